@@ -119,6 +119,25 @@ def test_a_pdf_sets_other_scripts_and_owns_up_to_those_that_it_cannot(workspace,
     done = workspace.sharing.export("r", tmp_path / "r.pdf")
     assert "4 characters" in done.notes[0]
     assert b"HeiseiKakuGo" in done.path.read_bytes()
+    assert "shows “?” for 4 characters" in pdf_text(done.path)
+
+
+@pytest.mark.parametrize("words", ["हिन्दी में लिखिए।", "বাংলায় লিখুন", "தமிழில் எழுது", "ตอบเป็นภาษาไทย"])
+def test_a_pdf_sets_indic_scripts_and_thai_so_that_they_can_be_found(workspace, tmp_path, words):
+    if next(pdf_fonts.signs(words, False)).stands_for:
+        pytest.skip("this computer has no font for this script")
+    results.store(workspace, "r", results.table(np.ones((3, 2, 2)), rules=[words, "Be brief"]))
+    done = workspace.sharing.export("r", tmp_path / "r.pdf")
+    assert not done.notes and words in pdf_text(done.path)
+
+
+def test_a_pdf_puts_the_devanagari_short_i_before_its_consonant_and_joins_a_conjunct():
+    ka, ki, kssa = (next(pdf_fonts.signs(each, False)).shaped for each in ("क", "कि", "क्ष"))
+    if not ka:
+        pytest.skip("this computer has no Devanagari font")
+    # The vowel is typed second and written first, and the three letters are written as one.
+    assert len(ki.glyphs) == 2 and ki.glyphs[1][0] == ka.glyphs[0][0]
+    assert len(kssa.glyphs) == 1
 
 
 def test_a_pdf_joins_arabic_sets_it_from_the_right_and_pictures_emoji(workspace, tmp_path):
@@ -134,7 +153,7 @@ def test_a_pdf_joins_arabic_sets_it_from_the_right_and_pictures_emoji(workspace,
 @given(st.text(max_size=80), st.integers(20, 200))
 @settings(max_examples=60, deadline=None, derandomize=True)
 def test_breaking_text_into_a_pdfs_lines_loses_none_of_it(text, width):
-    passage = Passage(f"{text} مرحبا “שלום a” 客服 🚲", Look(10, "black"))
+    passage = Passage(f"{text} مرحبا “שלום a” 客服 🚲 हिन्दी ไทย", Look(10, "black"))
     parts = passage.split(width, 30) or [passage]
     assert "".join(each.text for each in parts).replace(" ", "") == passage.text.replace(" ", "")
     for part in parts:

@@ -38,10 +38,15 @@ def write(leaving: Outgoing, path: Path, progress: Progress) -> tuple[str, ...]:
     document = SimpleDocTemplate(
         str(path), pagesize=A4, title=content.title, author=leaving.sender, subject="", **margins
     )
-    document.build(list(_story(content, pen)), onFirstPage=foot, onLaterPages=foot)
-    lacking = counted(len(pen.lacking), "character")
-    note = f"The PDF shows {lacking} that it cannot set as “?”. The web report has them all."
-    return (note,) if pen.lacking else ()
+    story, notes = list(_story(content, pen)), []
+    if pen.lacking:
+        notes.append(
+            f"The PDF shows “?” for {counted(len(pen.lacking), 'character')} that it could not set "
+            "in any font on the computer that made it. The web report has them all."
+        )
+        story.insert(0, pen.text(notes[0], 9, LIGHT.warning, after=6))
+    document.build(story, onFirstPage=foot, onLaterPages=foot)
+    return tuple(notes)
 
 
 def _story(content: Content, pen: Pen) -> Iterator[Any]:

@@ -17,6 +17,7 @@ WIDTH = 492
 _COLUMNS = 12
 _LONGEST = 240
 """Of a label. A table's row cannot be taller than the page."""
+_LONGEST_MARK = 40
 _TIGHT = [(f"{side}PADDING", (0, 0), (-1, -1), 2) for side in ("LEFT", "RIGHT", "TOP", "BOTTOM")]
 _MIDDLE = ("VALIGN", (0, 0), (-1, -1), "MIDDLE")
 
@@ -68,11 +69,14 @@ class Pen:
     def _put(
         self, canvas: Any, text: str, left: float, y: float, width: float, align: float
     ) -> None:
-        words = self.label(text[:40], 7.5, LIGHT.muted, align=align)
+        words = self.label(text[:_LONGEST_MARK], 7.5, LIGHT.muted, align=align)
         words.drawOn(canvas, left, y - words.wrap(width, 99)[1])
 
     def _plot(self, chart: Chart) -> list[Any]:
         laid, left, bottom, wide, tall = figures.plot(chart), 34, 30, WIDTH - 38, 140
+        # These are drawn last, and the first page must know whether they lack a font.
+        for text in (chart.x_title, *(text for _, text in laid.x_marks)):
+            self.label(text[:_LONGEST_MARK])
 
         def path(canvas: Any, points: Sequence[XY]) -> Any:
             made = canvas.beginPath()

@@ -8,7 +8,7 @@ from itertools import groupby
 import regex
 from reportlab.platypus import Flowable
 
-from studio.sharing.report.pdf_fonts import EMOJI, Sign, emoji_picture, signs
+from studio.sharing.report.pdf_fonts import EMOJI, OUTLINES, Sign, emoji_picture, signs
 
 _LEADING = 1.42
 _FROM_RIGHT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
@@ -88,10 +88,32 @@ class Passage(Flowable):  # type: ignore[misc]
                 box = x + at * sign.width * size, y - 0.2 * size, sign.width * size, 1.1 * size
                 picture = emoji_picture(sign.text)
                 self.canv.drawImage(picture, *box, mask="auto", preserveAspectRatio=True)
+        elif font == OUTLINES:
+            self._draw_outlines(run, x, y)
         else:
             self.canv.setFont(font, size)
             self.canv.drawString(x, y, "".join(sign.text for sign in run))
         return x + size * sum(sign.width for sign in run)
+
+    def _draw_outlines(self, run: list[Sign], x: float, y: float) -> None:
+        """Each lies over an unseen letter that stands for its text, to be searched and copied."""
+        canvas, size = self.canv, self._look.size
+        for sign in run:
+            assert sign.shaped
+            sign.shaped.draw(canvas, x, y, size)
+            canvas.saveState()
+            unseen = canvas.beginText(x, y)
+            unseen.setFont("Helvetica", size)
+            unseen.setTextRenderMode(3)
+            unseen.setHorizScale(100 * sign.width / canvas.stringWidth("n", "Helvetica", 1))
+            unseen.textOut("n")
+            canvas.addLiteral(
+                f"/Span <</ActualText <FEFF{sign.text.encode('utf-16-be').hex()}>>> BDC"
+            )
+            canvas.drawText(unseen)
+            canvas.addLiteral("EMC")
+            canvas.restoreState()
+            x += size * sign.width
 
     def _ordered(self, line: str) -> str:
         if not self._direction:
