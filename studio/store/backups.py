@@ -9,11 +9,12 @@ from pathlib import Path
 from studio.core.errors import HoldfastError
 from studio.core.files import replacing
 from studio.core.progress import Progress
-from studio.store import runs, schema
+from studio.store import schema, work
 from studio.store.database import Database
 
 _STEPS = 200_000
 """Of SQLite's own, between two looks at the progress."""
+_TRIES = 3
 
 
 def back_up(db: Database, path: Path, progress: Progress) -> None:
@@ -26,17 +27,20 @@ def restore(db: Database, path: Path, progress: Progress) -> Path:
     if not path.is_file():
         raise HoldfastError(f"There is no backup at {path}.")
     with ExitStack() as stack:
-        stack.enter_context(db.lock("bundles"))
-        for run in runs.every(db):
-            stack.enter_context(runs.held(db, run))
+        stack.enter_context(work.kept_out(db))
         folder = stack.enter_context(tempfile.TemporaryDirectory(dir=db.path.parent))
         incoming = stack.enter_context(closing(_checked(path, Path(folder) / "next.db", progress)))
         kept = _free_name(db.path)
-        back_up(db, kept, progress)
-        _outdate_caches(db, incoming)
-        progress.report("Restoring")
-        db.replace_with(incoming)
-    return kept
+        for _ in range(_TRIES):
+            copied = db.revision()
+            back_up(db, kept, progress)
+            _outdate_caches(db, incoming)
+            progress.report("Restoring")
+            # An edit that was saved meanwhile would be in neither the workspace nor the copy.
+            if db.revision() == copied:
+                db.replace_with(incoming)
+                return kept
+    raise HoldfastError("Nothing was restored, since another program keeps changing the workspace.")
 
 
 def _checked(path: Path, copy: Path, progress: Progress) -> Database:

@@ -15,6 +15,7 @@ from studio.core.codec import digest, from_json, to_json
 from studio.core.conversation import Conversation
 from studio.core.errors import HoldfastError
 from studio.core.run import Plan
+from studio.store import work
 from studio.store.database import Database, Row
 
 _CHUNK = 500
@@ -33,7 +34,7 @@ class StoredConversation:
 
 def save(db: Database, conversations: Iterable[Conversation]) -> str:
     """Store them, a few at a time, and return their version. A failure leaves nothing behind."""
-    with _new_set(db) as made:
+    with work.under_way(db, "dataset"), _new_set(db) as made:
         stream = iter(conversations)
         while chunk := list(islice(stream, _CHUNK)):
             made.add(chunk)
@@ -48,7 +49,7 @@ def derive(
 ) -> str:
     """A version with some conversations replaced or removed, by id. The rest are not read."""
     members = db.rows(f"SELECT id, hash, key {_OF_VERSION} ORDER BY position", [version])
-    with _new_set(db) as made:
+    with work.under_way(db, "dataset"), _new_set(db) as made:
         made.counts += db.rows(
             """SELECT turn_count, recorded_count, replayable_count FROM conversation_sets
                WHERE version = ?""",

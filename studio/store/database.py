@@ -24,6 +24,7 @@ _BUSY_SECONDS = 60
 class Database:
     def __init__(self, path: Path) -> None:
         self.path = path.resolve()
+        self.locks = self.path.parent / f"{self.path.name}.locks"
         self._local = threading.local()
         self._opened: weakref.WeakSet[sqlite_utils.Database] = weakref.WeakSet()
         self._opening = threading.Lock()
@@ -104,8 +105,7 @@ class Database:
 
     def lock(self, name: str) -> FileLock:
         """A lock between the processes that share this file. It dies with its holder."""
-        folder = self.path.with_name(f"{self.path.name}.locks")
-        return FileLock(folder / f"{name}.lock", thread_local=False)
+        return FileLock(self.locks / f"{name}.lock", thread_local=False)
 
     def copy_to(self, path: Path) -> None:
         """Write a consistent copy, even while others write."""

@@ -15,7 +15,7 @@ from studio.core.codec import to_json
 from studio.core.rule import RuleSet
 from studio.core.run import Run, Wording
 from studio.core.score import Status
-from studio.store import branches, calls, conversations, origins, rules, runs, scores, views
+from studio.store import branches, calls, conversations, origins, rules, runs, scores, views, work
 from studio.store.calls import Place
 from studio.store.database import Database
 from studio.store.origins import Origin
@@ -207,8 +207,8 @@ class Arrivals:
 
 @contextmanager
 def arriving(db: Database, origin: Origin) -> Iterator[Arrivals]:
-    runs.drop_abandoned(db)
-    with db.lock("bundles"), ExitStack() as locks:
+    with work.under_way(db, "bundle"), db.lock("bundles"), ExitStack() as locks:
+        runs.drop_abandoned(db)
         arrivals = Arrivals(db, locks, origin)
         try:
             yield arrivals

@@ -16,7 +16,7 @@ from studio.core.dataset import About
 from studio.core.errors import HoldfastError
 from studio.core.model import Setup
 from studio.core.run import Plan, Run, State, Wording
-from studio.store import conversations
+from studio.store import conversations, work
 from studio.store.database import Database, Row
 
 INTERRUPTED = "Holdfast stopped before this run had finished. Nothing that was answered is lost."
@@ -190,25 +190,26 @@ def delete(db: Database, run_id: int) -> None:
 def held(db: Database, run: Run) -> AbstractContextManager[None]:
     """Be the only one, in any process, to work on the run."""
     busy = f"The run “{run.name}” is already going, here or in another Holdfast. Pause it first."
-    return _alone(db, f"run-{run.id}", busy)
+    return _alone(db, "run", run, busy)
 
 
 def held_for_diagnosis(db: Database, run: Run) -> AbstractContextManager[None]:
     """Two at once would pay for the same questions, and store them under the same keys."""
     busy = f"“{run.name}” is being diagnosed, here or in another Holdfast. Let that finish first."
-    return _alone(db, f"diagnosis-{run.id}", busy)
+    return _alone(db, "diagnosis", run, busy)
 
 
 @contextmanager
-def _alone(db: Database, name: str, busy: str) -> Iterator[None]:
-    lock = db.lock(name)
+def _alone(db: Database, kind: work.Kind, run: Run, busy: str) -> Iterator[None]:
+    lock = db.lock(f"{kind}-{run.id}")
     try:
         # Someone who only looks whether it is held takes the lock for an instant.
         lock.acquire(timeout=0.5)
     except Timeout:
         raise HoldfastError(busy) from None
     try:
-        yield
+        with work.under_way(db, kind):
+            yield
     finally:
         lock.release()
 

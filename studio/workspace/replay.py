@@ -18,7 +18,7 @@ from studio.running.blocking import run_blocking
 from studio.running.history import system_prompt
 from studio.running.what_if import Branching, Listener, shared_start
 from studio.scoring.job import Job
-from studio.store import branches, browsing, calls, conversations, replay, rules, runs, scored
+from studio.store import branches, browsing, calls, conversations, replay, rules, runs, scored, work
 from studio.store.calls import Place
 from studio.workspace.datasets import Datasets
 from studio.workspace.services import Services
@@ -117,11 +117,17 @@ class Replay:
 
         Where it is cancelled or halts, the turns answered so far stay as a branch.
         """
-        found = self._find(run, replace(thread, branch=""))
+        with work.under_way(self._db, "what-if"):
+            found = self._find(run, replace(thread, branch=""))
+            return self._branch(found, change, progress or Progress(), on_text)
+
+    def _branch(
+        self, found: _Found, change: WhatIf, progress: Progress, on_text: Listener | None
+    ) -> Branch:
         found.run.check_whole()
         if found.run.foreign and change.model is None:
             raise HoldfastError(
-                f"“{run}” came in a bundle, and its model is its sender's choice. "
+                f"“{found.run.name}” came in a bundle, and its model is its sender's choice. "
                 "Choose a model of your own for the what-if."
             )
         user, system = (text and well_formed(text) for text in (change.user, change.system))
@@ -131,7 +137,7 @@ class Replay:
         start = shared_start(found.setup, found.conversation, made, change)
         stored = rules.load(db, found.run.rules_version, found.conversation.id)
         branch = branches.add(db, place, repeat, change)
-        keys, grader, progress = self._services.keys, self._services.grader, progress or Progress()
+        keys, grader = self._services.keys, self._services.grader
         branching = Branching(db, keys, grader, found.run, stored, place, branch, progress, on_text)
         try:
             run_blocking(branching.play(found.setup, found.conversation, start))

@@ -15,7 +15,7 @@ from studio.sharing.bundle.opening import Opened, open_bundle
 from studio.sharing.formats import format_of
 from studio.sharing.outgoing import Outgoing, Terms
 from studio.sharing.preview import Preview, preview
-from studio.store import backups, origins, runs
+from studio.store import backups, origins, runs, work
 from studio.store.origins import Origin
 from studio.workspace.results import Results, RunNames
 from studio.workspace.services import Services
@@ -43,11 +43,12 @@ class Sharing:
     ) -> Exported:
         """Write a run, or several, in the format that the file's suffix names."""
         path, progress = self._outside(path), progress or Progress()
-        kind, leaving = format_of(path), self._outgoing(run, terms, progress)
-        with replacing(path) as draft:
-            # A folder that cannot be written to is found before the long part.
-            draft.touch()
-            notes = kind.write(leaving, draft, progress)
+        with work.under_way(self._db, "export"):
+            kind, leaving = format_of(path), self._outgoing(run, terms, progress)
+            with replacing(path) as draft:
+                # A folder that cannot be written to is found before the long part.
+                draft.touch()
+                notes = kind.write(leaving, draft, progress)
         return Exported(path, notes)
 
     def preview(

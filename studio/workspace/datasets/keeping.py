@@ -7,7 +7,7 @@ from studio.core.conversation import Conversation
 from studio.core.dataset import About, Content, Dataset
 from studio.core.progress import Progress
 from studio.core.rule import RuleSet
-from studio.store import conversations, datasets, rules
+from studio.store import conversations, datasets, rules, work
 from studio.workspace.services import Services
 
 
@@ -76,13 +76,14 @@ class Keeping:
     ) -> Dataset:
         """`rest` is called once the stream has ended, since a reader finds rules as it goes."""
         name = self.free_name(name)
-        version = conversations.save(self._db, stream)
-        try:
-            rule_set, about = rest()
-            datasets.add(self._db, name, version, rules.save(self._db, rule_set), about)
-        except BaseException:
-            conversations.release(self._db, version)
-            raise
+        with work.under_way(self._db, "dataset"):
+            version = conversations.save(self._db, stream)
+            try:
+                rule_set, about = rest()
+                datasets.add(self._db, name, version, rules.save(self._db, rule_set), about)
+            except BaseException:
+                conversations.release(self._db, version)
+                raise
         return self.get(name)
 
     def _changed(
