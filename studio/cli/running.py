@@ -117,7 +117,7 @@ def run(
             warn(caution)
         if estimate:
             say_table(
-                ("setup", "calls", "tokens in", "tokens out", "cost"),
+                ("setup", "most calls", "tokens in", "tokens out", "cost"),
                 (
                     (
                         share.name,
@@ -129,6 +129,8 @@ def run(
                 ),
             )
             say(f"{expected}.")
+            if expected.assumptions:
+                say(" ".join(("It assumes:", *expected.assumptions)))
             return
         _drop_false_start(workspace, name)
         made = workspace.runs.create(dataset, plan, name)

@@ -65,6 +65,13 @@ class Strategy(Protocol):
 
 
 @runtime_checkable
+class Stopping(Protocol):
+    """A Strategy that stops short of its most calls once it is content with a reply."""
+
+    def fewest_calls(self, rules: int) -> int: ...
+
+
+@runtime_checkable
 class Briefing(Protocol):
     """A Strategy that adds to the system prompt: for replies and asides, but not for the judge."""
 

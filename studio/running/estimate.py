@@ -1,12 +1,13 @@
 """What a run will take, before it starts: calls, tokens, time and cost."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 from studio.core.conversation import Conversation
 from studio.core.model import Model, Setup
-from studio.core.rule import JUDGE, RuleSet
+from studio.core.rule import JUDGE, Rule, RuleSet
 from studio.core.run import Plan
+from studio.core.strategy import Stopping
 from studio.core.text import counted, duration, rough_dollars
 from studio.running import strategies
 from studio.running.history import system_prompt
@@ -17,11 +18,16 @@ from studio.store.database import Database
 
 _SAMPLE = 400
 _BYTES_PER_TOKEN = 4
+_WORDS_PER_TOKEN = 0.75
 _TOKENS_AROUND_A_MESSAGE = 4
 _USUAL_REPLY_TOKENS = 150
 _ASIDE_ANSWER_TOKENS = 10
-_JUDGE_BRIEF_TOKENS = 250
+_JUDGE_BRIEF_TOKENS = 150
+_JUDGE_FENCE_TOKENS = 16
+"""The BEGIN and END lines around each message that a judge is shown."""
 _JUDGE_ANSWER_TOKENS = 60
+_NARROW_RANGE = 1.15
+"""Ends that are closer than this are given as one figure, since tokens are only guessed."""
 _USUAL_CONCURRENCY = 16
 _API_WAIT_SECONDS = 1.0
 _API_TOKENS_PER_SECOND = 60
@@ -40,6 +46,9 @@ class Share:
     """Tokens in the longest request and its reply."""
     seconds: float | None
     """None for a local model until it has finished a run here, such as a pilot."""
+    fewest_calls: int
+    least_cost: float | None
+    """With only the calls that are sure to be made. The other figures count all that may be."""
 
     @property
     def cost(self) -> float | None:
@@ -56,6 +65,8 @@ class Estimate:
     """Rules that need a judge, where the plan has none."""
     prompts_differ: bool
     """Whether the conversations have system prompts of their own."""
+    assumptions: tuple[str, ...]
+    """What the figures rest on, in sentences."""
     cautions: tuple[str, ...] = ()
     """What a person should know before starting."""
 
@@ -65,21 +76,48 @@ class Estimate:
 
     @property
     def cost(self) -> float | None:
-        costs = [share.cost for share in self.shares]
-        return None if None in costs else sum(cost or 0.0 for cost in costs)
+        """If every call that may be made is made."""
+        return _total(share.cost for share in self.shares)
+
+    @property
+    def least_cost(self) -> float | None:
+        return _total(share.least_cost for share in self.shares)
 
     @property
     def seconds(self) -> float | None:
-        times = [share.seconds for share in self.shares]
-        return None if None in times else sum(each or 0.0 for each in times)
+        return _total(share.seconds for share in self.shares)
 
     def __str__(self) -> str:
         time = "time unknown" if self.seconds is None else f"about {duration(self.seconds)}"
-        cost = "cost unknown" if self.cost is None else f"about {rough_dollars(self.cost)}"
-        cost = "free" if self.cost == 0 else cost
+        cost = "cost unknown" if self.cost is None else price_range(self.least_cost, self.cost)
         if not self.calls:
             return f"{counted(self.replies, 'recorded reply', 'recorded replies')}, free"
         return f"{counted(self.replies, 'reply', 'replies')}, {time}, {cost}"
+
+
+def price_range(least: float | None, most: float) -> str:
+    """For example "free", "about $0.80" or "$2.10 to $4.00"."""
+    if not most:
+        return "free"
+    low, high = rough_dollars(least or 0), rough_dollars(most)
+    if not least:
+        return f"up to {high}"
+    return f"about {high}" if low == high or most < least * _NARROW_RANGE else f"{low} to {high}"
+
+
+def _total(parts: Iterable[float | None]) -> float | None:
+    found = list(parts)
+    return None if None in found else sum(each or 0.0 for each in found)
+
+
+@dataclass(frozen=True, slots=True)
+class _Length:
+    """Of one answer, in tokens."""
+
+    charged: float
+    shown: float
+    """Without the reasoning, which no later request carries."""
+    basis: str
 
 
 @dataclass(slots=True)
@@ -97,91 +135,146 @@ class _Sum:
             self.longest = max(self.longest, prompt + completion)
 
 
+@dataclass(frozen=True, slots=True)
+class _Work:
+    sure: _Sum = field(default_factory=_Sum)
+    possible: _Sum = field(default_factory=_Sum)
+
+    def add(self, sure: float, possible: float, prompt: float, completion: float) -> None:
+        self.sure.add(sure, prompt, completion)
+        self.possible.add(possible, prompt, completion)
+
+
+@dataclass(frozen=True, slots=True)
+class _Judging:
+    work: _Work
+    answer: float
+
+
 def estimate(
     db: Database, plan: Plan, conversations_version: str, rules_version: str, replies: int
 ) -> Estimate:
-    """From an even sample of the conversations. A strategy is taken to make its most calls."""
+    """From an even sample of the conversations."""
     sample, size = conversations.spread(db, conversations_version, plan.limit, _SAMPLE)
     rule_set = rules.load(db, rules_version).rules
     scale = plan.repeats * size / max(1, len(sample))
     width = min(plan.concurrency or _USUAL_CONCURRENCY, _USUAL_CONCURRENCY, size * plan.repeats)
-    judged = _Sum()
-    shares = []
+    judge_pace = plan.judge and calls.pace(
+        db, plan.judge.source, conversations_version, judging=True
+    )
+    judged = _Judging(_Work(), (judge_pace and judge_pace.reply_tokens) or _JUDGE_ANSWER_TOKENS)
+    shares, assumed = [], []
     for setup in plan.setups:
-        pace = calls.pace(db, setup.model.source)
-        length = (pace and pace.reply_tokens) or _reply_tokens(sample)
-        length = min(setup.sampling.max_tokens, length)
-        asked = _Sum()
+        pace = calls.pace(db, setup.model.source, conversations_version)
+        length, asked = _reply_length(setup, pace, sample), _Work()
         for conversation in sample:
             _add_conversation(asked, judged, setup, conversation, rule_set, length)
         shares.append(_share(setup.name, setup.model, asked, scale, pace, width))
+        if asked.possible.calls:
+            words = counted(max(1, round(length.charged * _WORDS_PER_TOKEN)), "word")
+            assumed.append(f"Replies of about {words}, {length.basis}.")
+        if asked.sure.calls < asked.possible.calls:
+            title = strategies.named(setup.strategy).title
+            assumed.append(f"{title} costs least if first replies pass, and most if none ever do.")
     if plan.judge:
-        for conversation in sample:
-            _add_conditions(judged, conversation, rule_set, 1 / plan.repeats)
-        pace = calls.pace(db, plan.judge.source, judging=True)
-        shares.append(_share("Judge", plan.judge, judged, scale, pace, width))
+        _add_conditions(judged, sample, rule_set, 1 / plan.repeats)
+        shares.append(_share("Judge", plan.judge, judged.work, scale, judge_pace, width))
+        if judged.work.sure.calls < judged.work.possible.calls:
+            assumed.append("The judge costs more the more often a rule's condition is met.")
+        if judged.work.possible.calls and not judge_pace:
+            assumed.append("A judge that answers briefly. One that reasons first costs more.")
     every = (*rule_set.shared, *(rule for own in rule_set.own.values() for rule in own))
     waiting = {rule.label for rule in every if rule.needs_judge and not plan.judge}
     differ = len({conversation.system for conversation in sample}) > 1
-    return Estimate(replies, tuple(shares), bool(every), len(waiting), differ)
+    assumptions = tuple(dict.fromkeys(assumed))
+    return Estimate(replies, tuple(shares), bool(every), len(waiting), differ, assumptions)
 
 
 def _add_conversation(
-    asked: _Sum,
-    judged: _Sum,
+    asked: _Work,
+    judged: _Judging,
     setup: Setup,
     conversation: Conversation,
     rule_set: RuleSet,
-    length: float,
+    length: _Length,
 ) -> None:
     own = rule_set.of(conversation.id)
     strategy = strategies.named(setup.strategy)
+    fewest = strategy.fewest_calls if isinstance(strategy, Stopping) else strategy.most_calls
     live = setup.model.kind != "recorded"
     system = tokens_in(system_prompt(setup, conversation))
     earlier: list[float] = []
     for number, turn in enumerate(conversation.turns, 1):
+        user, recorded = tokens_in(turn.user), tokens_in(turn.reply)
+        reply = length.shown + _TOKENS_AROUND_A_MESSAGE if live else recorded
         if number in asked_turns(setup, conversation):
             shown = setup.history.last_turns
             history = earlier if shown is None else earlier[max(0, len(earlier) - shown) :]
-            prompt = system + sum(history) + tokens_in(turn.user)
+            prompt = system + sum(history) + user
             applies = in_force(conversation, own, number)
             active = [rule for rule in own if applies[rule.id] is not False]
-            asked.add(live * strategy.most_calls(len(active)), prompt, length)
+            sure = sum(bool(applies[rule.id]) for rule in active)
+            most = strategy.most_calls(len(active))
+            asked.add(live * fewest(sure), live * most, prompt, length.charged)
             for aside in turn.asides:
-                asked.add(live, prompt + length + tokens_in(aside.text), _ASIDE_ANSWER_TOKENS)
-            verdicts = sum(rule.scorer == JUDGE for rule in active)
-            judged.add(verdicts, _JUDGE_BRIEF_TOKENS + prompt + length, _JUDGE_ANSWER_TOKENS)
-        is_own = live and setup.history.replies == "live" and turn.user is not None
-        reply = length + _TOKENS_AROUND_A_MESSAGE if is_own else tokens_in(turn.reply)
-        earlier.append(tokens_in(turn.user) + reply)
+                asked.add(live, live, prompt + reply + tokens_in(aside.text), _ASIDE_ANSWER_TOKENS)
+            for rule in active:
+                if rule.scorer == JUDGE:
+                    read = _read_by_judge(rule, [system, user], earlier, reply)
+                    judged.work.add(bool(applies[rule.id]), 1, read, judged.answer)
+        is_own = setup.history.replies == "live" and turn.user is not None
+        earlier.append(user + (reply if is_own else recorded))
+
+
+def _read_by_judge(rule: Rule, turn: list[float], earlier: list[float], reply: float) -> float:
+    """`turn` is the system prompt and the user's message; each of `earlier` is two messages."""
+    sees = rule.params.get("sees", "conversation")
+    messages = [reply] if sees == "reply" else [*filter(None, turn), reply]
+    earlier = earlier if sees == "conversation" else []
+    fences = _JUDGE_FENCE_TOKENS * (len(messages) + 2 * len(earlier))
+    return _JUDGE_BRIEF_TOKENS + tokens_in(rule.text) + sum(messages) + sum(earlier) + fences
 
 
 def _add_conditions(
-    judged: _Sum, conversation: Conversation, rule_set: RuleSet, weight: float
+    judged: _Judging, sample: Sequence[Conversation], rule_set: RuleSet, weight: float
 ) -> None:
-    """A condition is judged on the user's words alone, once for all setups and repeats."""
-    own, turns = rule_set.of(conversation.id), conversation.turns
-    asked: set[tuple[str, int]] = set()
-    for number in range(1, len(turns) + 1):
-        asked |= open_questions(conversation, own, number, {})
-    for _, number in asked:
-        said = sum(tokens_in(turn.user) for turn in turns[:number])
-        judged.add(weight, _JUDGE_BRIEF_TOKENS + said, _JUDGE_ANSWER_TOKENS)
+    """A condition is judged on the user's words alone, and the same words only once."""
+    asked = {
+        (question, tuple(turn.user for turn in each.turns[:at] if turn.user))
+        for each in sample
+        for number in range(1, len(each.turns) + 1)
+        for question, at in open_questions(each, rule_set.of(each.id), number, {})
+    }
+    for _, said in asked:
+        read = sum(tokens_in(text) + _JUDGE_FENCE_TOKENS for text in said)
+        judged.work.add(weight, weight, _JUDGE_BRIEF_TOKENS + read, judged.answer)
 
 
 def tokens_in(text: str | None) -> float:
     return len(text.encode()) / _BYTES_PER_TOKEN + _TOKENS_AROUND_A_MESSAGE if text else 0
 
 
-def _reply_tokens(sample: Sequence[Conversation]) -> float:
-    sizes = [len(t.reply.encode()) for each in sample for t in each.turns if t.reply]
-    return sum(sizes) / len(sizes) / _BYTES_PER_TOKEN if sizes else _USUAL_REPLY_TOKENS
+def _reply_length(setup: Setup, pace: calls.Pace | None, sample: Sequence[Conversation]) -> _Length:
+    if pace and pace.reply_tokens:
+        charged, shown = pace.reply_tokens, (pace.reply_bytes or 0) / _BYTES_PER_TOKEN
+        chats = "these" if pace.same_conversations else "other"
+        basis = f"as “{setup.model.name}” last wrote on {chats} chats"
+    elif sizes := [len(t.reply.encode()) for each in sample for t in each.turns if t.reply]:
+        charged = shown = sum(sizes) / len(sizes) / _BYTES_PER_TOKEN
+        basis = "like the recorded ones. A trial will tell better"
+    else:
+        charged = shown = _USUAL_REPLY_TOKENS
+        basis = "which is a guess. A trial will tell better"
+    if charged > setup.sampling.max_tokens:
+        charged, basis = setup.sampling.max_tokens, "which is the limit set"
+    return _Length(charged, min(shown, charged), basis)
 
 
 def _share(
-    name: str, model: Model, work: _Sum, scale: float, pace: calls.Pace | None, width: int
+    name: str, model: Model, work: _Work, scale: float, pace: calls.Pace | None, width: int
 ) -> Share:
-    count, completion = round(work.calls * scale), round(work.completion * scale)
+    sure, most = work.sure, work.possible
+    count, completion = round(most.calls * scale), round(most.completion * scale)
     seconds: float | None
     if not count:
         seconds = 0.0
@@ -191,5 +284,9 @@ def _share(
     else:
         guess = count * _API_WAIT_SECONDS + completion / _API_TOKENS_PER_SECOND
         seconds = (pace.call_seconds * count if pace else guess) / width
-    prompt = round(work.prompt * scale)
-    return Share(name, model, count, prompt, completion, round(work.longest), seconds)
+    prompt, fewest = round(most.prompt * scale), round(sure.calls * scale)
+    price = model.price
+    least = price.of(round(sure.prompt * scale), round(sure.completion * scale)) if price else None
+    return Share(
+        name, model, count, prompt, completion, round(most.longest), seconds, fewest, least
+    )

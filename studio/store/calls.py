@@ -257,30 +257,39 @@ def _failures(db: Database, run_id: int) -> tuple[Failure, ...]:
 
 @dataclass(frozen=True, slots=True)
 class Pace:
-    """How a model did in its last finished run here."""
+    """How a model did in a finished run here."""
 
     reply_tokens: float | None
+    """As charged, so with any reasoning."""
+    reply_bytes: float | None
+    """Of the text alone, which is all that later turns carry."""
+    same_conversations: bool
     call_seconds: float
     """From asking to the answer."""
     run_seconds_per_call: float
     """Less than `call_seconds` by as much as calls overlapped."""
 
 
-def pace(db: Database, source: str, *, judging: bool = False) -> Pace | None:
+def pace(db: Database, source: str, conversations: str, *, judging: bool = False) -> Pace | None:
+    """From its last run on this version of the conversations, or else from its last run."""
+    same = "conversation_set_id IS (SELECT id FROM conversation_sets WHERE version = ?)"
     setups = (
         "SELECT setups.id FROM setups JOIN runs ON runs.id = run_id WHERE state = 'finished' "
-        "AND NOT is_foreign AND json_extract({}) = ? ORDER BY setups.id DESC LIMIT 5"
+        f"AND NOT is_foreign AND json_extract({{}}) = ? "
+        f"ORDER BY {same} DESC, setups.id DESC LIMIT 5"
     ).format("plan, '$.judge.source'" if judging else "body, '$.model.source'")
     row = db.row(
         f"""SELECT avg(iif(purpose IN ('reply', 'judge'), completion_tokens, NULL)),
+                   avg(iif(purpose = 'reply', length(CAST(text AS BLOB)), NULL)),
+                   {same} AS same,
                    avg(calls.seconds),
                    min(max(calls.created) - min(calls.created - calls.seconds), runs.seconds)
                        / count(*)
             FROM calls JOIN runs ON runs.id = run_id
             WHERE setup_id IN ({setups}) AND (purpose = 'judge') = ? AND branch = ''
               AND prompt IS NOT NULL AND finish IN ('complete', 'cut_off')
-            GROUP BY run_id ORDER BY run_id DESC LIMIT 1""",
-        [source, judging],
+            GROUP BY run_id ORDER BY same DESC, run_id DESC LIMIT 1""",
+        [conversations, source, conversations, judging],
     )
     return Pace(*row) if row else None
 

@@ -21,7 +21,8 @@ class Cautions:
             waiting = counted(estimate.unjudged_rules, "rule")
             yield f"Without a judge, {waiting} will stay unjudged. You can add one later."
         if plan.spend_cap and estimate.cost and estimate.cost > plan.spend_cap:
-            yield f"The run is likely to pause at its cap of {dollars(plan.spend_cap)}."
+            will = "is likely to" if (estimate.least_cost or 0) > plan.spend_cap else "may"
+            yield f"The run {will} pause at its cap of {dollars(plan.spend_cap)}."
         live = [setup for setup in plan.setups if setup.model.kind != "recorded"]
         if plan.repeats > 1 and any(setup.sampling.temperature == 0 for setup in live):
             yield "At temperature 0, repeats will be near copies of each other."

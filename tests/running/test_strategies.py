@@ -103,6 +103,18 @@ def test_the_estimate_is_the_calls_that_a_hopeless_model_makes(workspace, chat_s
     assert len(chat_server.requests) == strategies.named(strategy).most_calls(3)
 
 
+@pytest.mark.parametrize(
+    "strategy", ["self-refine", "checker-feedback", "all-failed", "verify-retry"]
+)
+def test_the_low_end_of_the_estimate_is_the_calls_that_a_perfect_model_makes(
+    workspace, chat_server, strategy
+):
+    add_shop(workspace, chats=1)
+    chat_server.reply = lambda body: "Verdict: yes" if "Verdict: no" in str(body) else GOOD
+    plan = workspace.runs.get(run(workspace, chat_server, "Shop", strategy)).plan
+    assert len(chat_server.requests) == workspace.runs.estimate("Shop", plan).shares[0].fewest_calls
+
+
 def test_checker_feedback_names_only_real_breaks_and_is_labelled_an_upper_bound(
     workspace, chat_server
 ):

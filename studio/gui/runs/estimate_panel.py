@@ -5,19 +5,19 @@ from itertools import zip_longest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from studio.core.text import duration, rough_dollars
+from studio.core.text import duration
 from studio.gui.theme import Space
 from studio.gui.widgets.layout import clear, column
 from studio.gui.widgets.panels import Banner
 from studio.gui.widgets.text import Label, tip
-from studio.running.estimate import Estimate
+from studio.running.estimate import Estimate, price_range
 
 _MEANINGS = {
     "Replies": "One for each turn, setup and repeat.",
-    "Time": "From this model's last run here. A rough guess, or unknown, before it has had one.",
+    "Time": "For the most calls, at this model's last pace here. Rough before it has had a run.",
     "Cost": "The tokens at the models' prices, with no discount for caching.",
-    "The judge's part": "Of the cost, if every judged rule applies to every reply. Often less.",
-    "Calls": "Requests to models, the judge's included, if each strategy makes its most.",
+    "The judge's part": "How much of the cost is for judging.",
+    "Calls": "Requests to models, the judge's included. Some depend on what is answered.",
     "Tokens": "The pieces of words that models charge by. Each call reads the whole chat again.",
 }
 
@@ -44,17 +44,24 @@ class EstimatePanel(QWidget):
         tokens = sum(share.prompt_tokens + share.completion_tokens for share in estimate.shares)
         cost, seconds = estimate.cost, estimate.seconds
         time = "Known after a trial" if seconds is None else f"About {duration(seconds)}"
-        judging = estimate.shares[-1].cost if judged and cost else None
+        last, fewest = estimate.shares[-1], sum(share.fewest_calls for share in estimate.shares)
+        ranged = fewest < estimate.calls
         self._fill(
             f"{estimate.replies:,}",
             time if estimate.calls else "Moments",
-            "Unknown" if cost is None else f"About {rough_dollars(cost)}" if cost else "Free",
-            f"About {rough_dollars(judging)}" if judging else "",
-            f"{estimate.calls:,}" if estimate.calls else "",
-            f"About {int(float(f'{tokens:.2g}')):,}" if tokens else "",
+            "Unknown" if cost is None else price_range(estimate.least_cost, cost).capitalize(),
+            price_range(last.least_cost, last.cost).capitalize()
+            if judged and cost and last.cost
+            else "",
+            f"{fewest:,} to " * ranged + f"{estimate.calls:,}" if estimate.calls else "",
+            f"{'Up to' if ranged else 'About'} {int(float(f'{tokens:.2g}')):,}" if tokens else "",
         )
         for caution in estimate.cautions:
             self._notes.addWidget(Banner(caution, "warning"))
+        if estimate.assumptions:
+            self._notes.addWidget(Label("This assumes", "overline"))
+        for assumption in estimate.assumptions:
+            self._notes.addWidget(Label(assumption, "caption", wrap=True))
 
     def show_obstacle(self, text: str) -> None:
         self._fill("–", "–", "–")

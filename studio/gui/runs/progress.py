@@ -21,6 +21,7 @@ from studio.gui.widgets.controls import Button
 from studio.gui.widgets.layout import column, row
 from studio.gui.widgets.panels import Banner
 from studio.gui.widgets.text import ElidedLabel, Label
+from studio.running.estimate import price_range
 
 if TYPE_CHECKING:
     from studio.workspace import Workspace
@@ -63,7 +64,7 @@ async def change_cap(owner: QWidget, workspace: "Workspace", run: Run) -> bool:
     with suppress(HoldfastError):  # The cap can be changed without the estimate.
         whole = await asyncio.to_thread(workspace.runs.estimate_extended, run.name, run.plan)
         if whole.cost:
-            words += f" The whole run is estimated at about {rough_dollars(whole.cost)}."
+            words += f" The whole run is estimated at {price_range(whole.least_cost, whole.cost)}."
     if not await ask(Prompt(owner, "Spend cap", Label(words, "muted", wrap=True), field)):
         return False
     plan = replace(run.plan, spend_cap=field.value() or None)

@@ -23,9 +23,14 @@ class Refinement:
     faults: Callable[[OpenTurn, Call], Awaitable[list[str]]]
     """What to tell the model is wrong with a draft. Nothing ends the rewriting."""
     calls_per_rule: int = 0
+    """At most. One is enough where the model gives its verdict at the first asking."""
+    fewest_rewrites: int = 0
 
     def most_calls(self, rules: int) -> int:
         return 1 + ROUNDS * (1 + self.calls_per_rule * rules) if rules else 1
+
+    def fewest_calls(self, rules: int) -> int:
+        return 1 + self.fewest_rewrites + min(self.calls_per_rule, 1) * rules if rules else 1
 
     async def answer(self, turn: OpenTurn) -> Call:
         draft = await turn.ask(turn.messages)
@@ -114,5 +119,6 @@ STRATEGIES = (
         f"The model is told {ROUNDS} times that it broke every rule, true or not. A control: "
         "feedback is worth only what it gains over this.",
         _all_failed,
+        fewest_rewrites=1,
     ),
 )

@@ -21,6 +21,9 @@ class VerifyAndRetry:
     def most_calls(self, rules: int) -> int:
         return TRIES if rules else 1
 
+    def fewest_calls(self, rules: int) -> int:
+        return 1
+
     async def answer(self, turn: OpenTurn) -> Call:
         messages = turn.messages
         stressed = []
