@@ -1,12 +1,12 @@
 """The published sets that can be fetched from Hugging Face."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from studio.core.errors import HoldfastError
+from studio.core.hub import endpoint
 from studio.core.progress import Progress
 
 _LARGEST = 500_000_000
@@ -59,7 +59,7 @@ def data_files(wanted: Published) -> list[str]:
     from huggingface_hub import HfApi
 
     with _explained(wanted):
-        info = HfApi(_endpoint(), token=False).dataset_info(
+        info = HfApi(endpoint(), token=False).dataset_info(
             wanted.repository, files_metadata=True, timeout=20
         )
     files = sorted(info.siblings or (), key=lambda each: -(each.size or 0))
@@ -70,7 +70,7 @@ def download(wanted: Published, file: str, folder: Path, progress: Progress) -> 
     """Streamed here, since the hub's own downloader cannot be cancelled."""
     from huggingface_hub import get_session, hf_hub_url
 
-    url = hf_hub_url(wanted.repository, file, repo_type="dataset", endpoint=_endpoint())
+    url = hf_hub_url(wanted.repository, file, repo_type="dataset", endpoint=endpoint())
     path, done = folder / f"{wanted.name}{PurePosixPath(file).suffix}", 0
     with (
         _explained(wanted),
@@ -87,11 +87,6 @@ def download(wanted: Published, file: str, folder: Path, progress: Progress) -> 
                 f"Fetching {wanted.title}", done, total and max(total, done), in_bytes=True
             )
     return path
-
-
-def _endpoint() -> str | None:
-    """A mirror, if one is named. The hub's client looks only once, when it is imported."""
-    return os.environ.get("HF_ENDPOINT", "").rstrip("/") or None
 
 
 @contextmanager

@@ -18,6 +18,7 @@ class Hub:
         self.corrupt = False
         self.ranges = True
         self.requests = []
+        self.agents = []
         self.served = []
         """(file name, first byte) of each download."""
 
@@ -26,6 +27,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         hub = self.server.hub
         hub.requests.append(self.path)
+        hub.agents.append(self.headers["User-Agent"])
         path = self.path.partition("?")[0].removeprefix("/api/models").strip("/")
         repository, _, name = path.partition(f"/resolve/{REVISION}/")
         files = hub.repositories.get(repository)

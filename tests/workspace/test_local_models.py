@@ -215,3 +215,16 @@ def test_a_build_that_is_blind_to_the_gpu_is_named_with_its_fix(
     blind = "cpu" in library
     assert status.device == ("CPU" if blind else "RTX 4070")
     assert ("-DGGML_CUDA=on" in status.warning) == blind
+
+
+@pytest.mark.parametrize("wanted", ["model", "dataset"])
+def test_the_hub_is_told_nothing_of_this_computer(workspace, hub, monkeypatch, wanted):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY", False)
+    monkeypatch.setattr("huggingface_hub.utils._headers.is_torch_available", lambda: True)
+    with pytest.raises(HoldfastError):
+        if wanted == "model":
+            workspace.local_models.offers("maker/absent")
+        else:
+            workspace.datasets.fetch("ifeval")
+    [agent] = hub.agents
+    assert "torch/" not in agent and "agent/" not in agent

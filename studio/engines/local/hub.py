@@ -18,6 +18,7 @@ from huggingface_hub import errors
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
 from studio.core.errors import HoldfastError
+from studio.core.hub import endpoint
 from studio.core.model import Model
 from studio.core.progress import Progress
 from studio.engines.local import fingerprint, sources
@@ -111,13 +112,9 @@ def download(repository: str, file: str, progress: Progress) -> Path:
     return snapshot / (names[0] if file else "")
 
 
-def _endpoint() -> str:
-    return os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
-
-
 def _listing(repository: str) -> tuple[str, dict[str, int | None]]:
     with _explained(repository):
-        info = hf.HfApi(_endpoint()).model_info(repository, files_metadata=True, timeout=_PATIENCE)
+        info = hf.HfApi(endpoint()).model_info(repository, files_metadata=True, timeout=_PATIENCE)
     return _hash(info.sha), {file.rfilename: file.size for file in info.siblings or ()}
 
 
@@ -146,7 +143,7 @@ def _folder_files(repository: str, sizes: dict[str, int | None]) -> list[str]:
 
 
 def _remote(repository: str, revision: str, name: str) -> _Remote:
-    url = hf.hf_hub_url(repository, name, revision=revision, endpoint=_endpoint())
+    url = hf.hf_hub_url(repository, name, revision=revision, endpoint=endpoint())
     about = hf.get_hf_file_metadata(url, timeout=_PATIENCE)
     blob = sources.repository_folder(repository) / "blobs" / _hash(about.etag)
     if about.size is None:
