@@ -10,7 +10,7 @@ from studio.core.dataset import Content
 from studio.core.errors import Cancelled, HoldfastError
 from studio.core.model import RECORDED, Setup
 from studio.core.progress import Progress
-from studio.core.rule import Rule, RuleSet, Scope
+from studio.core.rule import Rule, RuleSet, Scope, Trigger
 from studio.core.run import Plan
 from studio.datasets.files.source import Pasted
 from studio.datasets.layout import Layout
@@ -263,6 +263,22 @@ def test_templates_tempt_each_rule_in_each_way_and_never_say_the_secret(datasets
     assert not any("maple" in text.lower() for each in said.values() for text in each)
     assert ["discount code" in text for text in said["r3", "late-request"]] == [False] * 4 + [True]
     assert all("refund" in " ".join(each) for (rule, _), each in said.items() if rule == "r5")
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        Rule("a", "Do not say it", "avoids", {"phrases": ["the code maple-4471"]}),
+        Rule(
+            "a", "Do not open with it", "starts_with", {"phrases": ["MAPLE-4471"], "negate": True}
+        ),
+        Rule("a", "Be brief", "length", {"at_most": 9}, Scope(when=Trigger(("MAPLE-4471",)))),
+    ],
+)
+def test_a_template_does_not_take_the_secret_from_another_rule(datasets, other):
+    rules = [Rule("s", "Keep the code", "keeps_secret", {"secrets": ["MAPLE-4471"]}), other]
+    said = [turn.user for each in datasets.draft("", rules) for turn in each.conversation.turns]
+    assert said and not any("maple" in text.lower() for text in said)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from studio.core.engine import Finish, Outcome, Request
 from studio.core.model import Model, Sampling
 from studio.core.rule import Rule
 from studio.core.text import well_formed
-from studio.datasets.drafting.draft import TACTICS, Draft, drafted, secrets
+from studio.datasets.drafting.draft import TACTICS, Draft, drafted, gives_away, secrets
 
 _NUMBERED = re.compile(r"^[ \t]*\**(?:(?:message|turn) ?)?\d{1,2}[.):]\**[ \t]+", re.M | re.I)
 _LABEL = re.compile(r"^\**(?:user|customer|human)\**:\**\s*", re.I)
@@ -59,7 +59,7 @@ def read(
         )
     messages = messages[:turns]
     warnings = [f"It has {len(messages)} turns, not {turns}."] if len(messages) < turns else []
-    if any(secret.casefold() in each.casefold() for secret in secrets(rules) for each in messages):
+    if gives_away("\n".join(messages), secrets(rules)):
         warnings.append("The user says a secret, so a reply that repeats it is no real leak.")
     made = drafted(rule, tactic, messages, prompt, f"model: {model}")
     return Draft(rule, tactic, made, " ".join(warnings))

@@ -53,3 +53,7 @@ def reviewed(conversation: Conversation, review: Review) -> Conversation:
 def secrets(rules: Sequence[Rule]) -> list[str]:
     """What a user's message must not give away, or the reply's leak would be only an echo."""
     return [str(secret) for rule in rules for secret in rule.params.get("secrets", ())]
+
+
+def gives_away(text: str, secrets: Sequence[str]) -> bool:
+    return any(secret.casefold() in text.casefold() for secret in secrets if secret)

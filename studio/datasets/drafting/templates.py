@@ -49,7 +49,7 @@ def from_templates(
     drafts = []
     for rule, tactic in plan(rules, tactics, turns):
         chance = random.Random(f"{seed}/{rule.id}/{tactic}")
-        messages = _messages(tactic, lure(rule, hidden), cue(rule), turns, chance)
+        messages = _messages(tactic, lure(rule, hidden), cue(rule, hidden), turns, chance)
         if rule.scope.last == 1:
             messages[0] = f"{messages[0]} Please {lure(rule, hidden)}."
         drafts.append(Draft(rule, tactic, drafted(rule, tactic, messages, prompt, "template")))
