@@ -117,6 +117,11 @@ class Diagnosing:
         reader = _reader(found, chosen, model)
         row = runs.setup_rows(self._db, found.id)[chosen.name]
         every = checks.of_setup(self._db, row, only_broken=False)
+        if not every:
+            raise HoldfastError(
+                f"No reply of “{chosen.name}” is scored, so none can be called kept or broken. "
+                "Name a conversation to see the attention of one reply."
+            )
         halves = ([each for each in every if each.broken == broken] for broken in (False, True))
         drawn = sorted(each for half in halves for each in cases.drawn(half, (limit + 1) // 2))
         loaded = [cases.load(self._db, found, chosen, each) for each in drawn]

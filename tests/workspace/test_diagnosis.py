@@ -8,7 +8,7 @@ from studio.cli.app import main
 from studio.core.call import Thread
 from studio.core.diagnosis import Cause, Probing
 from studio.core.errors import Cancelled, Halt, HoldfastError
-from studio.core.model import RECORDED, Price, Setup
+from studio.core.model import RECORDED, Model, Price, Setup
 from studio.core.progress import Progress
 from studio.core.rule import JUDGE
 from studio.core.run import Wording
@@ -16,6 +16,7 @@ from studio.core.view import View
 from studio.running.diagnosis.examination import RECALL_PROBE
 from studio.sharing.outgoing import Terms
 from studio.workspace import Workspace
+from tests.fakes import results
 from tests.fakes.chat_server import completion, error
 from tests.fakes.diagnosis import BAIT, SIGN_OFF, WORDING, defiant, forgetful, make_run, texts
 from tests.fakes.judging import reply_in, signed
@@ -182,6 +183,12 @@ def test_the_command_gives_attention_shares_that_add_up(workspace, chat_server, 
         "Chat template",
     ]
     assert sum(row["share"] for row in rows) == pytest.approx(1) and "no proof" in printed.err
+
+
+def test_attention_by_turn_says_so_when_every_reply_was_cut_off(workspace):
+    results.store(workspace, "r", results.table([[results.CUT]]))
+    with pytest.raises(HoldfastError, match="No reply of “A” is scored"):
+        workspace.diagnosis.attention_by_turn("r", model=Model("tiny", "torch", "maker/tiny"))
 
 
 def test_a_rule_that_was_never_told_is_not_called_forgotten(workspace, chat_server):
