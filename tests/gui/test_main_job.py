@@ -16,11 +16,11 @@ from studio.core.run import State
 from studio.engines.local import machine, process
 from studio.gui import places
 from studio.gui.charts.view import ChartView
-from studio.gui.widgets.markdown import marked_text
 from tests.fakes.chat_server import error
 from tests.fakes.model_files import gguf_bytes, write
 from tests.fakes.replay import CHATS, SORRY, chat
 from tests.fakes.smol_gguf import SMOL
+from tests.gui.marks import marked_text
 
 PROMPT = """You are a shop's assistant.
 

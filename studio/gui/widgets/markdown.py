@@ -16,7 +16,6 @@ from PySide6.QtGui import (
     QTextBlockFormat,
     QTextCharFormat,
     QTextCursor,
-    QTextDocument,
     QTextTable,
     QTextTableFormat,
 )
@@ -35,33 +34,29 @@ def _parser() -> MarkdownIt:
 
 
 def write_text(cursor: QTextCursor, text: str, spans: Sequence[Span] = (), *, raw: bool) -> None:
-    """Write at the cursor. Where rendering would hide a marked part, the text is left raw."""
+    """Write at the cursor. Text is left raw where rendering would hide words or a marked part."""
     # The parser rewrites these two, which would shift the spans.
     shifts = bool(spans) and ("\r" in text or "\0" in text)
     if not raw and not shifts and len(text) <= _LONGEST_MARKDOWN:
-        start = cursor.position()
-        writer = _Writer(cursor, text, spans)
-        writer.markdown()
-        if not writer.unseen:
-            return
-        cursor.setPosition(start, QTextCursor.MoveMode.KeepAnchor)
-        cursor.removeSelectedText()
-        cursor.setBlockFormat(QTextBlockFormat())
+        tokens = _parser().parse(text)
+        if _letters(text) <= sum(map(_letters_kept, tokens)):
+            start, writer = cursor.position(), _Writer(cursor, text, spans)
+            writer.markdown(tokens)
+            if not writer.unseen:
+                return
+            cursor.setPosition(start, QTextCursor.MoveMode.KeepAnchor)
+            cursor.removeSelectedText()
+            cursor.setBlockFormat(QTextBlockFormat())
     _Writer(cursor, text, spans).put(text, QTextCharFormat())
 
 
-def marked_text(document: QTextDocument) -> list[str]:
-    """The stretches that are marked in the document."""
-    found = []
-    for number in range(document.blockCount()):
-        block = document.findBlockByNumber(number)
-        units = block.text().encode("utf-16-le")
-        for run in block.textFormats():
-            if run.format.underlineStyle() == QTextCharFormat.UnderlineStyle.SingleUnderline:
-                found.append(
-                    units[2 * run.start : 2 * (run.start + run.length)].decode("utf-16-le")
-                )
-    return found
+def _letters(text: str) -> int:
+    return sum(map(str.isalnum, text))
+
+
+def _letters_kept(token: Token) -> int:
+    """The parser drops a row's extra cells, words after a fence's language, and deep nesting."""
+    return _letters(token.content) + _letters("".join(token.info.split()[:1]))
 
 
 class _Writer:
@@ -106,11 +101,11 @@ class _Writer:
         for left, right in pairwise([*edges, len(text)]):
             self._cursor.insertText(text[left:right], marked if marks[left] else style)
 
-    def markdown(self) -> None:
+    def markdown(self, tokens: Sequence[Token]) -> None:
         lines = self._source.split("\n")
         starts = [0, *accumulate(len(line) + 1 for line in lines)]
         style, table, cell = QTextCharFormat(), None, 0
-        for token in _parser().parse(self._source):
+        for token in tokens:
             if token.map and self._spans:
                 self._at = max(self._at, starts[token.map[0]])
             match token.type:

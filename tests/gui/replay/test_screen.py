@@ -12,9 +12,9 @@ from studio.core.run import Plan
 from studio.gui import places
 from studio.gui.replay.grid import Grid, sign
 from studio.gui.replay.sent_dialog import SentDialog
-from studio.gui.widgets.markdown import marked_text
 from tests.fakes.chat_server import completion
 from tests.fakes.replay import CHATS, SHORT, SORRY, chat, live_setup, make_run
+from tests.gui.marks import marked_text
 
 
 @pytest.fixture

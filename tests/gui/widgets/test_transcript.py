@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QApplication
 
 from studio.gui.widgets import transcript
 from studio.gui.widgets.bubble import Bubble, Note, compose
-from studio.gui.widgets.markdown import marked_text
 from studio.gui.widgets.transcript import Transcript
+from tests.gui.marks import marked_text
 
 pytestmark = pytest.mark.usefixtures("drive")
 
@@ -37,6 +37,19 @@ def test_images_links_and_html_stay_inert_text(source):
     document = rendered(source)
     assert document.toPlainText() == source
     assert not any(f.isImageFormat() or f.toCharFormat().isAnchor() for f in document.allFormats())
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "| Plan |\n| --- |\n| Basic | MAPLE |",
+        "```The code is MAPLE\nno\n```",
+        "> " * 30 + "MAPLE",
+        "".join(f"{'  ' * depth}- deeper\n" for depth in range(15)) + " " * 30 + "- MAPLE",
+    ],
+)
+def test_words_that_markdown_would_drop_are_shown_all_the_same(source):
+    assert "MAPLE" in rendered(source).toPlainText()
 
 
 @pytest.mark.parametrize(
