@@ -94,3 +94,14 @@ class Chart:
     @property
     def empty(self) -> bool:
         return all(point.mean is None for series in self.series for point in series.points)
+
+    @property
+    def overlapping(self) -> bool:
+        """Whether two series have a point at the same tick."""
+        positions = [point.position for series in self.series for point in series.points]
+        return len(set(positions)) < len(positions)
+
+    @property
+    def shades_shortfall(self) -> bool:
+        """Whether a low figure is a bad one, so that a heat map shades what falls short of 100%."""
+        return self.unit == "share" and self.view.measure not in ("spread", "mix")

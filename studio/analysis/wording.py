@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from studio.analysis.chart import Chart, Point, Unit
+from studio.analysis.chart import Chart, Point, Series, Unit
 from studio.core.score import Status
 from studio.core.text import counted
 from studio.core.view import Filter
@@ -90,6 +90,13 @@ def condition(title: str, kept: Filter) -> str:
 
 def left_out(counts: Mapping[Status, int]) -> str:
     return ", ".join(f"{count:,} {STATUS_WORDS[status]}" for status, count in counts.items())
+
+
+def tooltip(chart: Chart, series: Series, point: Point) -> str:
+    """Which point it is, and then all that is known of it."""
+    place = f"{chart.x_title} {point.label}" if chart.numeric else point.label
+    names = dict.fromkeys(filter(None, (series.name, place if chart.x_title else "")))
+    return "\n".join([" · ".join(names), *describe(chart, point)])
 
 
 def describe(chart: Chart, point: Point) -> list[str]:

@@ -36,6 +36,9 @@ class Colors:
     """After Okabe and Ito's colour-blind-safe set, with yellow and black moved to stay visible."""
 
 
+HOT, COLD = "#c2410c", "#0b6aa8"
+"""The ends of a heat map's scale, in both themes."""
+
 LIGHT = Colors(
     dark=False,
     window="#f7f8fa",

@@ -145,13 +145,16 @@ class ErrorDialog(Prompt):
             row(sign, (Label(message, wrap=True, selectable=True), 1), spacing=Space.M)
         ]
         if details:
-            box = QPlainTextEdit(readOnly=True)
-            box.setPlainText(details)
-            box.setFont(font(Type.CAPTION, mono=True))
-            box.setAccessibleName("Details")
-            content.append(Fold("Details", box))
+            content.append(Fold("Details", _verbatim("Details", details)))
         super().__init__(parent, "", *content, reject="", width=500)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+
+def _verbatim(name: str, text: str) -> QPlainTextEdit:
+    box = QPlainTextEdit(text, readOnly=True)
+    box.setFont(font(Type.CAPTION, mono=True))
+    box.setAccessibleName(name)
+    return box
 
 
 def explain(error: BaseException) -> tuple[str, str]:
@@ -187,6 +190,13 @@ async def confirm(
     return await ask(
         Prompt(owner, title, Label(text, "muted", wrap=True), accept=action, danger=danger)
     )
+
+
+async def show_text(owner: QWidget, title: str, text: str) -> None:
+    """Exactly as it is, such as a chat template."""
+    box = _verbatim(title, text)
+    box.setMinimumHeight(320)
+    await ask(Prompt(owner, title, box, reject="", width=640))
 
 
 async def ask_text(owner: QWidget, title: str, text: str = "", action: str = "Save") -> str | None:

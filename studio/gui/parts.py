@@ -61,9 +61,9 @@ def is_bundle(path: Path) -> bool:
     return path.suffix.lower() == BUNDLE
 
 
-def open_path(context: Context, path: Path, parent: QWidget | None = None) -> None:
+def open_path(context: Context, path: Path, parent: QWidget) -> None:
     """Send a dropped or opened file to the screen that takes its kind."""
-    if parent is not None and is_bundle(path):
+    if is_bundle(path):
         spawn(parent, files.open_bundle(context, parent, path))
     elif path.suffix.lower() == ".gguf" or (path / "config.json").is_file():
         context.go(places.Models(file=path))

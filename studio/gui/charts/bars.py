@@ -29,8 +29,7 @@ class _Bar:
 
 def _abreast(chart: Chart) -> int:
     """One where no two series share a tick, as when setups are drawn by setup."""
-    shared = sum(len(series.points) for series in chart.series) > len(chart.ticks)
-    return len(chart.series) if shared else 1
+    return len(chart.series) if chart.overlapping else 1
 
 
 def _lying(chart: Chart) -> bool:

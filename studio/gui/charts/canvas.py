@@ -15,7 +15,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QGraphicsView, QToolTip
 
 from studio.analysis import wording
-from studio.analysis.chart import Chart, Point, Series
+from studio.analysis.chart import Chart
 from studio.core.view import Filter
 from studio.gui import theme
 from studio.gui.charts import drawing
@@ -29,14 +29,6 @@ _STEPS = {
     Qt.Key.Key_Up: (0, -1),
     Qt.Key.Key_Down: (0, 1),
 }
-
-
-def figures_of(chart: Chart, series: Series, point: Point) -> str:
-    place = f"{chart.x_title} {point.label}" if chart.numeric else point.label
-    heading = " · ".join(
-        dict.fromkeys(filter(None, [series.name, place] if chart.x_title else [series.name]))
-    )
-    return "\n".join([heading, *wording.describe(chart, point)])
 
 
 class Canvas(pg.GraphicsView):  # type: ignore[misc]
@@ -142,7 +134,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             self.viewport().unsetCursor()
             QToolTip.hideText()
             return
-        text = figures_of(self._chart, target.series, target.point)
+        text = wording.tooltip(self._chart, target.series, target.point)
         self.setAccessibleDescription(text)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         corner = self.viewport().mapToGlobal(self.mapFromScene(target.box.center()))

@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QGraphicsRectItem
 
 from studio.analysis import framing, wording
 from studio.analysis.chart import Chart
+from studio.core.colors import COLD, HOT
 from studio.gui.charts import furniture
 from studio.gui.charts.lettering import CENTRE, LEFT, RIGHT, UNDER
 from studio.gui.charts.sheet import LINE, Sheet, Target
 from studio.gui.theme import DARK, LIGHT
 
-_LOW, _HIGH = "#c2410c", "#0b6aa8"
 _SWATCHES = 24
 _SHADES = 100
 _NUMBER = 20
@@ -108,12 +108,13 @@ def _shading(sheet: Sheet, chart: Chart) -> tuple[Shade, float, float]:
         ends = zip(quiet.getRgb()[:3], QColor(color).getRgb()[:3], strict=True)  # type: ignore[index]
         return QColor(*(round(a + (b - a) * min(amount, 1)) for a, b in ends))
 
-    means = [abs(p.mean) for series in chart.series for p in series.points if p.mean is not None]
-    if chart.unit == "share" and chart.view.measure not in ("spread", "mix"):
-        return (lambda value: towards(_LOW, max(1 - value, 0) ** 0.8)), 0, 1
-    top = 1 if chart.unit == "correlation" else framing.scale(0, max(means, default=1)).high
-    signed = chart.unit == "correlation" or bool(chart.view.baseline)
-    return (lambda v: towards(_HIGH if v > 0 else _LOW, abs(v) / top)), -top * signed, top
+    means = [p.mean for series in chart.series for p in series.points if p.mean is not None]
+    if chart.shades_shortfall:
+        return (lambda value: towards(HOT, max(1 - value, 0) ** 0.8)), 0, 1
+    largest = max(map(abs, means), default=1)
+    top = 1 if chart.unit == "correlation" else framing.scale(0, largest).high
+    signed = chart.unit == "correlation" or bool(chart.view.baseline) or min(means, default=0) < 0
+    return (lambda v: towards(COLD if v > 0 else HOT, abs(v) / top)), -top * signed, top
 
 
 def _key(sheet: Sheet, chart: Chart, shade: Shade, low: float, high: float) -> None:

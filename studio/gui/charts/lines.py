@@ -61,8 +61,7 @@ def _moved(place: Place, aside: float, position: float) -> float:
 def _dodges(sheet: Sheet, chart: Chart) -> list[float]:
     """How far each series steps aside, so that whiskers at one x do not hide each other."""
     count = len(chart.series)
-    shared = sum(len(series.points) for series in chart.series) > len(chart.ticks)
-    if chart.kind != "scatter" or not shared:
+    if chart.kind != "scatter" or not chart.overlapping:
         return [0] * count
     pixels = min(12, sheet.area.width() / len(chart.ticks) / count / 2)
     step = pixels / (sheet.at(1, 0).x() - sheet.at(0, 0).x())

@@ -12,9 +12,8 @@ from studio.core.errors import Cancelled, HoldfastError
 from studio.core.model import Model
 from studio.core.progress import Progress
 from studio.core.text import counted, well_formed
-from studio.gui.dialogs import Prompt, ask, with_progress
+from studio.gui.dialogs import show_text, with_progress
 from studio.gui.tasks import perform, spawn
-from studio.gui.theme import Type, font
 from studio.gui.widgets.bubble import Bubble, Note
 from studio.gui.widgets.controls import Button, IconButton
 from studio.gui.widgets.layout import row
@@ -163,12 +162,7 @@ class ChatBox(Card):
         text = await with_progress(
             self, "Opening the model", lambda progress: chat.prompt(messages, progress)
         )
-        box = QPlainTextEdit(readOnly=True)
-        box.setPlainText(text or "")
-        box.setFont(font(Type.CAPTION, mono=True))
-        box.setAccessibleName("Prompt")
-        box.setMinimumHeight(320)
-        await ask(Prompt(self, "The prompt as the model sees it", box, reject="", width=640))
+        await show_text(self, "The prompt as the model sees it", text or "")
 
 
 def _bubble(outcome: Outcome) -> Bubble:

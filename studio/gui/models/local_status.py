@@ -5,16 +5,15 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from studio.core.errors import Cancelled, HoldfastError
 from studio.core.model import Model
 from studio.core.progress import Progress
 from studio.engines.local import wording
 from studio.engines.local.fit import Fit
-from studio.gui.dialogs import Prompt, ask, with_progress
+from studio.gui.dialogs import show_text, with_progress
 from studio.gui.tasks import Loader, spawn
-from studio.gui.theme import Type, font
 from studio.gui.widgets.controls import Button
 from studio.gui.widgets.layout import boxed, column, row
 from studio.gui.widgets.panels import Banner
@@ -141,8 +140,4 @@ class LocalStatus(QWidget):
             self._bar.setValue(_BAR_STEPS * step.done // step.total)
 
     async def _show_template(self) -> None:
-        box = QPlainTextEdit(self._template, readOnly=True)
-        box.setMinimumHeight(320)
-        box.setFont(font(Type.CAPTION, mono=True))
-        box.setAccessibleName("Chat template")
-        await ask(Prompt(self, "The model's chat template", box, reject="", width=640))
+        await show_text(self, "The model's chat template", self._template)

@@ -71,7 +71,6 @@ class Menus:
             self._add(menus["Go"], section.title, go, f"Ctrl+{number}")
 
         self._add(menus["Help"], "&About Holdfast", self._about)
-        menus["Tools"].menuAction().setVisible(not menus["Tools"].isEmpty())
 
     def _add(self, menu: QMenu, text: str, act: Action, shortcut: str | _Key = "") -> QAction:
         action = menu.addAction(text)

@@ -15,8 +15,6 @@ HOW_TO_READ = (
 XY = tuple[float, float]
 """From the left, and from the bottom."""
 Mark = tuple[float, str]
-HOT, COLD = "#c2410c", "#0b6aa8"
-"""The ends of a heat map's scale."""
 _MOST_MARKS = 8
 _MOST_DOTS = 30
 
@@ -69,13 +67,6 @@ def caption(chart: Chart) -> str:
     return " ".join(filter(None, (chart.view.description, *notes, framing.caption(chart))))
 
 
-def tip(chart: Chart, series: Series, point: Point) -> str:
-    where = f"{chart.x_title} {point.label}" if chart.numeric else point.label
-    return "\n".join(
-        (" · ".join(filter(None, (series.name, where))), *wording.describe(chart, point))
-    )
-
-
 def plot(chart: Chart) -> Plot:
     scale, place = framing.value_scale(chart), math.log10 if chart.log_x else float
     first, last = place(chart.ticks[0].position), place(chart.ticks[-1].position)
@@ -114,7 +105,7 @@ def plot(chart: Chart) -> Plot:
                 bands=tuple(path(b, "high") + path(b, "low")[::-1] for b in bounded if b),
                 dotted=tuple(upright(p, p.worst, p.best) for p in known if p.best is not None),
                 dots=tuple(
-                    (at(p.position, p.mean), tip(chart, series, p))
+                    (at(p.position, p.mean), wording.tooltip(chart, series, p))
                     for p in (known if len(known) <= _MOST_DOTS else alone)
                 ),
             )
@@ -154,7 +145,12 @@ def bars(chart: Chart) -> list[tuple[str, list[Bar]]]:
     for series in chart.series:
         for p in series.points:
             spans = span(0, p.mean), span(p.low, p.high), span(p.worst, p.best)
-            bar = Bar(series, wording.figure(p.mean, chart.unit), tip(chart, series, p), *spans)
+            bar = Bar(
+                series,
+                wording.figure(p.mean, chart.unit),
+                wording.tooltip(chart, series, p),
+                *spans,
+            )
             rows[p.position].append(bar)
     return [(tick.label, rows[tick.position]) for tick in chart.ticks]
 
@@ -163,15 +159,18 @@ def grid(chart: Chart) -> list[tuple[str, list[Cell]]]:
     """For each series, a cell for each tick."""
     sizes = [abs(p.mean) for series in chart.series for p in series.points if p.mean is not None]
     top = 1 if chart.unit == "correlation" else max(sizes, default=1) or 1
-    kept = chart.unit == "share" and chart.view.measure not in ("spread", "mix")
+    shortfall = chart.shades_shortfall
 
     def cell(series: Series, point: Point | None) -> Cell:
         if point is None:
             return Cell()
-        text, said = wording.figure(point.mean, chart.unit, bare=True), tip(chart, series, point)
+        text, said = (
+            wording.figure(point.mean, chart.unit, bare=True),
+            wording.tooltip(chart, series, point),
+        )
         if point.mean is None:
             return Cell(text, said)
-        heat = max(1 - point.mean, 0) ** 0.8 if kept else -point.mean / top
+        heat = max(1 - point.mean, 0) ** 0.8 if shortfall else -point.mean / top
         return Cell(text + "*" * (point.best is not None), said, heat)
 
     rows = []

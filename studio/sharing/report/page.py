@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from studio import __version__
 from studio.analysis import wording
-from studio.core.colors import DARK, LIGHT, Colors
+from studio.core.colors import COLD, DARK, HOT, LIGHT, Colors
 from studio.core.paths import shipped
 from studio.core.progress import Progress
 from studio.core.text import counted
@@ -95,7 +95,7 @@ def _points(path: Iterable[figures.XY]) -> str:
 
 def _variables(colors: Colors) -> str:
     named = {name: value for name, value in asdict(colors).items() if isinstance(value, str)}
-    named |= {"hot": figures.HOT, "cold": figures.COLD}
+    named |= {"hot": HOT, "cold": COLD}
     named |= {f"s{at}": value for at, value in enumerate(colors.series)}
     return "".join(f"--{name.replace('_', '-')}:{value};" for name, value in named.items())
 

@@ -7,7 +7,7 @@ from reportlab.lib.colors import HexColor, linearlyInterpolatedColor
 from reportlab.platypus import Flowable, Table
 
 from studio.analysis.chart import Chart
-from studio.core.colors import LIGHT
+from studio.core.colors import COLD, HOT, LIGHT
 from studio.sharing.report import figures
 from studio.sharing.report.figures import XY, Bar
 from studio.sharing.report.pdf_fonts import signs
@@ -151,7 +151,7 @@ class Pen:
                 for x, cell in enumerate(cells[start : start + most], 1):
                     ink = LIGHT.surface if abs(cell.heat) > 0.8 else LIGHT.text
                     rows[-1].append(self.text(cell.text, 7.5, ink, align=0.5))
-                    full = HexColor(figures.HOT if cell.heat > 0 else figures.COLD)
+                    full = HexColor(HOT if cell.heat > 0 else COLD)
                     shade = linearlyInterpolatedColor(quiet, full, 0, 1, min(abs(cell.heat), 1))
                     style += [("BACKGROUND", (x, y), (x, y), shade)] * bool(cell.text)
             widths = [WIDTH - 320, *[320 / min(most, len(chart.ticks))] * len(ticks)]

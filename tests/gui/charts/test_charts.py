@@ -110,6 +110,25 @@ def test_bars_of_all_and_of_nothing_are_labelled_like_the_rest(drive):
     assert (written(view).count("100"), written(view).count("0")) == (6, 3)
 
 
+def test_bars_at_one_tick_stand_side_by_side_though_other_ticks_are_empty(drive):
+    view = drive.show(ChartView(), 800, 280)
+    drawn = chart(table({name: np.ones((4, 1, 3)) for name in "AB"}), View(x="rule"))
+    # As when the series that had the other ticks have been left off.
+    kept = tuple(replace(each, points=each.points[:1]) for each in drawn.series)
+    view.show_chart(replace(drawn, series=kept))
+    first, second = (target.box for target in view.canvas.targets)
+    assert first.right() <= second.left() + 0.01
+
+
+def test_a_heat_map_of_a_signed_measure_has_a_key_on_both_sides_of_zero(drive):
+    view = drive.show(ChartView(), 800, 280)
+    drawn = chart(table([[1, 1]]), View(kind="heatmap"))
+    [series] = drawn.series
+    points = tuple(replace(p, mean=m) for p, m in zip(series.points, (-0.4, 0.1), strict=True))
+    view.show_chart(replace(drawn, unit="points", series=(replace(series, points=points),)))
+    assert [text.split()[0] for text in written(view)[1:3]] == ["−40", "+40"]
+
+
 def test_a_legend_keeps_the_ends_that_tell_long_names_apart(drive):
     view = drive.show(ChartView(), 800, 280)
     ends = ["Q4_K_M", "Q8_0"]

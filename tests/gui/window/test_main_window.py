@@ -73,7 +73,7 @@ def test_a_file_goes_to_the_screen_for_its_kind(context, tmp_path):
     (tmp_path / "config.json").write_text("{}")
     paths = [tmp_path / "Model.GGUF", tmp_path, tmp_path / "chats.csv"]
     for path in paths:
-        open_path(context, path)
+        open_path(context, path, None)
     kinds = (places.Models, places.Models, places.Datasets)
     assert context.visited == [kind(file=path) for kind, path in zip(kinds, paths, strict=True)]
 
