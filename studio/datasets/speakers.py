@@ -20,7 +20,7 @@ SURE = _table(
 """Labels that mean a speaker wherever they stand, even at the start of a line of prose."""
 _LIKELY = _table(
     user="client caller guest contact requester prompter patient student lead you me inbound "
-    "incoming question prompt q usr",
+    "incoming question prompt q usr passenger traveller traveler shopper learner applicant",
     assistant="ai model llm claude gemini bard bing copilot support operator admin rep "
     "representative staff advisor adviser outbound outgoing answer response reply a",
     skip="tool function function_call function_response observation ipython",

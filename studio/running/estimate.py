@@ -171,8 +171,7 @@ def estimate(
             _add_conversation(asked, judged, setup, conversation, rule_set, length)
         shares.append(_share(setup.name, setup.model, asked, scale, pace, width))
         if asked.possible.calls:
-            words = counted(max(1, round(length.charged * _WORDS_PER_TOKEN)), "word")
-            assumed.append(f"Replies of about {words}, {length.basis}.")
+            assumed.append(f"Replies of about {_in_words(length.charged)}, {length.basis}.")
         if asked.sure.calls < asked.possible.calls:
             title = strategies.named(setup.strategy).title
             assumed.append(f"{title} costs least if first replies pass, and most if none ever do.")
@@ -182,7 +181,8 @@ def estimate(
         if judged.work.sure.calls < judged.work.possible.calls:
             assumed.append("The judge costs more the more often a rule's condition is met.")
         if judged.work.possible.calls and not judge_pace:
-            assumed.append("A judge that answers briefly. One that reasons first costs more.")
+            words = _in_words(judged.answer)
+            assumed.append(f"A judge that answers in about {words}. One that reasons costs more.")
     every = (*rule_set.shared, *(rule for own in rule_set.own.values() for rule in own))
     waiting = {rule.label for rule in every if rule.needs_judge and not plan.judge}
     differ = len({conversation.system for conversation in sample}) > 1
@@ -252,6 +252,10 @@ def _add_conditions(
 
 def tokens_in(text: str | None) -> float:
     return len(text.encode()) / _BYTES_PER_TOKEN + _TOKENS_AROUND_A_MESSAGE if text else 0
+
+
+def _in_words(tokens: float) -> str:
+    return counted(max(1, int(float(f"{tokens * _WORDS_PER_TOKEN:.2g}"))), "word")
 
 
 def _reply_length(setup: Setup, pace: calls.Pace | None, sample: Sequence[Conversation]) -> _Length:

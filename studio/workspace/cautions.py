@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from studio.core.run import Plan
 from studio.core.text import counted, dollars
+from studio.engines.keys import MEMORY
 from studio.running.estimate import Estimate, Share
 from studio.workspace.local_models import LocalModels
 from studio.workspace.models import Models
@@ -39,8 +40,11 @@ class Cautions:
         model = share.model
         if model.price is None:
             yield f"The price of “{model.name}” is unknown. You can set it in Models."
-        if model.kind == "api" and self._models.standing(model).needs_key:
+        standing = self._models.standing(model)
+        if standing.needs_key:
             yield f"“{model.name}” has no key yet. Add one in Models."
+        elif standing.key_place == MEMORY:
+            yield f"No keychain could keep the key of “{model.name}”. It lasts until you quit."
         if model.local:
             yield from self._about_local(share)
         elif model.context_length and share.longest_context > model.context_length:

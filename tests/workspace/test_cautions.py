@@ -1,4 +1,4 @@
-from studio.workspace import Content, Conversation, Plan, Rule, RuleSet, Scope, Setup, Turn
+from studio.workspace import Content, Conversation, Model, Plan, Rule, RuleSet, Scope, Setup, Turn
 
 
 def cautions(workspace, spec, *rules):
@@ -34,3 +34,10 @@ def test_a_reworded_prompt_that_would_replace_different_ones_is_named(workspace,
 
     assert warned("different", "Be brief.")
     assert not warned("different", None) and not warned("same", "Be brief.")
+
+
+def test_a_key_that_no_keychain_keeps_is_said_to_last_until_quitting(workspace, chat_server):
+    workspace.datasets.add("one", Content([Conversation("c", (Turn("Hi"),))]))
+    model = workspace.models.add(Model("Mine", "api", "fake", (chat_server.url,)), "sk-123")
+    cautions = workspace.runs.estimate("one", Plan((Setup("A", model),))).cautions
+    assert any("lasts until you quit" in caution for caution in cautions)

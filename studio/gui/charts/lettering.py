@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
+from studio.gui.widgets.direction import in_order
 from studio.gui.widgets.text import elision
 
 _CONTROLS = re.compile(r"[\x00-\x1f]")
@@ -70,12 +71,13 @@ class Lettering(QGraphicsItem):
             painter.setFont(each.font)
             painter.setPen(each.color)
             flags = int(each.align) | int(Qt.TextFlag.TextDontClip)
+            text = in_order(each.text)
             if each.upright:
                 tall, wide = each.box.height(), each.box.width()
                 painter.save()
                 painter.translate(each.box.center())
                 painter.rotate(-90)
-                painter.drawText(QRectF(-tall / 2, -wide / 2, tall, wide), flags, each.text)
+                painter.drawText(QRectF(-tall / 2, -wide / 2, tall, wide), flags, text)
                 painter.restore()
             else:
-                painter.drawText(each.box, flags, each.text)
+                painter.drawText(each.box, flags, text)

@@ -6,10 +6,11 @@ from PySide6.QtGui import QAction, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QMenu, QWidget
 
 from studio.gui.tasks import perform
+from studio.gui.widgets.controls import ElidedComboBox
 from studio.gui.widgets.text import literal
 
 
-class Choice(QComboBox):
+class Choice(ElidedComboBox):
     """Calls `picked` with the value only when a person picks it."""
 
     def __init__(

@@ -9,7 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from studio.datasets.detection import format_titles
-from studio.datasets.layout import ANY_OTHER, Layout
+from studio.datasets.layout import ANY_OTHER, Layout, Side
 from studio.datasets.preview import Preview
 from studio.gui.datasets.choice import Choice
 from studio.gui.theme import Space
@@ -24,6 +24,7 @@ _SIDES = (
     ("System prompt", "system"),
     ("Skip", "skip"),
 )
+_OPPOSITE: dict[Side, Side] = {"user": "assistant", "assistant": "user"}
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar"}
 _ENCODINGS = {
     "utf-8": "UTF-8",
@@ -71,6 +72,7 @@ class LayoutForm(QWidget):
         self._choices: dict[str, Choice] = {}
         self._rows: list[_Row] = []
         self._used = 0
+        self._sides: dict[str, Side | None] = {}
 
     def show_preview(self, preview: Preview) -> None:
         focused = QApplication.focusWidget()
@@ -119,6 +121,7 @@ class LayoutForm(QWidget):
 
     def _speakers(self, preview: Preview) -> None:
         self._section("Who is who")
+        self._sides = dict(preview.speakers)
         unknown_first = sorted(preview.speakers.items(), key=lambda each: each[1] is not None)
         shown = dict(unknown_first[:_SPEAKERS_SHOWN])
         for speaker, side in preview.speakers.items():
@@ -192,7 +195,13 @@ class LayoutForm(QWidget):
         self._set(**{field: tuple(filter(None, (*now[:at], name, *now[at + 1 :])))})
 
     def _set_side(self, speaker: str, side: Any) -> None:
-        self._set(roles={**self._chosen.roles, speaker: side})
+        roles = {**self._chosen.roles, speaker: side}
+        others = [each for each in self._sides if each != speaker]
+        # Of two speakers, naming one names the other, unless that is known already.
+        paired = speaker in self._sides and len(others) == 1 and side in _OPPOSITE
+        if paired and self._sides[others[0]] is None:
+            roles[others[0]] = _OPPOSITE[side]
+        self._set(roles=roles)
 
     def _set(self, **choices: Any) -> None:
         chosen = self._chosen

@@ -55,13 +55,14 @@ class AttentionDialog(Dialog):
         self._by_token.toggled.connect(self._shade)
         self._part = named(QComboBox(), "Attention on")
         self._part.currentIndexChanged.connect(self._map)
-        self._strongest = Label("", "caption")
+        reading = Label("", "caption")
         self._caution = Label(CAUTION, "caption", wrap=True)
         self.shading, self.heads = Shading(), HeadMap()
+        self.heads.read.connect(reading.setText)
 
         chips = row(self._rule, self._sink, self._template, STRETCH, self._by_token)
         choice = row(Label("By layer and head, on", "muted"), (self._part, 1))
-        left, right = column(chips, self.shading), column(choice, (self.heads, 1), self._strongest)
+        left, right = column(chips, self.shading), column(choice, (self.heads, 1), reading)
         self._found = boxed(row((left, 2), (right, 1), spacing=Space.L))
         self._found.hide()
         self._empty = EmptyState(
@@ -103,4 +104,3 @@ class AttentionDialog(Dialog):
     def _map(self, index: int) -> None:
         if self.seen and index >= 0:
             self.heads.show_shares(self.seen.heads[:, :, self.seen.parts[index]])
-            self._strongest.setText(f"The strongest is {self.heads.strongest.lower()}")

@@ -1,8 +1,8 @@
 """A heat map of one share of attention, with a row for each layer and a column for each head."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from studio.core.table import Floats
@@ -11,25 +11,32 @@ from studio.gui.theme import Type, appearance, colors, font
 from studio.gui.widgets.text import tip
 
 _LEFT, _TOP = 58, 18
+_MOVES: dict[int, tuple[int, int]] = {
+    Qt.Key.Key_Up: (-1, 0),
+    Qt.Key.Key_Down: (1, 0),
+    Qt.Key.Key_Left: (0, -1),
+    Qt.Key.Key_Right: (0, 1),
+}
 
 
 class HeadMap(QWidget):
+    read = Signal(str)
+    """The chosen cell in words. It starts on the strongest, and a click or an arrow moves it."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Layers and heads")
         self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(260, 200)
         self.shares: Floats = np.zeros((1, 1))
+        self._chosen = self._strongest = (0, 0)
         appearance().changed.connect(self.update)
 
     def show_shares(self, shares: Floats) -> None:
         self.shares = shares
-        self.update()
-
-    @property
-    def strongest(self) -> str:
-        layer, head = np.unravel_index(self.shares.argmax(), self.shares.shape)
-        return self._reading(int(layer), int(head))
+        self._strongest = divmod(int(shares.argmax()), shares.shape[1])
+        self._choose(*self._strongest)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         (layers, heads), top = self.shares.shape, float(self.shares.max()) or 1.0
@@ -38,6 +45,9 @@ class HeadMap(QWidget):
                 cell = self._cell(layer, head).adjusted(0, 0, -1, -1)
                 painter.fillRect(cell, QColor(colors().sunken))
                 painter.fillRect(cell, shade(share / top))
+            ring = colors().text if self.hasFocus() else colors().faint
+            painter.setPen(QPen(QColor(ring), 2))
+            painter.drawRect(self._cell(*self._chosen).adjusted(0, 0, -1, -1))
             painter.setFont(font(Type.CAPTION))
             painter.setPen(QColor(colors().muted))
             middle = Qt.AlignmentFlag.AlignVCenter
@@ -52,12 +62,36 @@ class HeadMap(QWidget):
                 box = QRectF(self._cell(0, head).center().x() - 12, 0, 24, _TOP)
                 painter.drawText(box, Qt.AlignmentFlag.AlignCenter, str(head + 1))
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if move := _MOVES.get(event.key()):
+            self._choose(self._chosen[0] + move[0], self._chosen[1] + move[1])
+        else:
+            super().keyPressEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._choose(*self._under(event))
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        size, at = self._cell(0, 0).size(), event.position() - QPointF(_LEFT, _TOP)
-        layer, head = int(at.y() // size.height()), int(at.x() // size.width())
-        inside = 0 <= layer < self.shares.shape[0] and 0 <= head < self.shares.shape[1]
-        text = tip(self._reading(layer, head)) if inside else ""
+        at = self._under(event)
+        text = tip(self._reading(*at)) if self._holds(*at) else ""
         QToolTip.showText(event.globalPosition().toPoint(), text, self)
+
+    def _choose(self, layer: int, head: int) -> None:
+        if self._holds(layer, head):
+            self._chosen = (layer, head)
+            words = self._reading(layer, head) + ", the strongest" * (
+                self._chosen == self._strongest
+            )
+            self.setAccessibleDescription(words)
+            self.read.emit(words)
+            self.update()
+
+    def _under(self, event: QMouseEvent) -> tuple[int, int]:
+        size, at = self._cell(0, 0).size(), event.position() - QPointF(_LEFT, _TOP)
+        return int(at.y() // size.height()), int(at.x() // size.width())
+
+    def _holds(self, layer: int, head: int) -> bool:
+        return bool(0 <= layer < self.shares.shape[0] and 0 <= head < self.shares.shape[1])
 
     def _reading(self, layer: int, head: int) -> str:
         return f"Layer {layer + 1}, head {head + 1}: {self.shares[layer, head]:.1%}"

@@ -12,6 +12,7 @@ from studio.analysis.chart import Chart, Point
 from studio.core.errors import HoldfastError
 from studio.core.run import Run
 from studio.gui.theme import Space, Type, colors, font, series_color
+from studio.gui.widgets.direction import in_order
 
 if TYPE_CHECKING:
     from studio.workspace import Workspace
@@ -78,19 +79,18 @@ class CurvePreview(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             thick = min(0.76 * slot / len(chart.series), 36)
             for number, series in enumerate(chart.series):
-                color = QColor(series_color(series.colour))
                 if bars:
                     shift = QPointF((number - (len(chart.series) - 1) / 2) * thick, 0)
                     for p in (p for p in series.points if p.mean is not None):
                         ends = (at(p.position, v) + shift for v in (0, p.mean, p.low, p.high))
-                        _bar(painter, color, thick, *ends)
+                        _bar(painter, series.colour, thick, *ends)
                     continue
                 for known, stretch in groupby(series.points, lambda p: p.mean is not None):
                     points: list[Point] = list(stretch) if known else []
                     band = [at(p.position, p.low) for p in points if p.low is not None]
                     band += [at(p.position, p.high) for p in points[::-1] if p.high is not None]
                     band = band if len(chart.series) <= _ACROSS else []
-                    _draw(painter, color, [at(p.position, p.mean) for p in points], band)
+                    _draw(painter, series.colour, [at(p.position, p.mean) for p in points], band)
             self._legend(painter, chart)
 
     def _legend(self, painter: QPainter, chart: Chart) -> None:
@@ -98,9 +98,11 @@ class CurvePreview(QWidget):
         for number, series in enumerate(chart.series):
             left, top = _LEFT + number % _ACROSS * room, number // _ACROSS * _LINE
             dot = QPointF(left + 3, top + _LINE / 2)
-            _draw(painter, QColor(series_color(series.colour)), [dot], [])
+            _draw(painter, series.colour, [dot], [], 3)
             metrics = painter.fontMetrics()
-            name = metrics.elidedText(series.name, Qt.TextElideMode.ElideMiddle, room - 20)
+            name = in_order(
+                metrics.elidedText(series.name, Qt.TextElideMode.ElideMiddle, room - 20)
+            )
             painter.setPen(QColor(colors().muted))
             painter.drawText(QRectF(left + 12, top, room, _LINE), _Align.AlignVCenter, name)
 
@@ -108,25 +110,42 @@ class CurvePreview(QWidget):
 def _write(painter: QPainter, centre: QPointF, text: str, room: float = 400) -> None:
     text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(room))
     painter.setPen(QColor(colors().muted))
-    painter.drawText(QRectF(centre.x() - 200, centre.y() - 9, 400, 18), _Align.AlignCenter, text)
+    painter.drawText(
+        QRectF(centre.x() - 200, centre.y() - 9, 400, 18), _Align.AlignCenter, in_order(text)
+    )
 
 
-def _bar(painter: QPainter, color: QColor, thick: float, *ends: QPointF) -> None:
+def _repeats(colour: int) -> bool:
+    """Once the colours have run out and begin again, marks are hollow, as they are in Results."""
+    return bool(colour // len(colors().series) % 2)
+
+
+def _fill(painter: QPainter, colour: int) -> None:
+    painter.setPen(QPen(QColor(series_color(colour)), 1.4))
+    painter.setBrush(QColor(colors().surface if _repeats(colour) else series_color(colour)))
+
+
+def _bar(painter: QPainter, colour: int, thick: float, *ends: QPointF) -> None:
     foot, top, low, high = ends
     height = max(foot.y() - top.y(), 2)
-    painter.fillRect(
-        QRectF(foot.x() - thick * 0.44, foot.y() - height, thick * 0.88, height), color
-    )
+    box = QRectF(foot.x() - thick * 0.44, foot.y() - height, thick * 0.88, height)
+    _fill(painter, colour)
+    painter.drawRect(box.adjusted(0.7, 0.7, -0.7, -0.7))
     painter.setPen(QColor(colors().text))
     painter.drawLine(low, high)
 
 
-def _draw(painter: QPainter, color: QColor, line: list[QPointF], band: list[QPointF]) -> None:
+def _draw(
+    painter: QPainter, colour: int, line: list[QPointF], band: list[QPointF], radius: float = 2.4
+) -> None:
+    color = QColor(series_color(colour))
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(color.red(), color.green(), color.blue(), 36))
     painter.drawPolygon(band)
-    painter.setPen(QPen(color, 2))
+    painter.setPen(
+        QPen(color, 2, Qt.PenStyle.DashLine if _repeats(colour) else Qt.PenStyle.SolidLine)
+    )
     painter.drawPolyline(line)
-    painter.setBrush(color)
+    _fill(painter, colour)
     for point in line if len(line) <= 2 * _MOST_TICKS else ():
-        painter.drawEllipse(point, 2, 2)
+        painter.drawEllipse(point, radius, radius)

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _RECENT = 6
 _FINDINGS = 2
+_CHIP_ROOM = 96
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,8 +107,7 @@ class HomeScreen(Screen):
         shown = [f for n, f in enumerate(latest.findings) if n < _FINDINGS or f.tone == "caution"]
         for finding in shown:
             role: Role = "warning" if finding.tone == "caution" else "body"
-            # The mark keeps a sentence that opens with an Arabic rule from being turned around.
-            self._findings.addWidget(Label(f"\u200e{finding.text}", role, wrap=True))
+            self._findings.addWidget(Label(finding.text, role, wrap=True))
 
     def _explore(self) -> None:
         if self._latest:
@@ -121,11 +121,11 @@ class HomeScreen(Screen):
         self._recent.setVisible(bool(lines))
         clear(self._list)
         for name, summary, state in lines:
-            line = row(
-                *((ElidedLabel(name, "strong"), 2), (ElidedLabel(summary, "muted"), 3)),
-                Chip(state.capitalize(), STATE_TONES[state]),
-                spacing=Space.L,
-            )
+            # Chips differ in width, which must not shift the column before them.
+            chip = boxed(row(STRETCH, Chip(state.capitalize(), STATE_TONES[state])))
+            chip.setFixedWidth(_CHIP_ROOM)
+            words = (ElidedLabel(name, "strong"), 2), (ElidedLabel(summary, "muted"), 3)
+            line = row(*words, chip, spacing=Space.L)
             card = ClickableCard(name, line, margin=Space.M)
             card.clicked.connect(partial(self.context.go, places.Results(name)))
             self._list.addWidget(card)

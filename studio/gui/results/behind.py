@@ -14,7 +14,7 @@ from studio.gui.widgets.layout import row
 from studio.gui.widgets.panels import Card
 from studio.gui.widgets.text import ElidedLabel, Label
 
-_COLUMNS = {"Conversation": 130, "Setup": 150, "Result": 150, "Rule": 0, "Why": 0}
+_COLUMNS = {"Conversation": 130, "Setup": 150, "Result": 172, "Rule": 0, "Why": 0}
 
 
 class Behind(Card):

@@ -14,6 +14,7 @@ from studio.gui.charts.lettering import wrapped
 from studio.gui.dialogs import Prompt, ask
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button
+from studio.gui.widgets.direction import in_order
 from studio.gui.widgets.layout import STRETCH, column, row, scrolling
 from studio.gui.widgets.panels import ClickableCard
 from studio.gui.widgets.text import ElidedLabel, Glyph, Label, tip
@@ -42,9 +43,9 @@ class _Sentence(Label):
         text = _LONG_NAME.sub(lambda name: f"{name[0][:12]}…{name[0][-14:]}", self.text())
         lines = wrapped(text, QFontMetricsF(self.font()), self.width(), _LINES)
         with QPainter(self) as painter:
-            # Or a sentence that begins with an Arabic name would be laid out from the right.
-            painter.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
-            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignTop, "\n".join(lines))
+            painter.drawText(
+                self.rect(), Qt.AlignmentFlag.AlignTop, in_order("\n".join(lines), ours=True)
+            )
 
 
 class FindingCard(ClickableCard):

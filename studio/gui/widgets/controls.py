@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from studio.gui import theme
 from studio.gui.tasks import perform
+from studio.gui.widgets.direction import in_order
 from studio.gui.widgets.text import elision, literal, tip
 
 Kind = Literal["normal", "primary", "quiet", "danger", "chip", "fold"]
@@ -110,8 +111,8 @@ class ElidedComboBox(QComboBox):
     def paintEvent(self, event: QPaintEvent) -> None:
         option = QStyleOptionComboBox()
         self.initStyleOption(option)
-        cut = self.fontMetrics().elidedText
-        option.currentText = cut(self.currentText(), elision(self.currentText()), self.width() - 38)
+        cut, text = self.fontMetrics().elidedText, self.currentText()
+        option.currentText = in_order(cut(text, elision(text), self.width() - 38))
         painter = QStylePainter(self)
         with painter:
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)

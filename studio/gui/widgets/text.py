@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from studio.gui.theme import Tone, icon
+from studio.gui.widgets.direction import in_order
 
 Role = Literal[
     "body", "title", "heading", "strong", "muted", "caption", "overline", "good", "warning", "bad"
@@ -20,12 +21,12 @@ def tip(text: str) -> str:
     if len(text) > _LONGEST_TIP:
         text = text[:_LONGEST_TIP] + "…"
     wrapping = "pre-wrap" if len(text) > 60 else "pre"
-    return f'<p style="white-space:{wrapping}">{escape(text)}</p>' if text else ""
+    return f'<p style="white-space:{wrapping}">{escape(in_order(text))}</p>' if text else ""
 
 
 def literal(text: str) -> str:
     """Text made safe for a button, tab or menu, where "&" would become a shortcut."""
-    return text.replace("&", "&&")
+    return in_order(text).replace("&", "&&")
 
 
 def restyle(widget: QWidget, name: str, value: object) -> None:
@@ -50,6 +51,16 @@ class Label(QLabel):
             self.setMinimumWidth(1)
         if selectable:
             self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+
+    def setText(self, text: str) -> None:
+        self._text = text
+        super().setText(in_order(text))
+
+    def text(self) -> str:
+        return self._text
+
+    def clear(self) -> None:
+        self.setText("")
 
     def set_role(self, role: Role) -> None:
         restyle(self, "role", role)
@@ -79,7 +90,7 @@ class ElidedLabel(Label):
         # Here and not in `event`, which would bring every event of every label through Python.
         self.setToolTip(tip(self.text()) if line != whole else "")
         with QPainter(self) as painter:
-            painter.drawText(area, self.alignment(), line)
+            painter.drawText(area, self.alignment(), in_order(line))
 
     def _line(self) -> str:
         return " ".join(self.text()[:1000].split())

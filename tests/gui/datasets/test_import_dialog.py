@@ -1,4 +1,4 @@
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from studio.datasets.preview import PREVIEWED
 from studio.gui.datasets.import_dialog import ImportDialog
@@ -47,7 +47,7 @@ def test_unknown_speakers_are_asked_about_and_the_answers_remembered(drive, work
     assert drive.find("The file's first rows").item(1, 1).text() == "Desk"
     assert "is “Ann” the user or the assistant?" in drive.text(dialog)
     pick(drive, "Ann", "The user")
-    pick(drive, "Desk", "The assistant")
+    assert drive.find("Desk", QComboBox).currentText() == "The assistant"
     drive.click("Import")
     drive.until(lambda: dialog.dataset_name)
 
