@@ -38,7 +38,7 @@ def draw(sheet: Sheet, chart: Chart) -> None:
     if chart.kind == "line":
         for series in chart.series:
             _bands(sheet, chart, series, place)
-    for series, aside in zip(chart.series, _dodges(sheet, chart), strict=True):
+    for series, aside in zip(chart.series, _dodges(sheet, chart, pad), strict=True):
         _series(sheet, chart, series, partial(_moved, place, aside))
     kinds = list(dict.fromkeys(curve.name for curve in chart.curves))
     # Many fits must not bury the lines that were measured.
@@ -58,13 +58,13 @@ def _moved(place: Place, aside: float, position: float) -> float:
     return place(position) + aside
 
 
-def _dodges(sheet: Sheet, chart: Chart) -> list[float]:
+def _dodges(sheet: Sheet, chart: Chart, pad: float) -> list[float]:
     """How far each series steps aside, so that whiskers at one x do not hide each other."""
     count = len(chart.series)
     if chart.kind != "scatter" or not chart.overlapping:
         return [0] * count
     pixels = min(12, sheet.area.width() / len(chart.ticks) / count / 2)
-    step = pixels / (sheet.at(1, 0).x() - sheet.at(0, 0).x())
+    step = min(pixels / (sheet.at(1, 0).x() - sheet.at(0, 0).x()), 2 * pad / count)
     return [(at - (count - 1) / 2) * step for at in range(count)]
 
 

@@ -120,6 +120,15 @@ def test_bars_at_one_tick_stand_side_by_side_though_other_ticks_are_empty(drive)
     assert first.right() <= second.left() + 0.01
 
 
+def test_points_that_step_aside_stay_within_the_plot(drive):
+    view = drive.show(ChartView(), 600, 300)
+    made = table({f"S{n}": np.ones((3, 2)) for n in range(12)})
+    view.show_chart(chart(made, View(kind="scatter")))
+    across = {target.box.center().x() for target in view.canvas.targets}
+    area = view.canvas.sheet.area
+    assert len(across) == 24 and area.left() <= min(across) and max(across) <= area.right()
+
+
 def test_a_heat_map_of_a_signed_measure_has_a_key_on_both_sides_of_zero(drive):
     view = drive.show(ChartView(), 800, 280)
     drawn = chart(table([[1, 1]]), View(kind="heatmap"))
