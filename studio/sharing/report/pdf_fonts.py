@@ -25,7 +25,7 @@ _OWN_FOLDERS = (
 )
 _FOLDERS = (
     *("/usr/share/fonts", "/usr/local/share/fonts", "/System/Library/Fonts", "/Library/Fonts"),
-    Path(os.environ.get("WINDIR", "C:/Windows")) / "Fonts",
+    os.environ.get("WINDIR", "C:/Windows") + "/Fonts",
     *map(os.path.expanduser, _OWN_FOLDERS),
 )
 _FAMILIES = (
