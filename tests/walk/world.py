@@ -4,6 +4,7 @@ import json
 import random
 import shutil
 import threading
+import time
 from contextlib import suppress
 
 from studio.core.dataset import Content
@@ -84,7 +85,15 @@ class World:
                 with suppress(HoldfastError):
                     self.workspace.runs.cancel(run.name)
             self.workspace.runs.wait()
-            self.workspace.sharing.restore(self._start).unlink()
+            end = time.monotonic() + 60
+            while True:
+                try:
+                    return self.workspace.sharing.restore(self._start).unlink()
+                except HoldfastError as refusal:
+                    # A what-if that the walk began may still be playing.
+                    if "Nothing was restored" not in str(refusal) or time.monotonic() > end:
+                        raise
+                    time.sleep(0.1)
 
     def _keep_running(self):
         while not self._over.wait(0.05):
