@@ -8,7 +8,7 @@ from studio.core.errors import HoldfastError
 from studio.core.model import Model
 from studio.core.rule import Rule
 from studio.core.score import Score, Status
-from studio.core.text import counted, dollars
+from studio.core.text import counted, rough_dollars
 
 DIAGNOSIS = "diagnosis"
 """The branch that holds a run's diagnostic calls, which never enter its figures."""
@@ -105,7 +105,7 @@ class Bill:
         return Bill(self.calls + 1, None if cost is None or self.cost is None else self.cost + cost)
 
     def __str__(self) -> str:
-        cost = "cost unknown" if self.cost is None else f"about {dollars(self.cost)}"
+        cost = "cost unknown" if self.cost is None else f"about {rough_dollars(self.cost)}"
         return f"{counted(self.calls, 'call')}, {'free' if self.cost == 0 else cost}"
 
 

@@ -2,12 +2,13 @@
 
 import asyncio
 import logging
+import sys
 import traceback
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import QLocale, QSize, Qt, QTimer
+from PySide6.QtCore import QLocale, QSize, QStandardPaths, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -228,6 +229,7 @@ async def _choose(
     owner: QWidget, title: str, kinds: str, mode: QFileDialog.FileMode, name: str = ""
 ) -> Path | None:
     dialog = QFileDialog(owner.window(), title, "", kinds)
+    _leave_installation(dialog)
     dialog.setFileMode(mode)
     if mode == QFileDialog.FileMode.AnyFile:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
@@ -237,6 +239,13 @@ async def _choose(
             lambda kind: dialog.setDefaultSuffix(kind.partition("*.")[2].split(" ")[0].rstrip(")"))
         )
     return Path(dialog.selectedFiles()[0]) if await ask(dialog) else None
+
+
+def _leave_installation(dialog: QFileDialog) -> None:
+    """Qt starts in the working folder, which may be the one that Holdfast is installed in."""
+    if Path(sys.prefix).is_relative_to(dialog.directory().absolutePath()):
+        found = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+        dialog.setDirectory(found if Path(found).is_dir() else str(Path.home()))
 
 
 class ProgressDialog(Prompt):

@@ -159,9 +159,9 @@ def estimate(
     rule_set = rules.load(db, rules_version).rules
     scale = plan.repeats * size / max(1, len(sample))
     width = min(plan.concurrency or _USUAL_CONCURRENCY, _USUAL_CONCURRENCY, size * plan.repeats)
-    judge_pace = plan.judge and calls.pace(
-        db, plan.judge.source, conversations_version, judging=True
-    )
+    judge_pace = None
+    if plan.judge:
+        judge_pace = calls.pace(db, plan.judge.source, conversations_version, judging=True)
     judged = _Judging(_Work(), (judge_pace and judge_pace.reply_tokens) or _JUDGE_ANSWER_TOKENS)
     shares, assumed = [], []
     for setup in plan.setups:

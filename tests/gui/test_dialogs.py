@@ -1,10 +1,22 @@
+import asyncio
+import sys
+from pathlib import Path
+
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QAction, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QSpinBox,
+    QWidget,
+)
 
-from studio.gui.dialogs import Prompt
+from studio.gui.dialogs import Prompt, choose_save_path
 from studio.gui.tasks import unfinished
 from studio.gui.widgets.controls import named
 from studio.gui.widgets.layout import column, scrolling
@@ -97,3 +109,12 @@ def test_a_dialog_that_was_closed_leaves_nothing_behind(drive, window, workspace
         return {kind: n for kind, n in take_census(0).kinds.items() if kind.endswith("NoneType")}
 
     assert left_after_a_look() == left_after_a_look()
+
+
+def test_a_file_is_not_offered_for_saving_where_holdfast_is_installed(drive, tmp_path, monkeypatch):
+    (clone := tmp_path / "clone").mkdir()
+    monkeypatch.setattr(sys, "prefix", str(clone / ".venv"))
+    QFileDialog().setDirectory(str(clone))
+    saving = asyncio.ensure_future(choose_save_path(drive.show(QWidget()), "Save", "a.html"))
+    drive.dialog(QFileDialog).accept()
+    assert drive.wait(saving).parent in (Path.home(), Path.home() / "Documents")

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
-from studio.gui.widgets.direction import in_order
+from studio.gui.widgets.direction import painted
 from studio.gui.widgets.text import elision
 
 _CONTROLS = re.compile(r"[\x00-\x1f]")
@@ -71,7 +71,7 @@ class Lettering(QGraphicsItem):
             painter.setFont(each.font)
             painter.setPen(each.color)
             flags = int(each.align) | int(Qt.TextFlag.TextDontClip)
-            text = in_order(each.text)
+            text = painted(each.text)
             if each.upright:
                 tall, wide = each.box.height(), each.box.width()
                 painter.save()

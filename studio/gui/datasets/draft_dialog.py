@@ -63,7 +63,7 @@ class DraftDialog(Dialog):
         self.setWindowTitle("Draft conversations")
         self.resize(1040, 660)
         self._drafter = Choice("Drafted by", [("Templates", None)], None, lambda _: None)
-        self._drafter.setFixedWidth(200)
+        self._drafter.setFixedWidth(170)
         self._turns = QSpinBox(minimum=TURNS[0], maximum=TURNS[-1], value=6, suffix=" turns")
         self._turns.setAccessibleName("Turns")
         self._tactics = {name: QCheckBox(_titled(name)) for name in TACTICS}

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QTabWidget, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QTabWidget, QWidget
 
 from studio.analysis import diagnosis as charts
 from studio.core.diagnosis import SAMPLE, Probing, Report
@@ -17,7 +17,8 @@ from studio.gui.diagnosis.asker import Asker, stand_ins
 from studio.gui.diagnosis.inquiry import Examine, Inquiry
 from studio.gui.dialogs import ask, with_progress
 from studio.gui.theme import Space
-from studio.gui.widgets.controls import Button, named
+from studio.gui.widgets.controls import Button, ElidedComboBox, named
+from studio.gui.widgets.direction import in_order
 from studio.gui.widgets.layout import STRETCH, boxed, column, row
 from studio.gui.widgets.panels import EmptyState
 from studio.gui.widgets.text import Label
@@ -42,7 +43,7 @@ class RunDialog(Inquiry):
         super().__init__(parent, "Why did rules break?")
         self.resize(1000, 640)
         self._context, self._run, self._models = context, run, models
-        self._setups = named(QComboBox(), "Setup")
+        self._setups = named(ElidedComboBox(), "Setup")
         self._setups.addItems([each.name for each in run.plan.setups])
         self._setups.setVisible(len(run.plan.setups) > 1)
         self._setups.activated.connect(self._choose_setup)
@@ -108,7 +109,8 @@ class RunDialog(Inquiry):
         for each in report.diagnoses:
             cause = each.cause.capitalize() if each.cause else "Not asked"
             rule = " ".join(each.rule.text.split())[:100]
-            self.breaks.addItem(f"{cause} · {each.thread.conversation}, turn {each.turn} · {rule}")
+            where = f"{each.thread.conversation}, turn {each.turn}"
+            self.breaks.addItem(in_order(f"{cause} · {where} · “{rule}”"))
 
     def _choose_setup(self) -> None:
         for asker in (self.asker, self._reader):

@@ -12,7 +12,7 @@ from studio.analysis.chart import Chart, Point
 from studio.core.errors import HoldfastError
 from studio.core.run import Run
 from studio.gui.theme import Space, Type, colors, font, series_color
-from studio.gui.widgets.direction import in_order
+from studio.gui.widgets.direction import painted
 
 if TYPE_CHECKING:
     from studio.workspace import Workspace
@@ -100,9 +100,7 @@ class CurvePreview(QWidget):
             dot = QPointF(left + 3, top + _LINE / 2)
             _draw(painter, series.colour, [dot], [], 3)
             metrics = painter.fontMetrics()
-            name = in_order(
-                metrics.elidedText(series.name, Qt.TextElideMode.ElideMiddle, room - 20)
-            )
+            name = painted(metrics.elidedText(series.name, Qt.TextElideMode.ElideMiddle, room - 20))
             painter.setPen(QColor(colors().muted))
             painter.drawText(QRectF(left + 12, top, room, _LINE), _Align.AlignVCenter, name)
 
@@ -111,7 +109,7 @@ def _write(painter: QPainter, centre: QPointF, text: str, room: float = 400) -> 
     text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(room))
     painter.setPen(QColor(colors().muted))
     painter.drawText(
-        QRectF(centre.x() - 200, centre.y() - 9, 400, 18), _Align.AlignCenter, in_order(text)
+        QRectF(centre.x() - 200, centre.y() - 9, 400, 18), _Align.AlignCenter, painted(text)
     )
 
 

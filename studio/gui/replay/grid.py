@@ -20,6 +20,7 @@ from studio.core.playback import Playback, verdict_word
 from studio.core.rule import Rule
 from studio.core.score import Score, Status
 from studio.gui.theme import Tone, Type, colors, font
+from studio.gui.widgets.direction import painted
 from studio.gui.widgets.text import tip
 
 _Index = QModelIndex | QPersistentModelIndex
@@ -120,7 +121,7 @@ class GridModel(QAbstractTableModel):
             return None
         text = self.rules[section][1]
         if role == _Role.DisplayRole:
-            return " ".join(text[:200].split())
+            return painted(" ".join(text[:200].split()))
         return tip(text) if role == _Role.ToolTipRole else None
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -43,9 +43,11 @@ class _Sentence(Label):
         text = _LONG_NAME.sub(lambda name: f"{name[0][:12]}…{name[0][-14:]}", self.text())
         lines = wrapped(text, QFontMetricsF(self.font()), self.width(), _LINES)
         with QPainter(self) as painter:
-            painter.drawText(
-                self.rect(), Qt.AlignmentFlag.AlignTop, in_order("\n".join(lines), ours=True)
-            )
+            # Each on its own baseline, or lines of Chinese, which are taller, push the last out.
+            metrics = self.fontMetrics()
+            for number, line in enumerate(lines):
+                baseline = metrics.ascent() + number * metrics.height()
+                painter.drawText(0, baseline, in_order(line, ours=True))
 
 
 class FindingCard(ClickableCard):

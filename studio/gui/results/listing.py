@@ -15,7 +15,7 @@ from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from studio.gui import theme
-from studio.gui.widgets.direction import in_order
+from studio.gui.widgets.direction import painted
 from studio.gui.widgets.text import elision, tip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -69,7 +69,7 @@ class _Eliding(QStyledItemDelegate):
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
         option.textElideMode = elision(option.text)
-        option.text = in_order(option.text)
+        option.text = painted(option.text)
 
 
 class Listing(QTableView):

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon, QResizeEvent
 from PySide6.QtWidgets import QProgressBar, QStackedWidget, QWidget
 
 from studio.analysis import wording
@@ -35,6 +36,7 @@ from studio.gui.widgets.layout import boxed, column, row
 from studio.gui.widgets.panels import EmptyState, Header
 from studio.gui.widgets.text import tip
 
+_ROOM_FOR_ICONS = 1000
 _LONE = "This run has one setup. To compare, show another run together with it, from Runs."
 
 
@@ -55,6 +57,7 @@ class ResultsScreen(Screen):
         self._compare = Button("Compare", self._toggle_comparing, icon="scales")
         self._compare.setCheckable(True)
         actions = [Button(a.text, partial(self._act, a), kind=a.kind, icon=a.icon) for a in ACTIONS]
+        self._icons = {button: button.icon() for button in (self._runs, self._compare, *actions)}
         record = IconButton(
             "info", "Settings and notes", lambda: show_record(context, self, self.showing.runs)
         )
@@ -76,6 +79,12 @@ class ResultsScreen(Screen):
         self._runs.chosen.connect(lambda runs: self._show(Showing(tuple(runs))))
         built = self._built = threading.Event()
         spawn(self, self._build_ahead()).add_done_callback(lambda _: built.set())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a narrow window the buttons' icons give way to the run's name."""
+        super().resizeEvent(event)
+        for button, icon in self._icons.items():
+            button.setIcon(icon if self.width() >= _ROOM_FOR_ICONS else QIcon())
 
     async def _build_ahead(self) -> None:
         """While the first chart is being read, and in steps too short to stall the window."""

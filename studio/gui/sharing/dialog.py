@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QButtonGroup, QComboBox, QLineEdit, QRadioButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QLineEdit, QRadioButton, QWidget
 
 from studio.core.errors import HoldfastError
 from studio.core.run import Wording
@@ -14,7 +14,7 @@ from studio.gui.dialogs import Prompt, ask, choose_save_path, explain, with_prog
 from studio.gui.sharing.handover import hand_to_desktop
 from studio.gui.tasks import Loader
 from studio.gui.theme import Space
-from studio.gui.widgets.controls import named
+from studio.gui.widgets.controls import ElidedComboBox, named
 from studio.gui.widgets.layout import STRETCH, Item, boxed, clear, column, row, scrolling
 from studio.gui.widgets.panels import Card
 from studio.gui.widgets.text import Glyph, Label
@@ -40,7 +40,7 @@ class ShareDialog(Prompt):
         """`others` are the runs that may be chosen in place of `runs`."""
         self._workspace = workspace
         self._choices = [runs, *((name,) for name in others if (name,) != runs)]
-        self._run = named(QComboBox(), "Run")
+        self._run = named(ElidedComboBox(), "Run")
         self._run.addItems([" + ".join(each) for each in self._choices])
         self._formats, self._wordings = QButtonGroup(), QButtonGroup()
         self._secrets = named(QLineEdit(), "Also mask")

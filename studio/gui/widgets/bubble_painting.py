@@ -13,7 +13,7 @@ from PySide6.QtGui import (
 
 from studio.gui.theme import Space, Type, colors, font
 from studio.gui.widgets.bubble import Bubble
-from studio.gui.widgets.direction import in_order
+from studio.gui.widgets.direction import painted
 
 CAPTION = 20
 """The height of the line above a bubble."""
@@ -45,7 +45,7 @@ def paint_frame(
     heading = painter.fontMetrics().elidedText(
         bubble.heading, Qt.TextElideMode.ElideMiddle, room - 8
     )
-    painter.drawText(line, side | Qt.AlignmentFlag.AlignVCenter, in_order(heading))
+    painter.drawText(line, side | Qt.AlignmentFlag.AlignVCenter, painted(heading))
 
 
 def paint_text(

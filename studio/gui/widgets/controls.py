@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 
 from studio.gui import theme
 from studio.gui.tasks import perform
-from studio.gui.widgets.direction import in_order
+from studio.gui.widgets.direction import painted
 from studio.gui.widgets.text import elision, literal, tip
 
 Kind = Literal["normal", "primary", "quiet", "danger", "chip", "fold"]
@@ -112,7 +112,7 @@ class ElidedComboBox(QComboBox):
         option = QStyleOptionComboBox()
         self.initStyleOption(option)
         cut, text = self.fontMetrics().elidedText, self.currentText()
-        option.currentText = in_order(cut(text, elision(text), self.width() - 38))
+        option.currentText = painted(cut(text, elision(text), self.width() - 38))
         painter = QStylePainter(self)
         with painter:
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)

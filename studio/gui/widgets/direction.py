@@ -27,6 +27,16 @@ def in_order(text: str, *, ours: bool = False) -> str:
     return "\n".join(_line(line, ours) for line in text.split("\n"))
 
 
+def painted(text: str) -> str:
+    """For a painter or an item view, which unlike a label set every line from the left."""
+    if text.isascii():
+        return text
+    return "\n".join(
+        f"{_ISOLATE}{line}{_END}" if _FROM_RIGHT.search(line) else line
+        for line in in_order(text).split("\n")
+    )
+
+
 def _line(line: str, ours: bool) -> str:
     first = _FIRST_LETTER.search(line)
     if not first or not _FROM_RIGHT.search(line):

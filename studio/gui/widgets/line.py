@@ -3,11 +3,11 @@
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QPainter
 
-from studio.gui.widgets.direction import in_order
+from studio.gui.widgets.direction import painted
 
 
 def draw_line(painter: QPainter, box: QRect, text: str) -> None:
-    """Cut to fit, and isolated so that Arabic runs from the right."""
+    """Cut to fit."""
     words = " ".join(text[:400].split())
     line = painter.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, box.width())
-    painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, f"\u2068{in_order(line)}\u2069")
+    painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, painted(line))

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from studio.gui.theme import Tone, icon
-from studio.gui.widgets.direction import in_order
+from studio.gui.widgets.direction import in_order, painted
 
 Role = Literal[
     "body", "title", "heading", "strong", "muted", "caption", "overline", "good", "warning", "bad"
@@ -90,7 +90,7 @@ class ElidedLabel(Label):
         # Here and not in `event`, which would bring every event of every label through Python.
         self.setToolTip(tip(self.text()) if line != whole else "")
         with QPainter(self) as painter:
-            painter.drawText(area, self.alignment(), in_order(line))
+            painter.drawText(area, self.alignment(), painted(line))
 
     def _line(self) -> str:
         return " ".join(self.text()[:1000].split())

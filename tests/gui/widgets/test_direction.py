@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PySide6.QtGui import QTextDocument
 
-from studio.gui.widgets.direction import in_order
+from studio.gui.widgets.direction import in_order, painted
 from studio.gui.widgets.text import Label
 
 ONE, TWO = "نموذج", "قاعدة"
@@ -48,3 +48,9 @@ def test_a_label_gives_back_the_text_that_it_was_given(drive):
     label = Label(f"{ONE}: 318 checks")
     assert label.text() == f"{ONE}: 318 checks"
     assert from_left(label.property("text"), ["318", ONE]) == [ONE, "318"]
+
+
+def test_a_painted_sentence_of_arabic_still_runs_from_the_right(drive):
+    # The mark stands for the painter, which begins every line on the left.
+    line = "\u200e" + painted(f"{ONE} TIDE40 {TWO}")
+    assert from_left(line, [ONE, "TIDE", TWO]) == [TWO, "TIDE", ONE]
