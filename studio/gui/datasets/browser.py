@@ -21,7 +21,8 @@ from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button, IconButton, SearchBox
 from studio.gui.widgets.layout import STRETCH, clear, column, row
 from studio.gui.widgets.panels import EmptyState
-from studio.gui.widgets.text import ElidedLabel, literal
+from studio.gui.widgets.submenus import add_submenu, empty
+from studio.gui.widgets.text import ElidedLabel
 
 if TYPE_CHECKING:
     from studio.workspace import Workspace
@@ -150,9 +151,7 @@ class Browser(QWidget):
 
     def _offer_filters(self) -> None:
         menu, summary = self._menu, self.summary
-        for old in menu.findChildren(QMenu):
-            old.deleteLater()
-        menu.clear()
+        empty(menu)
         if summary is None:
             menu.addAction("Still counting…").setEnabled(False)
         else:
@@ -161,7 +160,7 @@ class Browser(QWidget):
 
     def _fill(self, menu: QMenu, summary: Summary) -> None:
         def branch(title: str, options: Callable[[], Iterable[tuple[str, dict[str, Any]]]]) -> None:
-            inner = menu.addMenu(literal(short(title)))
+            inner = add_submenu(menu, short(title))
 
             def fill() -> None:
                 inner.clear()

@@ -13,6 +13,7 @@ from studio.gui.results.board import Board
 from studio.gui.theme import Space, Type, font
 from studio.gui.widgets.controls import Button
 from studio.gui.widgets.layout import STRETCH, clear, row
+from studio.gui.widgets.submenus import add_submenu, empty
 from studio.gui.widgets.text import literal, tip
 
 _CHIP_FRAME = 48
@@ -86,9 +87,7 @@ class FilterBar(QWidget):
         self.menu.popup(self._button.mapToGlobal(self._button.rect().bottomLeft()))
 
     def _fill(self) -> None:
-        for old in self.menu.findChildren(QMenu):
-            old.deleteLater()
-        self.menu.clear()
+        empty(self.menu)
         for offer in self._board.offers.axes if self._board else ():
             if len(offer.values) > 1:
                 self._add(offer)
@@ -97,7 +96,7 @@ class FilterBar(QWidget):
 
     def _add(self, offer: AxisOffer) -> None:
         assert self._board is not None
-        menu = self.menu.addMenu(literal(offer.axis.title))
+        menu = add_submenu(self.menu, offer.axis.title)
         mine = (each for each in self._shown if each.axis == offer.name and not each.exclude)
         chosen = {value for each in mine for value in each.values}
         for value in offer.values:
