@@ -29,7 +29,7 @@ _TROUBLES = {
     Status.UNJUDGED: (
         "Not judged",
         "there is no verdict yet",
-        "Add a judge, or install any scorer that is missing.",
+        "They need a judge that can answer, or a scorer that is not installed.",
     ),
 }
 
