@@ -63,6 +63,23 @@ CREATE TABLE datasets (
     created REAL NOT NULL
 );
 
+-- What a dataset held before each recent edit, or, once that is undone, after it.
+CREATE TABLE dataset_edits (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    dataset_id INTEGER NOT NULL REFERENCES datasets ON DELETE CASCADE,
+    label TEXT NOT NULL,
+    conversation_set_id INTEGER NOT NULL REFERENCES conversation_sets,
+    rule_set_id INTEGER NOT NULL REFERENCES rule_sets,
+    undone INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX edits_by_dataset ON dataset_edits (dataset_id);
+
+-- The column mapping that a person chose, by a hash of the file's column names.
+CREATE TABLE import_layouts (
+    signature TEXT PRIMARY KEY,
+    body TEXT NOT NULL
+);
+
 CREATE TABLE models (
     name TEXT PRIMARY KEY,
     body TEXT NOT NULL
@@ -89,7 +106,28 @@ CREATE TABLE runs (
     is_foreign INTEGER NOT NULL DEFAULT 0,
     app_version TEXT NOT NULL,
     seconds REAL NOT NULL DEFAULT 0,
-    created REAL NOT NULL
+    created REAL NOT NULL,
+    -- 'masked' or 'omitted' where its sender held some or all of its text back.
+    wording TEXT NOT NULL DEFAULT 'whole'
+);
+
+-- Where a run that came in a bundle came from.
+CREATE TABLE arrivals (
+    run_id INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    -- The bundle's name, without its folder. Empty for the sample that comes with Holdfast.
+    file TEXT NOT NULL,
+    sender TEXT NOT NULL,
+    opened REAL NOT NULL
+);
+
+CREATE TABLE saved_views (
+    id INTEGER PRIMARY KEY,
+    run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    title TEXT NOT NULL,
+    body TEXT NOT NULL,
+    -- A JSON list of the uids of the other runs that it draws.
+    others TEXT NOT NULL DEFAULT '[]',
+    UNIQUE (run_id, title)
 );
 
 CREATE TABLE setups (
@@ -144,6 +182,19 @@ CREATE INDEX calls_by_run ON calls (run_id);
 CREATE INDEX calls_by_conversation ON calls (conversation_id);
 CREATE INDEX judge_calls_by_hash ON calls (slot) WHERE purpose = 'judge';
 
+-- A what-if. Its calls are in `calls`, under the branch 'what-if-' || id.
+CREATE TABLE branches (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    setup_id INTEGER NOT NULL REFERENCES setups ON DELETE CASCADE,
+    conversation_id INTEGER NOT NULL REFERENCES conversations,
+    repeat INTEGER NOT NULL,
+    -- The WhatIf.
+    body TEXT NOT NULL,
+    created REAL NOT NULL
+);
+CREATE INDEX branches_by_thread ON branches (setup_id, conversation_id, repeat);
+CREATE INDEX branches_by_conversation ON branches (conversation_id);
+
 CREATE TABLE authors (
     id INTEGER PRIMARY KEY,
     kind TEXT NOT NULL,
@@ -173,7 +224,17 @@ CREATE TABLE scores (
 CREATE INDEX scores_by_call ON scores (call_id, rule_id, by_person);
 CREATE INDEX scores_by_run ON scores (run_id);
 
--- Under each of a run's present rules: a person's last score, or else the last of any.
+-- The scores that a person has taken back. The machine's last score is appended again with each.
+CREATE TABLE withdrawals (
+    score_id INTEGER PRIMARY KEY REFERENCES scores ON DELETE CASCADE
+);
+
+CREATE TRIGGER scores_are_append_only BEFORE UPDATE ON scores
+BEGIN
+    SELECT RAISE(ABORT, 'a score is never changed');
+END;
+
+-- Under each of a run's present rules: a person's last score that stands, or else the last.
 CREATE VIEW effective_scores AS
 SELECT scores.*, members.position
 FROM calls
@@ -187,5 +248,19 @@ JOIN rule_set_members AS members
 WHERE scores.id = (
     SELECT id FROM scores AS rival
     WHERE rival.call_id = scores.call_id AND rival.rule_id = scores.rule_id
+      AND (NOT rival.by_person OR rival.id NOT IN withdrawals)
     ORDER BY rival.by_person DESC, rival.id DESC LIMIT 1
+);
+
+-- A large run's calls and scores as arrays, so that its charts open quickly. It is only a cache:
+-- rows may be deleted at any time, and those of an earlier edition of the run are never read.
+CREATE TABLE packed_rows (
+    run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    edition INTEGER NOT NULL,
+    -- Names the table and the layout of the arrays.
+    kind TEXT NOT NULL,
+    after_id INTEGER NOT NULL,
+    until_id INTEGER NOT NULL,
+    arrays BLOB NOT NULL,
+    UNIQUE (run_id, edition, kind, after_id)
 );
