@@ -1,6 +1,7 @@
-"""Record the sample result again: both SmolLM2 models on the sample's chats.
+"""Record the sample result again: two SmolLM2 models on the sample's chats.
 
-Run it with the checkout's environment: `.venv/bin/python packaging/record_sample.py`.
+Run it with the checkout's environment: `.venv/bin/python packaging/record_sample.py`. The larger
+model is a 3.4 GB download, and its weights take 7 GB of memory.
 """
 
 import argparse
@@ -37,7 +38,7 @@ def record(workspace: Workspace) -> None:
                 workspace.models.resolve(f"torch:HuggingFaceTB/SmolLM2-{size}-Instruct"),
                 Sampling(max_tokens=320),
             )
-            for size in ("360M", "135M")
+            for size in ("1.7B", "360M")
         )
         workspace.runs.create(DATASET, Plan(setups), RUN)
     workspace.datasets.set_rules(DATASET, RuleSet(workspace.rules.suggest(prompt)))
