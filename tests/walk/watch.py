@@ -10,7 +10,7 @@ import traceback
 import warnings
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise, starmap
 from statistics import median
 
 import psutil
@@ -106,7 +106,9 @@ def take_census(step):
     every = [each for top in roots for each in (top, *top.findChildren(QObject))]
     kinds = Counter(f"{type(x).__name__} in {type(x.parent()).__name__}" for x in every)
     sizes = (kinds.total(), sys.getallocatedblocks(), psutil.Process().memory_info().rss / 2**20)
-    objects = Counter(type(each).__name__ for each in gc.get_objects())
+    # In one call that no thread interrupts: a tuple that another is building must not be held.
+    types = list(map(type, chain.from_iterable(starmap(gc.get_objects, [()]))))
+    objects = Counter(each.__name__ for each in types)
     return Census(step, dict(zip(MOST_GROWTH, sizes, strict=True)), pickle.dumps((kinds, objects)))
 
 
