@@ -11,6 +11,7 @@ _GROWTH = 40_000
 """So many more blocks of memory call for a full collection."""
 _SHARE = 0.01
 """The most of the time that full collections may take."""
+_LONG_SECONDS = 0.04
 
 
 def favour_the_window(app: QObject) -> None:
@@ -20,12 +21,17 @@ def favour_the_window(app: QObject) -> None:
 
     # A full collection stops every thread while it walks each module ever imported, for over
     # 100 ms. What is alive after an import is mostly that module, so it is set aside for good.
-    modules = len(sys.modules)
+    # So is what outlives a long one: that is a very large run's tables, which hold no cycles.
+    modules, began = len(sys.modules), 0.0
     gc.freeze()
 
     def set_aside(phase: str, collection: dict[str, int]) -> None:
-        nonlocal modules
-        if phase == "stop" and collection["generation"] and len(sys.modules) != modules:
+        nonlocal modules, began
+        if phase == "start":
+            began = time.thread_time()
+        elif collection["generation"] and (
+            len(sys.modules) != modules or time.thread_time() - began > _LONG_SECONDS
+        ):
             modules = len(sys.modules)
             gc.freeze()
 
