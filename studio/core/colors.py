@@ -35,6 +35,13 @@ class Colors:
     series: tuple[str, ...]
     """After Okabe and Ito's colour-blind-safe set, with yellow and black moved to stay visible."""
 
+    def of_series(self, index: int) -> str:
+        return self.series[index % len(self.series)]
+
+    def hollow(self, index: int) -> bool:
+        """Once the colours have run out and begin again, marks and bars are hollow."""
+        return bool(index // len(self.series) % 2)
+
 
 HOT, COLD = "#c2410c", "#0b6aa8"
 """The ends of a heat map's scale, in both themes."""

@@ -21,7 +21,8 @@ def favour_the_window(app: QObject) -> None:
 
     # A full collection stops every thread while it walks each module ever imported, for over
     # 100 ms. What is alive after an import is mostly that module, so it is set aside for good.
-    # So is what outlives a long one: that is a very large run's tables, which hold no cycles.
+    # So is what outlives a long one, mostly a very large run's tables. Those hold no cycles, so
+    # they are still freed; the few cycles that are alive at that moment are not.
     modules, began = len(sys.modules), 0.0
     gc.freeze()
 

@@ -184,7 +184,7 @@ def test_the_best_of_eight_identical_setups_is_seldom_called_better():
 @pytest.mark.parametrize(("names", "told"), [("AB", False), ("ABC", True)])
 def test_a_ranking_says_when_its_range_is_wider_than_a_comparison_of_the_two(names, told):
     [found] = said(table({name: np.ones((20, 2, 2)) for name in names}), "ranking")
-    assert ("picked out of 3" in found.text) == told
+    assert ("Range widened for 3 setups." in found.text) == told
 
 
 def test_a_comparison_names_the_gap_the_rules_and_the_conversations():
@@ -233,7 +233,9 @@ def test_an_extrapolation_gives_way_to_a_measurement_that_outdoes_it():
     )
 
 
-@pytest.mark.parametrize(("finished", "advice"), [(True, "need a judge"), (False, "starts once")])
+@pytest.mark.parametrize(
+    ("finished", "advice"), [(True, "need a working judge"), (False, "starts once")]
+)
 def test_nobody_is_told_to_add_a_judge_whose_turn_is_still_to_come(finished, advice):
     [found] = said(table([[1, UNJUDGED], [1, UNJUDGED]], finished=finished), "unjudged")
     assert advice in found.text

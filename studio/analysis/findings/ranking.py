@@ -31,7 +31,7 @@ def find(subject: Subject) -> Iterator[Finding]:
     if behind.history != ahead.history:
         text += f" They differ in history: {ahead.history} against {behind.history}."
     if pairs > 1:
-        text += f" The range is widened, as these two were picked out of {len(present)}."
+        text += f" Range widened for {len(present)} setups."
     method = "Paired on the turns and rules that both were scored on"
     method += f", allowing for the {pairs} pairs that could have been picked." if pairs > 1 else "."
     yield Finding(

@@ -29,7 +29,7 @@ _TROUBLES = {
     Status.UNJUDGED: (
         "Not judged",
         "there is no verdict yet",
-        "They need a judge that can answer, or a scorer that is not installed.",
+        "They need a working judge or scorer.",
     ),
 }
 

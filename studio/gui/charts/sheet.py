@@ -162,13 +162,13 @@ class Sheet:
         return self.metrics.horizontalAdvance(" ".join(text[:300].split()))
 
     def ink(self, colour: int, alpha: float = 1.0) -> QColor:
-        made = QColor(self.colors.series[colour % len(self.colors.series)])
+        made = QColor(self.colors.of_series(colour))
         made.setAlphaF(alpha)
         return made
 
     def fill(self, colour: int, edge: QPen | None = None, alpha: float = 1) -> tuple[QColor, QPen]:
-        """Of a marker or a bar. Once the colours have run out and begin again, they are hollow."""
-        if colour // len(self.colors.series) % 2:
+        """Of a marker or a bar."""
+        if self.colors.hollow(colour):
             return QColor(self.colors.surface), self.pen(self.ink(colour), 1.4)
         return self.ink(colour, alpha), edge or QPen(Qt.PenStyle.NoPen)
 

@@ -113,14 +113,9 @@ def _write(painter: QPainter, centre: QPointF, text: str, room: float = 400) -> 
     )
 
 
-def _repeats(colour: int) -> bool:
-    """Once the colours have run out and begin again, marks are hollow, as they are in Results."""
-    return bool(colour // len(colors().series) % 2)
-
-
 def _fill(painter: QPainter, colour: int) -> None:
     painter.setPen(QPen(QColor(series_color(colour)), 1.4))
-    painter.setBrush(QColor(colors().surface if _repeats(colour) else series_color(colour)))
+    painter.setBrush(QColor(colors().surface if colors().hollow(colour) else series_color(colour)))
 
 
 def _bar(painter: QPainter, colour: int, thick: float, *ends: QPointF) -> None:
@@ -141,7 +136,7 @@ def _draw(
     painter.setBrush(QColor(color.red(), color.green(), color.blue(), 36))
     painter.drawPolygon(band)
     painter.setPen(
-        QPen(color, 2, Qt.PenStyle.DashLine if _repeats(colour) else Qt.PenStyle.SolidLine)
+        QPen(color, 2, Qt.PenStyle.DashLine if colors().hollow(colour) else Qt.PenStyle.SolidLine)
     )
     painter.drawPolyline(line)
     _fill(painter, colour)

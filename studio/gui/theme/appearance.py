@@ -103,8 +103,7 @@ def colors() -> Colors:
 
 def series_color(index: int) -> str:
     """The colour of the setup at this place in its run."""
-    series = colors().series
-    return series[index % len(series)]
+    return colors().of_series(index)
 
 
 def font(size: int = Type.BODY, *, bold: bool = False, mono: bool = False) -> QFont:

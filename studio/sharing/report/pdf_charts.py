@@ -23,7 +23,7 @@ _MIDDLE = ("VALIGN", (0, 0), (-1, -1), "MIDDLE")
 
 
 def colour_of(index: int) -> Any:
-    return HexColor(LIGHT.series[index % len(LIGHT.series)])
+    return HexColor(LIGHT.of_series(index))
 
 
 class Sketch(Flowable):  # type: ignore[misc]
