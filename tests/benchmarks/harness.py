@@ -1,11 +1,14 @@
 """Timing Holdfast and its peers in turn, and reporting the ratio of medians with the spread."""
 
 import argparse
+import os
 import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
+
+import psutil
 
 
 def options(description):
@@ -24,10 +27,19 @@ def scratch_workspace():
         yield workspace
 
 
-def seconds(work):
-    start = time.perf_counter()
+def cpu_time():
+    """Seconds of CPU used by this process and all that it started, whatever else runs."""
+    living = psutil.Process().children(recursive=True)
+    return sum(os.times()[:4]) + sum(sum(each.cpu_times()[:4]) for each in living)
+
+
+CLOCKS = {"wall": time.perf_counter, "cpu": cpu_time}
+
+
+def seconds(work, clock="wall"):
+    start = CLOCKS[clock]()
     work()
-    return time.perf_counter() - start
+    return CLOCKS[clock]() - start
 
 
 def compare(sides, rounds=3, unit="s"):

@@ -22,6 +22,9 @@ def options(description):
     parser.add_argument(
         "--subset", type=int, help="conversations on which a one-at-a-time peer is timed"
     )
+    parser.add_argument(
+        "--clock", choices=harness.CLOCKS, default="wall", help="cpu suits one thread, when busy"
+    )
     return parser
 
 
@@ -32,13 +35,14 @@ def compare(model, given, peers):
     if given.subset:
         print(f"One-at-a-time peers are timed on the first {given.subset}, and scaled up.")
     work, prefills = conversations(count, given.turns), []
-    sides = {"Holdfast": lambda: _rate(model, work, prefills), **peers(count, machine.threads())}
+    sides = {"Holdfast": lambda: _rate(model, work, prefills, given.clock)}
+    sides |= peers(count, machine.threads())
     harness.compare(sides, given.rounds, "tokens/s")
     for done, least in dict.fromkeys(prefills):
         print(f"Prefilled {done:,} tokens; the least possible is {least:,} ({done / least:.3f})")
 
 
-def _rate(model, work, prefills):
+def _rate(model, work, prefills, clock):
     chats = [
         Conversation(str(number), tuple(map(Turn, users)), SYSTEM)
         for number, users in enumerate(work)
@@ -48,7 +52,7 @@ def _rate(model, work, prefills):
         workspace.datasets.add("nursery", Content(chats, rules))
         plan = Plan((Setup("timed", model, Sampling(NEW_TOKENS)),))
         run = workspace.runs.create("nursery", plan)
-        took = harness.seconds(lambda: workspace.runs.execute(run.name))
+        took = harness.seconds(lambda: workspace.runs.execute(run.name), clock)
         scored = list(workspace.runs.scores(run.name))
     statuses = [score.status for each in scored for _, _, score in each.scores]
     assert len(statuses) == len(work) * len(work[0]) * len(RULES)

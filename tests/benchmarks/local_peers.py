@@ -10,24 +10,26 @@ import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from tests.benchmarks.harness import CLOCKS
 from tests.benchmarks.local_work import NEW_TOKENS, SYSTEM, conversations
 
 
-def rate(peer, path, count, turns, threads, *, subset=None, **settings):
+def rate(peer, path, count, turns, threads, *, subset=None, clock="wall", **settings):
     """Generated tokens a second. On a subset, the time after loading is scaled up to the whole."""
     timed = min(subset or count, count)
     job = {"path": str(path), "count": timed, "turns": turns, "threads": threads, **settings}
     python = os.environ.get("HOLDFAST_LOCAL_PEER_PYTHON", sys.executable)
-    start = time.perf_counter()
+    start = CLOCKS[clock]()
     with subprocess.Popen(
-        [python, "-m", "tests.benchmarks.local_peers", peer, json.dumps(job)],
+        [python, "-m", "tests.benchmarks.local_peers", peer, clock, json.dumps(job)],
         cwd=Path(__file__).parents[2],
         stdout=subprocess.PIPE,
         env={**os.environ, "HF_HUB_OFFLINE": "1", "TRANSFORMERS_VERBOSITY": "error"},
     ) as process:
         tokens, working = json.loads(process.stdout.readline())
-        loading = time.perf_counter() - start - working
-    return tokens * count / timed / (loading + working * count / timed)
+        loading = CLOCKS[clock]() - start - working
+    scale = count / timed * settings.get("every", 1)
+    return tokens * scale / (loading + working * scale)
 
 
 def _talk(users, answer):
@@ -105,7 +107,11 @@ def server(work, path, threads, slots, flash):
         process.wait()
 
 
-def generate(work, path, threads, batch, continuous=False):
+def generate(work, path, threads, batch, continuous=False, every=1):
+    """With `every`, only the middle turn of so many is answered, and the rest get a stock reply.
+
+    `generate` keeps nothing between turns, so a turn's cost depends only on the history's length.
+    """
     import torch
     import transformers
 
@@ -118,6 +124,8 @@ def generate(work, path, threads, batch, continuous=False):
     model = transformers.AutoModelForCausalLM.from_pretrained(path, dtype=dtype).to(device)
     end = tokenizer.eos_token_id
     greedy = {"max_new_tokens": NEW_TOKENS, "do_sample": False, "eos_token_id": end}
+
+    stock = tokenizer.decode(tokenizer.encode(SYSTEM)[:NEW_TOKENS])
 
     def padded(chats):
         inputs = tokenizer.apply_chat_template(
@@ -143,9 +151,13 @@ def generate(work, path, threads, batch, continuous=False):
     total = 0
     for start in range(0, len(work), batch):
         chats = [[{"role": "system", "content": SYSTEM}] for _ in work[start : start + batch]]
-        for users in zip(*work[start : start + batch], strict=True):
+        for turn, users in enumerate(zip(*work[start : start + batch], strict=True)):
             for chat, user in zip(chats, users, strict=True):
                 chat.append({"role": "user", "content": user})
+            if turn % every != every // 2:
+                for chat in chats:
+                    chat.append({"role": "assistant", "content": stock})
+                continue
             for chat, row in zip(chats, (paged if continuous else padded)(chats), strict=True):
                 total += row.index(end) + 1 if end in row else len(row)
                 text = tokenizer.decode(row, skip_special_tokens=True)
@@ -154,13 +166,13 @@ def generate(work, path, threads, batch, continuous=False):
 
 
 if __name__ == "__main__":
-    job = json.loads(sys.argv[2])
+    now, job = CLOCKS[sys.argv[2]], json.loads(sys.argv[3])
     peer = {each.__name__: each for each in (chat_loop, server, generate)}[sys.argv[1]]
     # A peer yields once when it has loaded, and then its count of generated tokens.
     stages = peer(conversations(job.pop("count"), job.pop("turns")), **job)
     next(stages)
-    began = time.perf_counter()
-    print(json.dumps([next(stages), time.perf_counter() - began]), flush=True)
+    began = now()
+    print(json.dumps([next(stages), now() - began]), flush=True)
     stages.close()
     # transformers' continuous batching leaves a thread running.
     os._exit(0)

@@ -11,10 +11,12 @@ def main(arguments):
     parser.add_argument("--batch", type=int, nargs="*", default=[24], help="of the padded peer")
     parser.add_argument("--one-batch", action="store_true", help="time one batch, and scale it up")
     parser.add_argument("--continuous", action="store_true", help="add generate_batch as a peer")
+    parser.add_argument("--every", type=int, default=1, help="time peers on one turn in so many")
     given = parser.parse_args(arguments)
 
     def peers(count, threads):
         rate = partial(local_peers.rate, "generate", smol_folder(), count, given.turns, threads)
+        rate = partial(rate, clock=given.clock, every=given.every)
         sides = {"generate per turn": partial(rate, subset=given.subset, batch=1)}
         for batch in given.batch:
             subset = batch if given.one_batch else None
