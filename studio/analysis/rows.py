@@ -7,6 +7,9 @@ import numpy as np
 
 from studio.core.table import NOT_APPLICABLE, SCORED, Floats, Ints, Mask, ScoreTable
 
+_PLACES = {"call", "check", "rule", "line", "case", "group", "thread", "step", "turn"}
+"""The columns that no verdict changes."""
+
 
 @dataclass(frozen=True, eq=False)
 class Rows:
@@ -38,7 +41,9 @@ class Rows:
     def assuming(self, value: float) -> "Rows":
         """As if every missing check had been scored with this value."""
         status = np.where(self.missing, SCORED, self.status)
-        return replace(self, status=status, value=np.where(self.missing, value, self.value))
+        assumed = replace(self, status=status, value=np.where(self.missing, value, self.value))
+        vars(assumed).update({name: vars(self)[name] for name in _PLACES & vars(self).keys()})
+        return assumed
 
     @cached_property
     def scored(self) -> Mask:

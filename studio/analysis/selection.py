@@ -1,6 +1,6 @@
 """Which of a table's scores a View is about."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -15,23 +15,46 @@ def select(table: ScoreTable, view: View) -> Rows:
     scores = table.scores
     used = {axes.find(table, name) for name in (view.x, view.series)}
     used |= {axes.find(table, each.axis) for each in view.filters}
+    calls, checks, rest = _coarsely(table, view.filters)
     rounds = None
     if axes.AXES["round"] in used:
         index, rounds = _by_round(table)
+        keep = calls[scores.call[index]] & checks[scores.check[index]]
+        index, rounds = index[keep], rounds[keep]
     else:
-        index = np.flatnonzero(table.calls.final[scores.call])
+        keep = (calls & table.calls.final)[scores.call]
+        index = np.flatnonzero(keep if checks.all() else keep & checks[scores.check])
     status = scores.status[index]
     value = (scores.lenient if view.lenient else scores.value)[index]
     counted = counts_cut_offs(table, view)
     if counted.any():
         cut = (status == CUT_OFF) & counted[table.calls.line][scores.call[index]]
         status = np.where(cut & ~np.isnan(value), SCORED, status)
-    rows = Rows(table, index, status, value, rounds, counted)
-    named = {
-        value for f in view.filters if f.axis == "rule" and not f.exclude for value in f.values
-    }
-    wanted = np.array([c.counts or c.label in named for c in table.checks], dtype=np.bool_)
-    return narrow(rows if wanted.all() else rows.take(wanted[rows.check]), view.filters)
+    return narrow(Rows(table, index, status, value, rounds, counted), rest)
+
+
+def _coarsely(table: ScoreTable, filters: Sequence[Filter]) -> tuple[Mask, Mask, list[Filter]]:
+    """The calls and the checks that are wanted, and the filters that need single scores.
+
+    Settling a filter once for each thread or check spares fetching the scores that it drops.
+    """
+    named = {value for f in filters if f.axis == "rule" and not f.exclude for value in f.values}
+    checks = np.array([c.counts or c.label in named for c in table.checks], dtype=np.bool_)
+    of_threads, rest = [], []
+    for each in filters:
+        axis = axes.find(table, each.axis)
+        if axis is axes.AXES["rule"]:
+            values = set(each.values)
+            checks &= np.array([c.label in values for c in table.checks], np.bool_) != each.exclude
+        else:
+            (of_threads if axis.level in ("setup", "conversation") else rest).append(each)
+    if not of_threads:
+        return np.ones(len(table.calls.id), dtype=np.bool_), checks, rest
+    some, scores = table.score_of_thread[table.score_of_thread >= 0], table.scores
+    samples = Rows(table, some, scores.status[some], scores.value[some])
+    threads = np.zeros(len(table.score_of_thread), dtype=np.bool_)
+    threads[narrow(samples, of_threads).thread] = True
+    return threads[table.thread_of_call], checks, rest
 
 
 def narrow(rows: Rows, filters: Iterable[Filter]) -> Rows:

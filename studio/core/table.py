@@ -21,6 +21,9 @@ SCORED = STATUSES.index(Status.SCORED)
 NOT_APPLICABLE = STATUSES.index(Status.NOT_APPLICABLE)
 CUT_OFF = STATUSES.index(Status.CUT_OFF)
 
+_BLOCK = 65_536
+"""Rows worked on at once. A very long scratch array costs more to map than to fill."""
+
 
 class Purpose(IntEnum):
     REPLY = 0
@@ -151,6 +154,13 @@ class ScoreTable:
         return combine(self.thread_of_call, self.calls.turn)[0]
 
     @cached_property
+    def score_of_thread(self) -> Ints:
+        """Any one of each thread's scores, or -1."""
+        found = np.full(self.thread_of_call.max(initial=-1) + 1, -1)
+        found[self.thread_of_call[self.scores.call]] = np.arange(len(self.scores.call))
+        return found
+
+    @cached_property
     def in_force_of_call(self) -> Ints:
         """How many counting rules apply to the call's turn, whatever became of their scores."""
         scores, step = self.scores, self.step_of_call
@@ -185,14 +195,15 @@ def combine(*columns: Ints) -> tuple[Ints, Ints]:
 
     Returns each row's number, and for each number one of the rows that have it.
     """
-    key = columns[0]
+    key = columns[0].astype(np.intp)
     if not len(key):
         return key, key
     for column in columns[1:]:
         width = int(column.max()) + 1
         if (int(key.max()) + 1) * width >= 2**62:
             key = combine(key)[0]
-        key = key * width + column
+        key *= width
+        key += column
     size = int(key.max()) + 1
     if size > 8 * len(key) + 65_536:
         _, rows, numbers = np.unique(key, return_index=True, return_inverse=True)
@@ -203,7 +214,9 @@ def combine(*columns: Ints) -> tuple[Ints, Ints]:
     used = np.flatnonzero(present)
     lookup = np.empty(size, dtype=np.intp)
     lookup[used] = np.arange(len(used))
-    numbers = lookup[key]
     rows = np.empty(len(used), dtype=np.intp)
-    rows[numbers] = np.arange(len(key))
-    return numbers, rows
+    for start in range(0, len(key), _BLOCK):
+        numbers = key[start : start + _BLOCK]
+        numbers[:] = lookup[numbers]
+        rows[numbers] = np.arange(start, start + len(numbers))
+    return key, rows

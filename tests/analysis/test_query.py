@@ -231,3 +231,27 @@ def test_a_chart_says_how_it_was_filtered():
     filters = (Filter("rule", ("Be brief.",)), Filter("turn", ("1", "2", "3")))
     drawn = chart(table([[1, 1, 0, 0]], rules=["Be brief."]), View(filters=filters))
     assert framing.caption(drawn).startswith("Filtered to “Be brief” and “Turn 1 to 3”.")
+
+
+@given(OUTCOMES, st.data())
+def test_filters_keep_just_the_scores_that_meet_them_all(outcomes, data):
+    tags = [{"lot": str(at % 3)} for at in range(outcomes.shape[2])]
+    made = table({"A": outcomes[0], "B": outcomes[1]}, tags=tags)
+    labels = st.lists(st.sampled_from(["0", "1", "2", "A", "c0", "c3"]), max_size=3).map(tuple)
+    names = st.sampled_from(["setup", "repeat", "conversation", "turn", "rule", "lot"])
+    filters = data.draw(st.lists(st.builds(Filter, names, labels, st.booleans()), max_size=3))
+    expected = []
+    for at, (setup_at, repeat, case, turn, rule) in enumerate(np.ndindex(outcomes.shape)):
+        place = {"setup": "AB"[setup_at], "repeat": repeat + 1, "conversation": f"c{case}"}
+        place |= {"turn": turn + 1, "rule": rule, "lot": case % 3}
+        if all((str(place[f.axis]) in f.values) != f.exclude for f in filters):
+            expected.append(at)
+    assert select(made, View(filters=tuple(filters))).index.tolist() == expected
+
+
+def test_combinations_are_numbered_alike_throughout_a_long_column():
+    first, second = np.random.default_rng(0).integers(0, 400, (2, 200_000))
+    kept = first.copy()
+    numbers, rows = combine(first, second)
+    assert (numbers == np.unique(first * 400 + second, return_inverse=True)[1]).all()
+    assert (numbers[rows] == np.arange(len(rows))).all() and (first == kept).all()
