@@ -49,6 +49,8 @@ class Share:
     fewest_calls: int
     least_cost: float | None
     """With only the calls that are sure to be made. The other figures count all that may be."""
+    time_is_guessed: bool
+    """For a model behind an API, until it has finished a run here."""
 
     @property
     def cost(self) -> float | None:
@@ -183,6 +185,12 @@ def estimate(
         if judged.work.possible.calls and not judge_pace:
             words = _in_words(judged.answer)
             assumed.append(f"A judge that answers in about {words}. One that reasons costs more.")
+    if any(share.time_is_guessed for share in shares):
+        assumed.append(
+            f"The time is a guess: {counted(width, 'call')} at once, each waiting "
+            f"{duration(_API_WAIT_SECONDS)} and then writing {_in_words(_API_TOKENS_PER_SECOND)} "
+            "a second. A trial measures it."
+        )
     every = (*rule_set.shared, *(rule for own in rule_set.own.values() for rule in own))
     waiting = {rule.label for rule in every if rule.needs_judge and not plan.judge}
     differ = len({conversation.system for conversation in sample}) > 1
@@ -291,6 +299,5 @@ def _share(
     prompt, fewest = round(most.prompt * scale), round(sure.calls * scale)
     price = model.price
     least = price.of(round(sure.prompt * scale), round(sure.completion * scale)) if price else None
-    return Share(
-        name, model, count, prompt, completion, round(most.longest), seconds, fewest, least
-    )
+    longest, guessed = round(most.longest), bool(seconds) and pace is None
+    return Share(name, model, count, prompt, completion, longest, seconds, fewest, least, guessed)

@@ -178,6 +178,7 @@ class ChatServer:
         if not chat and request.path.partition("?")[0] != "/v1/models":
             return Raw(404, b"404 page not found", {"content-type": "text/plain"})
         given = request.headers.get("authorization", "").removeprefix("Bearer ")
+        given = given or request.headers.get("x-api-key", "")
         if self.key and given != self.key:
             return error(401, f"Incorrect API key provided: {given}.", code="invalid_api_key")
         if not chat:

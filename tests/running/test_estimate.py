@@ -62,6 +62,15 @@ def test_a_pilot_teaches_it_the_length_of_a_reply(workspace, even, served, chat_
     assert workspace.runs.estimate("chats", Plan((served,))).shares[0].completion_tokens == 30 * 50
 
 
+def test_the_time_is_called_a_guess_until_a_pilot_has_measured_it(workspace, even, served):
+    before = workspace.runs.estimate("chats", Plan((served,)))
+    assert before.seconds == pytest.approx(30 * (1 + 10 / 60) / 10)
+    assert before.assumptions[-1].startswith("The time is a guess: 10 calls at once")
+    workspace.runs.execute(workspace.runs.create("chats", Plan((served,), limit=1)).name)
+    after = workspace.runs.estimate("chats", Plan((served,)))
+    assert not after.shares[0].time_is_guessed and "guess" not in "".join(after.assumptions)
+
+
 def test_reasoning_is_charged_for_but_not_carried_into_later_turns(
     workspace, even, served, chat_server
 ):

@@ -69,12 +69,14 @@ class AddModelDialog(_SavingDialog):
         tabs.currentChanged.connect(self._update)
         api.changed.connect(self._update)
         self._update()
+        api.focus_first_blank()
         if file:
             self.show_local()
             self._local_page().choose(file)
 
     def show_local(self) -> None:
         self._tabs.setCurrentIndex(1)
+        self._tabs.setFocus()
 
     def _local_page(self) -> LocalModelPage:
         """Made when first wanted, since it searches the disk."""
@@ -109,7 +111,7 @@ class EditModelDialog(_SavingDialog):
         super().__init__(parent, "Change this model", page, "Save")
         self._models, self._model, self.page = workspace.models, model, page
         if isinstance(page, ApiPage):
-            page.setFixedSize(_WIDTH - 2 * Space.XL, 450)
+            page.setFixedSize(_WIDTH - 2 * Space.XL, 500)
         else:
             page.show_listed(workspace.models.price(replace(model, price=None)))
 

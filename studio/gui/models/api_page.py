@@ -9,16 +9,18 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from studio.core.errors import HoldfastError
 from studio.core.model import Model
-from studio.engines.api.providers import Provider, provider_for
+from studio.engines.api.providers import provider_for
+from studio.engines.prices import price_in_words
 from studio.engines.spec import name_for
 from studio.gui.models.checking import Verdict
 from studio.gui.models.details import DetailsForm, titled
+from studio.gui.models.provider_choice import ProviderChoice
 from studio.gui.tasks import Loader
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button
 from studio.gui.widgets.layout import STRETCH, column, row, scrolling
 from studio.gui.widgets.panels import Fold
-from studio.gui.widgets.text import tip
+from studio.gui.widgets.text import ElidedLabel, tip
 
 if TYPE_CHECKING:
     from studio.workspace import Workspace
@@ -33,8 +35,8 @@ class ApiPage(QWidget):
         self._models = workspace.models
         self._start = model or Model("", "api")
         self._loader = Loader(self)
-        self._provider = QComboBox(maxVisibleItems=20)
-        self._provider.addItems([each.title for each in self._models.providers()])
+        saved = provider_for(model.base_urls[0], model.provider) if model else None
+        self._provider = ProviderChoice(self._models.providers(), saved)
         self._address = QLineEdit()
         self._address.setToolTip(tip("For a cluster, give each server's, with commas between."))
         self.key_field = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
@@ -50,15 +52,18 @@ class ApiPage(QWidget):
         self.verdict = Verdict()
         self.details = DetailsForm(self._start)
         self.fold = Fold("Name, price and family", self.details, opened=model is not None)
+        self._price = ElidedLabel("", "caption")
         where = row(
-            (titled("Provider", self._provider), 2),
-            (titled("Address", self._address), 3),
+            (titled("Address", self._address), 1),
+            (titled("API key", self.key_field), 1),
             spacing=Space.M,
         )
+        which = titled("Model", self._source, self._list, self._test)
+        which.addWidget(self._price)
         form = column(
+            titled("Provider", self._provider),
             where,
-            titled("API key", self.key_field),
-            titled("Model", self._source, self._list, self._test),
+            which,
             self.verdict,
             self.fold,
             STRETCH,
@@ -66,16 +71,16 @@ class ApiPage(QWidget):
         )
         self.setLayout(column(scrolling(form)))
 
-        if model:
-            self._provider.setCurrentText(provider_for(model.base_urls[0], model.provider).title)
         self._take_preset()
         if model:
             self._address.setText(", ".join(model.base_urls))
             self._source.setCurrentText(model.source)
-        self._provider.currentIndexChanged.connect(self._take_preset)
+        self._provider.changed.connect(self._take_preset)
+        self._provider.picked.connect(self.focus_first_blank)
         self._address.textChanged.connect(self._edited)
         self._source.currentTextChanged.connect(self._edited)
         self.key_field.textChanged.connect(self.verdict.clear)
+        self.details.price_in.textChanged.connect(self._look_up)
         self._edited()
 
     @property
@@ -89,14 +94,18 @@ class ApiPage(QWidget):
     def key(self) -> str:
         return self.key_field.text().strip()
 
-    def _preset(self) -> Provider:
-        return self._models.providers()[self._provider.currentIndex()]
+    def focus_first_blank(self) -> None:
+        """So that the address or the key can be pasted at once."""
+        if not self._address.text():
+            self._address.setFocus()
+        else:
+            (self.key_field if self._provider.chosen.cloud else self._source).setFocus()
 
     def _bare(self) -> Model:
         source = self._source.currentText().strip()
         addresses = tuple(re.split(r"\s*,\s*|\s+", self._address.text().strip(" ,")))
         # A model that was given by its address stays so, and goes on using HOLDFAST_API_KEY.
-        unchanged = addresses == self._start.base_urls and self._preset() == provider_for(
+        unchanged = addresses == self._start.base_urls and self._provider.chosen == provider_for(
             addresses[0], self._start.provider
         )
         return replace(
@@ -104,12 +113,12 @@ class ApiPage(QWidget):
             name=name_for(source)[:190],
             source=source,
             base_urls=addresses,
-            provider=self._start.provider if unchanged else self._preset().id,
+            provider=self._start.provider if unchanged else self._provider.chosen.id,
             price=None,
         )
 
     def _take_preset(self) -> None:
-        preset = self._preset()
+        preset = self._provider.chosen
         # What was typed for one provider must not go to the next.
         self.key_field.clear()
         self._source.clear()
@@ -127,14 +136,20 @@ class ApiPage(QWidget):
         self.verdict.clear()
         self._list.setEnabled(bool(self._address.text().strip()))
         self._test.setEnabled(self.complete)
-        model = self._bare()
-        self.details.name.setPlaceholderText(model.name)
-        self._loader.load(lambda: self._models.standing(model), self._show_standing, self._unknown)
+        self.details.name.setPlaceholderText(self._bare().name)
+        self._look_up()
         self.changed.emit()
 
+    def _look_up(self) -> None:
+        model = self._bare()
+        self._loader.load(lambda: self._models.standing(model), self._show_standing, self._unknown)
+
     def _show_standing(self, standing: "Standing | None") -> None:
-        self.details.show_listed(standing.price if standing else None)
-        hint = "Paste the key" if self._preset().cloud else "Only if the server asks for one"
+        price = standing.price if standing else None
+        self.details.show_listed(price)
+        own = self.details.price_in.text()
+        self._price.setText(price_in_words(price) if self.complete and not own else "")
+        hint = "Paste the key" if self._provider.chosen.cloud else "Only if the server asks for one"
         if standing and standing.key_place:
             hint = f"Using the key in {standing.key_place}"
         self.key_field.setPlaceholderText(hint)
@@ -160,6 +175,10 @@ class ApiPage(QWidget):
         elif len(names) > 1:
             self.verdict.tell(f"{len(names):,} models. Choose one, or type to search.", good=True)
             self._source.setFocus()
+            # The completer's list, since typing narrows it.
+            if self.isVisible() and typed not in names and (completer := self._source.completer()):
+                completer.setCompletionPrefix(typed)
+                completer.complete()
 
     async def _check(self) -> None:
         model, key = self._bare(), self.key()

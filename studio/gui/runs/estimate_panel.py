@@ -43,7 +43,8 @@ class EstimatePanel(QWidget):
     def show_estimate(self, estimate: Estimate, *, judged: bool) -> None:
         tokens = sum(share.prompt_tokens + share.completion_tokens for share in estimate.shares)
         cost, seconds = estimate.cost, estimate.seconds
-        time = "Known after a trial" if seconds is None else f"About {duration(seconds)}"
+        about = "Perhaps" if any(share.time_is_guessed for share in estimate.shares) else "About"
+        time = "Known after a trial" if seconds is None else f"{about} {duration(seconds)}"
         last, fewest = estimate.shares[-1], sum(share.fewest_calls for share in estimate.shares)
         ranged = fewest < estimate.calls
         self._fill(

@@ -104,8 +104,8 @@ class PlanForm(QWidget):
     def add(self, model: str, *, judge: bool) -> None:
         if judge:
             self._judge.setCurrentText(model)
-        else:
-            self._setups.choose([*(each.name for each in self._setups.models()), model])
+        elif model:
+            self._setups.add(model)
         self.changed.emit()
 
     def begin(self, model: str = "") -> None:

@@ -71,6 +71,9 @@ class SetupsForm(QWidget):
         self._model_ticks = _Ticks()
         self._strategy_ticks = _Ticks()
         self._prompt_rows = column()
+        self._starters: Collection[str] = ()
+        self._ticked_by_hand = False
+        self._model_ticks.changed.connect(self._note_hand)
         for ticks in (self._model_ticks, self._strategy_ticks):
             ticks.changed.connect(self.changed)
         add_model = Button("Add a model…", self.model_wanted.emit, kind="quiet", icon="plus")
@@ -82,7 +85,7 @@ class SetupsForm(QWidget):
     def offer(
         self, models: Sequence[Model], strategies: Sequence[Strategy], starters: Collection[str]
     ) -> None:
-        self._models = {model.name: model for model in models}
+        self._models, self._starters = {model.name: model for model in models}, starters
         self._model_ticks.offer(
             [(m.name, m.name, _STARTER if m.name in starters else m.whereabouts) for m in models]
         )
@@ -100,7 +103,7 @@ class SetupsForm(QWidget):
 
     def reset(self, models: Sequence[str], suggested: Sequence[str] = ()) -> None:
         """The suggested strategies are put first, and on show."""
-        self._suggested = suggested
+        self._suggested, self._ticked_by_hand = suggested, False
         self._list_strategies()
         self._strategies.set_open(bool(suggested))
         self._strategy_ticks.tick(["plain"])
@@ -119,6 +122,15 @@ class SetupsForm(QWidget):
 
     def choose(self, models: Sequence[str]) -> None:
         self._model_ticks.tick(models)
+
+    def add(self, model: str) -> None:
+        """It takes the place of a starter that was ticked only for want of another model."""
+        ticked = self._model_ticks.ticked()
+        kept = [each for each in ticked if self._ticked_by_hand or each not in self._starters]
+        self.choose([*kept, model])
+
+    def _note_hand(self) -> None:
+        self._ticked_by_hand = True
 
     def models(self) -> list[Model]:
         return [self._models[name] for name in self._model_ticks.ticked()]

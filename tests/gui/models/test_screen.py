@@ -26,10 +26,6 @@ def card(drive, workspace, chat_server, screen):
     return drive.until(lambda: screen.cards.get("fake"))
 
 
-def choose_provider(drive, title):
-    drive.find("Provider", QComboBox).setCurrentText(title)
-
-
 def says(drive, words):
     drive.until(lambda: words in drive.text())
 
@@ -39,7 +35,7 @@ def test_a_model_is_added_with_a_pasted_key_after_a_wrong_one_is_explained(
 ):
     chat_server.key, chat_server.models = KEY, ["only-one"]
     drive.click("Add your first model")
-    choose_provider(drive, "vLLM")
+    drive.click("vLLM")
     drive.paste("Address", chat_server.url)
     drive.paste("API key", "sk-wrong-wrong-wrong")
     drive.click("List models")
@@ -63,7 +59,7 @@ def test_a_model_is_added_with_a_pasted_key_after_a_wrong_one_is_explained(
 def test_a_key_typed_for_one_provider_is_cleared_on_choosing_another(drive, screen):
     drive.click("Add a model")
     drive.paste("API key", KEY)
-    choose_provider(drive, "Groq")
+    drive.click("Groq")
     assert drive.find("API key", QLineEdit).text() == ""
 
 
