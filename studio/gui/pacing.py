@@ -12,6 +12,8 @@ _GROWTH = 40_000
 _SHARE = 0.01
 """The most of the time that full collections may take."""
 _LONG_SECONDS = 0.04
+_MANY = 100_000
+"""A long collection is put down to what it leaves alive if that grew by so many blocks."""
 
 
 def favour_the_window(app: QObject) -> None:
@@ -23,18 +25,19 @@ def favour_the_window(app: QObject) -> None:
     # 100 ms. What is alive after an import is mostly that module, so it is set aside for good.
     # So is what outlives a long one, mostly a very large run's tables. Those hold no cycles, so
     # they are still freed; the few cycles that are alive at that moment are not.
-    modules, began = len(sys.modules), 0.0
+    modules, fewest, began = len(sys.modules), sys.getallocatedblocks(), 0.0
     gc.freeze()
 
     def set_aside(phase: str, collection: dict[str, int]) -> None:
-        nonlocal modules, began
+        nonlocal modules, fewest, began
         if phase == "start":
             began = time.thread_time()
-        elif collection["generation"] and (
-            len(sys.modules) != modules or time.thread_time() - began > _LONG_SECONDS
-        ):
-            modules = len(sys.modules)
-            gc.freeze()
+        elif collection["generation"]:
+            blocks, long = sys.getallocatedblocks(), time.thread_time() - began > _LONG_SECONDS
+            fewest = min(fewest, blocks)
+            if len(sys.modules) != modules or (long and blocks > fewest + _MANY):
+                modules, fewest = len(sys.modules), blocks
+                gc.freeze()
 
     gc.callbacks.append(set_aside)
 

@@ -150,6 +150,8 @@ class Database:
             connection.execute("PRAGMA cache_size = -32000")
             db = sqlite_utils.Database(connection, execute_plugins=False)
             self._opened.add(db)
+            # A connection refers to itself, so only a garbage collection would close it.
+            weakref.finalize(db, connection.close).atexit = False
             return db
 
     @contextmanager

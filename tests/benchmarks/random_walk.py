@@ -1,6 +1,6 @@
 """A seeded random walk over the window's actions, with a run going on.
 
-It fails on an exception, a Qt warning, a stall, or steady growth in memory or in live QObjects.
+It fails on an exception, a Qt warning, a stall, or steady growth in memory, QObjects or open files.
 The seed fixes the choices, but what is on offer also depends on how far the run has got.
 """
 
@@ -42,6 +42,8 @@ def _plant(walk):
     for _ in range(3000 if walk.steps < 5 else 1):
         leaked = QObject(walk.window)
         leaked.ballast = [bytearray(100) for _ in range(100)]
+    for _ in range(30 if walk.steps < 5 else 0):
+        leaked.ballast.append(os.open(__file__, os.O_RDONLY))
     if walk.steps == 1:
         for fault in (lambda: 1 / 0, lambda: qWarning("Planted"), stall):
             QTimer.singleShot(0, fault)

@@ -51,7 +51,7 @@ def test_the_walk_finds_each_kind_of_fault_that_is_planted():
     assert ended.returncode == 1
     for found in ("ZeroDivisionError", "FOUND Qt warning: Planted", "FOUND stall"):
         assert found in ended.stdout
-    for size in ("QObjects", "Python blocks", "resident MB"):
+    for size in ("QObjects", "Python blocks", "resident MB", "open files"):
         assert f"FOUND growth: {size}" in ended.stdout
 
 

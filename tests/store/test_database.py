@@ -91,3 +91,13 @@ def test_the_revision_moves_with_a_commit_and_not_with_a_rollback(saved):
         assert (db.revision(), db.rows("SELECT * FROM models")) == (before, [])
         db.write("INSERT INTO models VALUES ('a', '{}')")
         assert db.revision() != before
+
+
+def test_a_thread_that_ends_closes_its_connection(tmp_path):
+    with closing(Database(tmp_path / "w.db")) as database:
+        with ThreadPoolExecutor(1) as pool:
+            connection = pool.submit(lambda: database.db.conn).result()
+            assert connection.execute("SELECT 1 + 1").fetchone() == (2,)
+        with pytest.raises(sqlite3.ProgrammingError, match="closed"):
+            connection.execute("SELECT 1 + 1")
+        assert database.value("SELECT 1 + 1") == 2

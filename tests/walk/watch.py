@@ -19,7 +19,7 @@ from PySide6.QtCore import QObject, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 STALL_MS = 100
-MOST_GROWTH = {"QObjects": 20, "Python blocks": 5000, "resident MB": 10}
+MOST_GROWTH = {"QObjects": 20, "Python blocks": 5000, "resident MB": 10, "open files": 2}
 """In a thousand steps."""
 
 
@@ -105,7 +105,9 @@ def take_census(step):
     roots = {each for each in (*wrapped, *QApplication.topLevelWidgets()) if not each.parent()}
     every = [each for top in roots for each in (top, *top.findChildren(QObject))]
     kinds = Counter(f"{type(x).__name__} in {type(x.parent()).__name__}" for x in every)
-    sizes = (kinds.total(), sys.getallocatedblocks(), psutil.Process().memory_info().rss / 2**20)
+    process = psutil.Process()
+    resident, files = process.memory_info().rss / 2**20, len(process.open_files())
+    sizes = (kinds.total(), sys.getallocatedblocks(), resident, files)
     # In one call that no thread interrupts: a tuple that another is building must not be held.
     types = list(map(type, chain.from_iterable(starmap(gc.get_objects, [()]))))
     objects = Counter(each.__name__ for each in types)
