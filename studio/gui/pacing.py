@@ -11,6 +11,7 @@ _GROWTH = 40_000
 """So many more blocks of memory call for a full collection."""
 _SHARE = 0.01
 """The most of the time that full collections may take."""
+_NEW_MODULES = 100
 _LONG_SECONDS = 0.04
 _MANY = 100_000
 """A long collection is put down to what it leaves alive if that grew by so many blocks."""
@@ -22,9 +23,9 @@ def favour_the_window(app: QObject) -> None:
     sys.setswitchinterval(0.0002)
 
     # A full collection stops every thread while it walks each module ever imported, for over
-    # 100 ms. What is alive after an import is mostly that module, so it is set aside for good.
-    # So is what outlives a long one, mostly a very large run's tables. Those hold no cycles, so
-    # they are still freed; the few cycles that are alive at that moment are not.
+    # 100 ms. What is alive after a large import is mostly its modules, so it is set aside for
+    # good. So is what outlives a long one, mostly a very large run's tables. Those hold no cycles,
+    # so they are still freed. Any cycle caught at that moment is not, so this must stay rare.
     modules, fewest, began = len(sys.modules), sys.getallocatedblocks(), 0.0
     gc.freeze()
 
@@ -35,7 +36,7 @@ def favour_the_window(app: QObject) -> None:
         elif collection["generation"]:
             blocks, long = sys.getallocatedblocks(), time.thread_time() - began > _LONG_SECONDS
             fewest = min(fewest, blocks)
-            if len(sys.modules) != modules or (long and blocks > fewest + _MANY):
+            if len(sys.modules) >= modules + _NEW_MODULES or (long and blocks > fewest + _MANY):
                 modules, fewest = len(sys.modules), blocks
                 gc.freeze()
 
