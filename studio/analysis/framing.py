@@ -11,6 +11,8 @@ from studio.core.text import listed
 _MOST_SERIES = {"heatmap": 40, "correlation": 60}
 _MOST_TICKS = {"bars": 40, "profile": 24, "correlation": 60}
 _OTHERWISE = 12, 400
+_SAME_SPOT = 0.01
+"""Of the axis."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,8 +118,44 @@ def value_title(chart: Chart) -> str:
     return f"{chart.y_title}, in points" if chart.unit == "points" else chart.y_title
 
 
-def caption(chart: Chart) -> str:
-    """The chart's notes, then what its marks mean."""
+def band_opacity(chart: Chart) -> float:
+    """Many bands would otherwise add up to mud."""
+    return min(0.15 if len(chart.series) <= 3 else 0.07, 0.56 / max(len(chart.series), 1))
+
+
+def drawn_curves(chart: Chart) -> list[str]:
+    """Their names, each of which has a kind of dash. One that could not be fitted has none."""
+    return list(dict.fromkeys(curve.name for curve in chart.curves if curve.xs))
+
+
+def side_by_side(chart: Chart) -> dict[tuple[str, float], float]:
+    """For markers that would hide each other: by series and position, how many widths aside."""
+    span = value_scale(chart)
+    near = (span.high - span.low) * _SAME_SPOT
+    marks = sorted(
+        (point.position, point.mean, at)
+        for at, series in enumerate(chart.series)
+        for point in series.points
+        if point.mean is not None
+    )
+    piles: list[tuple[float, float, list[int]]] = []
+    for position, mean, at in marks:
+        if not piles or piles[-1][0] != position or mean - piles[-1][1] > near:
+            piles.append((position, mean, []))
+        piles[-1][2].append(at)
+    return {
+        (chart.series[at].name, position): (n / (len(pile) - 1) - 0.5) * min(len(pile) - 1, 3)
+        for position, _, pile in piles
+        if len(pile) > 1
+        for n, at in enumerate(sorted(pile))
+    }
+
+
+def caption(chart: Chart, *, spelled_out: bool = False) -> str:
+    """The chart's notes, then what its marks mean.
+
+    `spelled_out` is for a drawing with no row of n, and no room in its legend for a fit's note.
+    """
     points = [point for series in chart.series for point in series.points]
     said = []
     doubtful = any(point.best is not None and point.mean is not None for point in points)
@@ -133,9 +171,29 @@ def caption(chart: Chart) -> str:
         said.append(f"Each series divides up {wording.extent(counts)} {nouns}.")
     elif counts and chart.kind in ("heatmap", "profile"):
         said.append(f"No intervals are drawn; a figure rests on {wording.extent(counts)} {nouns}.")
+    elif counts and spelled_out and chart.steps:
+        starts = [series.points[0].n for series in chart.series if series.points]
+        said.append(f"A line starts from {wording.extent(starts)} {nouns}.")
+    elif counts and spelled_out and chart.kind in ("line", "scatter"):
+        said.append(f"A figure rests on {wording.extent(counts)} {nouns}.")
     elif chart.kind != "correlation":
         said.append(f"n counts {nouns}.")
-    if len(chart.series) > 1 and len({curve.name for curve in chart.curves}) > 1:
-        # These are too many for a legend.
-        said += [f"{c.series}, {c.name}: {c.note}." for c in chart.curves if c.note]
+    several = len({curve.name for curve in chart.curves}) > 1
+    if spelled_out or (several and len(chart.series) > 1):
+        said += _of_curves(chart)
+    elif several:
+        said += [f"{c.name}: {c.note}." for c in chart.curves if c.note and not c.xs]
     return " ".join([*chart.notes, *said])
+
+
+def _of_curves(chart: Chart) -> list[str]:
+    notes: dict[str, dict[str, str]] = {}
+    for curve in chart.curves:
+        if curve.note:
+            notes.setdefault(curve.name, {})[curve.series] = curve.note
+    said = []
+    for name, by_series in notes.items():
+        alike = len(by_series) == len(chart.series) and len(set(by_series.values())) == 1
+        parts = {note if alike else f"{note} for {who}": None for who, note in by_series.items()}
+        said.append(f"{name}: {'; '.join(parts)}.")
+    return said

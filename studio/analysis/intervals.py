@@ -99,8 +99,8 @@ def interval(
         prior = np.minimum(2.5 * np.sqrt(n / groups), 7)
         doubt = np.where(groups > 1, (prior / (prior + n * np.minimum(share, 1 - share))) ** 2, 1)
         q = z**2 * np.minimum((1 - doubt) * measured + doubt / fewest, 1 / fewest)
-    centre = (share + q / 2) / (1 + q)
-    half = np.sqrt(q * spread + q**2 / 4) / (1 + q)
+        centre = (share + q / 2) / (1 + q)
+        half = np.sqrt(q * spread + q**2 / 4) / (1 + q)
     # Conversations that fail from start to end may be rare enough to be missing from the sample,
     # so the interval reaches the share with five more groups, half all kept and half all broken.
     unseen = (share * fewest + 2.5) / (fewest + 5)

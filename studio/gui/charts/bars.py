@@ -166,7 +166,8 @@ def _label(sheet: Sheet, figure: str, bar: _Bar, lying: bool, pixels: float) -> 
         x = sheet.at(bar.middle, 0).x()
         box = QRectF(x - pixels / 2, area.top(), pixels, area.height())
         if figure:
-            top = max(point.high or 0, point.best or 0, point.mean or 0, 0)
+            tops = () if point.mean is None else (point.high, point.best, point.mean)
+            top = max((0, *filter(None, tops)))
             y = sheet.at(0, top).y() - LINE
             sheet.write(QRectF(x - 40, y, 80, LINE), figure, UNDER, sheet.colors.text)
     sheet.targets.append(Target(bar.series, point, box))

@@ -43,7 +43,7 @@ def legend(sheet: Sheet, chart: Chart) -> None:
         if chart.series_title or name != series.name:
             entries.append((name, series.colour, True))
     kinds = list(dict.fromkeys(curve.name for curve in chart.curves))
-    for index, kind in enumerate(kinds):
+    for index, kind in enumerate(framing.drawn_curves(chart)):
         curves = [curve for curve in chart.curves if curve.name == kind]
         note = curves[0].note if len(kinds) > 1 and len(curves) == 1 else ""
         entries.append((f"{kind} · {note}" if note else kind, index, False))

@@ -1,7 +1,7 @@
 """Lines with interval bands, and scatter plots with whiskers."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import groupby
 
@@ -17,6 +17,7 @@ from studio.gui.charts.sheet import DASHES, LINE, Sheet
 
 Place = Callable[[float], float]
 _ROOM_FOR_MARKERS = 11
+_MARKER_STEP = 7
 
 
 def draw(sheet: Sheet, chart: Chart) -> None:
@@ -40,7 +41,7 @@ def draw(sheet: Sheet, chart: Chart) -> None:
             _bands(sheet, chart, series, place)
     for series, aside in zip(chart.series, _dodges(sheet, chart, pad), strict=True):
         _series(sheet, chart, series, partial(_moved, place, aside))
-    kinds = list(dict.fromkeys(curve.name for curve in chart.curves))
+    kinds = framing.drawn_curves(chart)
     # Many fits must not bury the lines that were measured.
     alpha, width = (1.0, 1.5) if len(chart.curves) <= len(DASHES) else (0.75, 1.1)
     for curve in chart.curves:
@@ -52,6 +53,10 @@ def draw(sheet: Sheet, chart: Chart) -> None:
             )
             xs = np.array([place(each) for each in curve.xs])
             sheet.plot(pg.PlotCurveItem(xs, ys, pen=pen, connect="finite", antialias=True))
+    # Last, so that no line runs over them.
+    crowded = framing.side_by_side(chart) if chart.kind == "line" else {}
+    for series, aside in zip(chart.series, _dodges(sheet, chart, pad), strict=True):
+        _markers(sheet, chart, series, partial(_moved, place, aside), crowded)
 
 
 def _moved(place: Place, aside: float, position: float) -> float:
@@ -101,7 +106,7 @@ def _curve(chart: Chart, xs: list[float], ys: list[float | None]) -> tuple[np.nd
 
 
 def _bands(sheet: Sheet, chart: Chart, series: Series, place: Place) -> None:
-    alpha = 0.15 if len(chart.series) <= 3 else 0.07
+    alpha = framing.band_opacity(chart)
     for points in _stretches(series):
         if len(points) > 1:
             xs = [place(point.position) for point in points]
@@ -115,26 +120,45 @@ def _bands(sheet: Sheet, chart: Chart, series: Series, place: Place) -> None:
 
 def _series(sheet: Sheet, chart: Chart, series: Series, place: Place) -> None:
     ink = sheet.ink(series.colour)
-    alone: list[Point] = []
     for points in _stretches(series):
         if chart.kind == "line" and len(points) > 1:
             curve = _curve(chart, [place(p.position) for p in points], [p.mean for p in points])
             sheet.plot(pg.PlotCurveItem(*curve, pen=sheet.pen(ink, 2), antialias=True))
-            # The last step has no width for a band.
-            alone += points[-1:] * chart.steps
-        else:
-            alone += points
-    known = [(p, place(p.position), p.mean) for p in series.points if p.mean is not None]
-    spans = [(place(p.position), p.low, p.high) for p in alone]
+    known = [(p, place(p.position)) for p in series.points if p.mean is not None]
+    spans = [(place(p.position), p.low, p.high) for p in _unbanded(chart, series)]
     sheet.segments(
         [(x, a, x, b) for x, a, b in spans if a is not None and b is not None], sheet.pen(ink, 1.5)
     )
     cases = [
-        (x, p.worst, x, p.best) for p, x, _ in known if p.worst is not None and p.best is not None
+        (x, p.worst, x, p.best) for p, x in known if p.worst is not None and p.best is not None
     ]
     sheet.segments(cases, sheet.pen(ink, 1.2, Qt.PenStyle.DotLine))
-    roomy = sheet.area.width() / len(chart.ticks) >= _ROOM_FOR_MARKERS
-    every = 1 if roomy or chart.kind != "line" else len(known) // 12 + 1
+
+
+def _unbanded(chart: Chart, series: Series) -> list[Point]:
+    alone: list[Point] = []
+    for points in _stretches(series):
+        # The last step has no width for a band.
+        alone += points[-1:] * chart.steps if chart.kind == "line" and len(points) > 1 else points
+    return alone
+
+
+def _markers(
+    sheet: Sheet,
+    chart: Chart,
+    series: Series,
+    place: Place,
+    crowded: Mapping[tuple[str, float], float],
+) -> None:
+    room = sheet.area.width() / len(chart.ticks)
+    step = min(_MARKER_STEP, room / 4) / (sheet.at(1, 0).x() - sheet.at(0, 0).x())
+    known = [
+        (p, place(p.position) + step * crowded.get((series.name, p.position), 0), p.mean)
+        for p in series.points
+        if p.mean is not None
+    ]
+    alone = _unbanded(chart, series)
+    every = 1 if room >= _ROOM_FOR_MARKERS or chart.kind != "line" else len(known) // 12 + 1
     marked = [each for at, each in enumerate(known) if at % every == 0 or each[0] in alone]
     size = 7.5 if chart.kind == "line" else 11
     if marked:

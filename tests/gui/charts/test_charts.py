@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QColor, QFontMetricsF, QImage
 
+from studio.analysis.chart import Curve
 from studio.analysis.offers import offers
 from studio.analysis.query import chart
 from studio.core.errors import HoldfastError
@@ -149,3 +150,32 @@ def test_chinese_wraps_though_it_has_no_spaces(drive):
     metrics, text = QFontMetricsF(theme.font(theme.Type.CAPTION)), "每次回复都要道谢。" * 2
     lines = wrapped(text, metrics, metrics.horizontalAdvance(text) * 0.7, 2)
     assert len(lines) == 2 and "".join(lines) == text
+
+
+def test_two_setups_with_the_same_figures_both_show(drive):
+    view, same = drive.show(ChartView(), 800, 280), [[1, 1, 0], [1, 0, 0]]
+    view.show_chart(chart(table({"A": same, "B": same}), View()))
+    drive.qtbot.wait(1)
+    picture = view.canvas.grab().toImage()
+    for each in view.canvas.targets:
+        seen = picture.pixelColor(each.box.center().toPoint())
+        assert seen == QColor(theme.series_color(each.series.colour))
+
+
+def test_a_fit_that_could_not_be_made_is_in_the_caption_and_not_the_legend(drive):
+    drawn = chart(table([[1, 0], [1, 1]]), View())
+    curves = (Curve("Drawn", "A", 0, (1, 2), (1, 0.5)), Curve("Failed", "A", 0, note="too few"))
+    drawn, view = replace(drawn, curves=curves), drive.show(ChartView(), 800, 280)
+    view.show_chart(drawn)
+    assert len(view.canvas.targets) == 2
+    written = " ".join(each.text for each in view.canvas.sheet.lettering.texts)
+    assert "Drawn" in written and "Failed" not in written
+    assert "Failed: too few." in export.caption(drawn)
+
+
+def test_the_dash_for_a_bar_with_no_figure_stands_on_the_axis(drive):
+    view = drive.show(ChartView(), 800, 280)
+    view.show_chart(chart(table([[[1, CUT]]] * 3), View(x="rule")))
+    assert len(view.canvas.targets) == 2
+    heights = {each.text: each.box.bottom() for each in view.canvas.sheet.lettering.texts}
+    assert heights["–"] == pytest.approx(view.canvas.sheet.at(0, 0).y())
