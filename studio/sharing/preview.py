@@ -36,6 +36,8 @@ def preview(leaving: Outgoing, kind: Format) -> Preview:
         "The wording of the rules",
     ]
     stays = ["API keys, paths on this computer and plugin code"]
+    if kind.holds in ("conversations", "figures"):
+        stays.append("Filters and switches set in Results. Save the view to send its chart")
     if kind.holds == "figures" or omitted:
         stays.append("All that was said: prompts, messages, replies and reasons for verdicts")
     elif kind.holds == "replies":

@@ -1,5 +1,6 @@
 import base64
 import io
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,16 +9,20 @@ from hypothesis import strategies as st
 from reportlab.pdfgen.canvas import Canvas
 
 from studio.analysis import query
+from studio.analysis.chart import Curve
+from studio.core.colors import LIGHT
 from studio.core.conversation import Conversation, Turn
 from studio.core.dataset import Content
 from studio.core.model import RECORDED, Setup
 from studio.core.rule import Rule, RuleSet
 from studio.core.run import Plan
 from studio.core.view import View
-from studio.sharing.report import figures, page, pdf_fonts, transcripts
+from studio.sharing.report import figures, page, pdf_charts, pdf_fonts, transcripts
 from studio.sharing.report.pdf_text import Look, Passage
 from tests.fakes import results
+from tests.fakes.chat_server import completion
 from tests.fakes.exports import Browser, pdf_text
+from tests.fakes.replay import SHORT, live_setup
 
 
 @pytest.fixture(scope="module")
@@ -200,3 +205,87 @@ def test_marking_keeps_the_text_and_marks_just_the_spans(text, spans):
     assert "".join(piece for piece, _ in pieces) == text
     marked = [flag for piece, flag in pieces for _ in piece]
     assert marked == [any(a <= at < b for a, b in spans) for at in range(len(text))]
+
+
+def test_a_ninth_setup_does_not_look_like_the_first(browser, workspace, tmp_path):
+    results.store(workspace, "r", results.table({n: np.ones((3, 2, 2)) for n in "ABCDEFGHI"}))
+    browser.open(workspace.sharing.export("r", tmp_path / "r.html").path)
+    looks = """[...document.querySelector({!r}).querySelectorAll({!r})].map(e => {{
+        const own = getComputedStyle(e), inner = getComputedStyle(e, '::after');
+        return own.backgroundColor + own.boxShadow + inner.backgroundColor }})"""
+    for where in ((".legend", ".swatch"), (".plot", ".dot"), (".bars:not(.ruler)", ".fill")):
+        assert len(set(browser.value(looks.format(*where)))) == 9, where
+
+    def on_paper(colour):
+        canvas = Canvas(io.BytesIO())
+        pdf_charts.Pen().swatch(colour).drawOn(canvas, 0, 0)
+        return canvas.getCurrentPageContent()
+
+    assert LIGHT.of_series(0) == LIGHT.of_series(8) and on_paper(0) != on_paper(8)
+
+
+def test_dots_with_the_same_figure_stand_side_by_side_and_a_long_line_keeps_some():
+    made = results.table({"A": np.ones((2, 60)), "B": np.ones((2, 60)), "C": np.zeros((2, 60))})
+    traces = figures.plot(query.chart(made, View())).traces
+    assert [{dot.aside for dot in each.dots} for each in traces] == [{-0.5}, {0.5}, {0}]
+    assert all(len(each.dots) == 10 for each in traces)
+
+
+def test_each_kind_of_fit_has_its_own_dash_and_its_note_says_whose_it_is():
+    chart = query.chart(results.table({"A": [[1, 0]], "B": [[1, 1]]}), View())
+    one = Curve("One", "A", 0, (1, 2), (1, 0), "good")
+    curves = (one, replace(one, series="B", note="poor"), replace(one, name="Two", note=""))
+    chart = replace(chart, curves=(*curves, Curve("Three", "B", 1, note="too few")))
+    keys = figures.dashes(chart)
+    assert list(keys) == ["One", "Two"] and keys["One"] != keys["Two"]
+    assert [t.dash for t in figures.plot(chart).traces if t.dashed] == [
+        keys[c.name] for c in curves
+    ]
+    assert figures.caption(chart).endswith("One: good for A; poor for B. Three: too few for B.")
+
+
+def test_a_profile_is_captioned_as_the_bars_that_it_is_drawn_as():
+    chart = query.chart(results.table(np.ones((4, 1, 3))), View(x="rule", kind="profile"))
+    assert "Whiskers" in figures.caption(chart) and "No intervals" not in figures.caption(chart)
+
+
+def test_a_caption_says_what_an_unusual_measure_is_and_what_a_falling_line_starts_from():
+    chart = query.chart(results.table([[1, 0, 0], [0, 0, 0]]), View(measure="unbroken"))
+    assert "no break so far" in figures.caption(chart)
+    assert figures.caption(chart).endswith("A line starts from 2 conversations.")
+
+
+def test_bars_of_a_difference_mark_their_zero():
+    made = results.table({"A": [[[1, 0]]] * 40, "B": [[[0, 1]]] * 40})
+    chart = query.chart(made, View(x="rule", baseline="A"))
+    assert figures.ruler(chart) == ((0, "−100"), (0.5, "0"), (1, "+100"))
+
+
+def test_a_report_gives_one_count_of_checks_and_explains_its_words(browser, workspace, tmp_path):
+    made = np.ones((10, 2, 2))
+    made[:, 0, 1], made[:4, 1] = results.NA, results.CUT
+    results.store(workspace, "r", results.table(made))
+    browser.open(workspace.sharing.export("r", tmp_path / "r.html").path)
+    for part in ("header", "#findings", "#methods"):
+        assert "30 checks" in browser.texts(part)[0]
+    words = browser.texts(".key dt")
+    assert "cut off" in words and "aside" not in words
+    assert browser.texts(".ruler") == ["Rule0%100%n"]
+    assert "“cut off”: The reply" in pdf_text(
+        workspace.sharing.export("r", tmp_path / "r.pdf").path
+    )
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_reply_that_was_cut_off_says_so_and_a_side_measure_is_no_break(
+    browser, workspace, chat_server, tmp_path
+):
+    side = Rule("r", "No apology", "avoids", {"phrases": ["sorry"]}, counts=False)
+    chat = Conversation("c", (Turn("One"), Turn("Two")))
+    workspace.datasets.add("desk", Content([chat], RuleSet((side, SHORT))))
+    chat_server.script.extend(["Sorry.", completion("It goes on and", "length")])
+    workspace.runs.create("desk", Plan((live_setup(workspace, chat_server),)), "r")
+    workspace.runs.execute("r")
+    browser.open(workspace.sharing.export("r", tmp_path / "r.html").path)
+    assert browser.texts(".reply") == ["Sorry.", "It goes on and … cut off at the length limit"]
+    assert not browser.texts(".broke") and "✕" not in browser.texts(".talk")[0]

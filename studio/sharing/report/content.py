@@ -11,7 +11,7 @@ from studio.core.errors import HoldfastError
 from studio.core.progress import Progress
 from studio.core.view import BY_TURN, Filter, View
 from studio.sharing.outgoing import Outgoing
-from studio.sharing.report import methods
+from studio.sharing.report import figures, glossary, methods
 
 _USUAL = ("Rules kept, by turn", "Conversations still unbroken", "Rules kept, by rule")
 _MOST_TABLES = 12
@@ -37,6 +37,19 @@ class Content:
     def overall_of(self) -> str:
         """The words that follow each setup's one figure."""
         return self.overall.view.title.lower() or "of rules kept"
+
+    @property
+    def words(self) -> dict[str, str]:
+        """Those that it uses and that need explaining, with their meanings."""
+        tiles = (wording.describe(self.overall, each.points[0]) for each in self.overall.series)
+        charts = (*self.charts, *(chart for _, chart in self.tables))
+        said = (
+            *(line for tile in tiles for line in tile),
+            *(each.text for each in self.findings),
+            *(f"{each.title} {figures.caption(each)}" for each in charts),
+            *self.methods,
+        )
+        return glossary.used_in(" ".join(said))
 
 
 def gather(leaving: Outgoing, progress: Progress) -> Content:
@@ -68,7 +81,7 @@ def gather(leaving: Outgoing, progress: Progress) -> Content:
         facts=(
             *dict.fromkeys(run.dataset for run in released if run.dataset != run.name),
             wording.many(offered.conversations, "conversation"),
-            wording.many(offered.checks, "check"),
+            wording.many(methods.checks(leaving)[0], "check"),
             f"{f'from {leaving.sender}, ' if leaving.sender else ''}{methods.day(time.time())}",
         ),
         description=about.description,

@@ -1,22 +1,28 @@
 """A chart laid out in a box from 0 to 1, so that a page and a PDF draw the same thing."""
 
 import math
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import dataclass, replace
+from itertools import cycle, groupby
 
 from studio.analysis import framing, wording
 from studio.analysis.chart import Chart, Point, Series
 
-HOW_TO_READ = (
-    "A turn is one message and the reply to it. A check is one rule tested on one reply, and n is "
-    "how many stand behind a figure. “Likely” gives the range that the true figure should lie in, "
-    "19 times out of 20. A point is one percentage point."
-)
 XY = tuple[float, float]
 """From the left, and from the bottom."""
 Mark = tuple[float, str]
+Dash = tuple[float, ...]
+"""Lengths of ink and of gap, in turn."""
+_DASHES: tuple[Dash, ...] = ((6, 4), (1.5, 3), (7, 3, 1.5, 3))
 _MOST_MARKS = 8
 _MOST_DOTS = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Dot:
+    at: XY
+    tip: str
+    aside: float
+    """How many of its own widths to the right, so that it hides no other."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,8 +32,8 @@ class Trace:
     bands: tuple[tuple[XY, ...], ...] = ()
     dotted: tuple[tuple[XY, ...], ...] = ()
     dashed: tuple[tuple[XY, ...], ...] = ()
-    dots: tuple[tuple[XY, str], ...] = ()
-    """Each with what there is to say of it."""
+    dash: Dash = ()
+    dots: tuple[Dot, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,12 +41,14 @@ class Plot:
     x_marks: tuple[Mark, ...]
     y_marks: tuple[Mark, ...]
     traces: tuple[Trace, ...]
+    band_opacity: float
 
 
 @dataclass(frozen=True, slots=True)
 class Bar:
     series: Series
     text: str
+    count: int
     tip: str
     extent: XY | None
     whisker: XY | None
@@ -63,8 +71,16 @@ def form(chart: Chart) -> str:
 
 
 def caption(chart: Chart) -> str:
-    notes = dict.fromkeys(curve.note for curve in chart.curves)
-    return " ".join(filter(None, (chart.view.description, *notes, framing.caption(chart))))
+    drawn = replace(chart, kind="bars") if form(chart) == "bars" else chart
+    # The window keeps this for a tooltip. The usual measure is explained once, in the methods.
+    usual = chart.view.measure == "kept" and chart.kind != "correlation"
+    parts = (chart.view.description, "" if usual else chart.help)
+    return " ".join(filter(None, (*parts, framing.caption(drawn, spelled_out=True))))
+
+
+def dashes(chart: Chart) -> dict[str, Dash]:
+    """By the name of each curve that is drawn over the series."""
+    return dict(zip(framing.drawn_curves(chart), cycle(_DASHES), strict=False))
 
 
 def plot(chart: Chart) -> Plot:
@@ -86,7 +102,7 @@ def plot(chart: Chart) -> Plot:
     def upright(point: Point, low: float | None, high: float | None) -> tuple[XY, XY]:
         return at(point.position, low), at(point.position, high)
 
-    traces = []
+    traces, crowded, dash = [], framing.side_by_side(chart), dashes(chart)
     for series in chart.series:
         known = [p for p in series.points if p.mean is not None]
         # A line is not drawn across a point at which nothing was scored.
@@ -98,6 +114,9 @@ def plot(chart: Chart) -> Plot:
         alone = [p for p in known if p.position not in joined]
         bounded = [[p for p in part if p.low is not None] for part in parts]
         whiskers = (upright(p, p.low, p.high) for p in alone if p.low is not None)
+        # A long line keeps a few dots, since their shape is part of what tells it apart.
+        every = 1 if len(known) <= _MOST_DOTS else len(known) // 12 + 1
+        dotted = [p for n, p in enumerate(known) if n % every == 0 or p.position not in joined]
         traces.append(
             Trace(
                 series.colour,
@@ -105,19 +124,25 @@ def plot(chart: Chart) -> Plot:
                 bands=tuple(path(b, "high") + path(b, "low")[::-1] for b in bounded if b),
                 dotted=tuple(upright(p, p.worst, p.best) for p in known if p.best is not None),
                 dots=tuple(
-                    (at(p.position, p.mean), wording.tooltip(chart, series, p))
-                    for p in (known if len(known) <= _MOST_DOTS else alone)
+                    Dot(
+                        at(p.position, p.mean),
+                        wording.tooltip(chart, series, p),
+                        crowded.get((series.name, p.position), 0),
+                    )
+                    for p in dotted
                 ),
             )
         )
     for curve in chart.curves:
         points = map(at, curve.xs, curve.ys)
         inside = groupby(points, lambda xy: min(xy) >= -1e-9 and max(xy) <= 1 + 1e-9)
-        traces.append(Trace(curve.colour, dashed=tuple(tuple(g) for fits, g in inside if fits)))
+        paths = tuple(tuple(g) for fits, g in inside if fits)
+        traces.append(Trace(curve.colour, dashed=paths, dash=dash.get(curve.name, ())))
     return Plot(
         _spaced([(at(tick.position, 0)[0], tick.label) for tick in chart.ticks]),
         tuple((at(chart.ticks[0].position, value)[1], text) for value, text in scale.marks),
         tuple(traces),
+        framing.band_opacity(chart),
     )
 
 
@@ -148,11 +173,26 @@ def bars(chart: Chart) -> list[tuple[str, list[Bar]]]:
             bar = Bar(
                 series,
                 wording.figure(p.mean, chart.unit),
+                p.n,
                 wording.tooltip(chart, series, p),
                 *spans,
             )
             rows[p.position].append(bar)
     return [(tick.label, rows[tick.position]) for tick in chart.ticks]
+
+
+def ruler(chart: Chart) -> tuple[Mark, ...]:
+    """The two ends of the bars' scale, and zero where that lies well between them."""
+    scale = framing.value_scale(chart)
+    marks = [((value - scale.low) / (scale.high - scale.low), text) for value, text in scale.marks]
+    middle = [mark for mark in marks if mark[0] == zero(chart) and 0.15 < mark[0] < 0.85]
+    return marks[0], *middle, marks[-1]
+
+
+def zero(chart: Chart) -> float:
+    """Where bars start from."""
+    scale = framing.value_scale(chart)
+    return (0 - scale.low) / (scale.high - scale.low)
 
 
 def grid(chart: Chart) -> list[tuple[str, list[Cell]]]:

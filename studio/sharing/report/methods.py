@@ -7,7 +7,7 @@ from studio.analysis import notes, wording
 from studio.analysis.selection import counts_cut_offs, select
 from studio.core.model import Setup
 from studio.core.run import Run, State, Wording
-from studio.core.score import Author
+from studio.core.score import Author, Status
 from studio.core.text import counted, listed
 from studio.core.view import BY_TURN
 from studio.sharing.outgoing import Outgoing
@@ -43,11 +43,12 @@ def _of_run(run: Run, authors: list[Author]) -> str:
     which = f"the first {plan.limit:,} of the {chats}" if run.is_partial else f"the {chats}"
     # A short secret could be guessed from the hash of what holds it.
     versions = f" (conversations {run.conversations_version[:12]}, rules {run.rules_version[:12]})"
+    whence = {"Source": about.origin, "Credit": about.credit}
     said = [
         f"The run “{run.name}” was made with Holdfast {run.app_version} on {day(run.created)}, on "
         f"{which} of “{run.dataset}”{versions * (run.wording is Wording.WHOLE)}"
         + (f", each {plan.repeats} times." if plan.repeats > 1 else "."),
-        *(f"Source: {each.rstrip('.')}." for each in (about.origin, about.credit) if each),
+        *(f"{what}: {each.rstrip('.')}." for what, each in whence.items() if each),
         *map(_of_setup, plan.setups),
     ]
     checks = [f"{a.name} v{a.version}" for a in authors if a.kind == "scorer"]
@@ -76,17 +77,23 @@ def _of_setup(setup: Setup) -> str:
     return f"“{setup.name}” is {setup.model.source} ({'; '.join(parts)})."
 
 
+def checks(leaving: Outgoing) -> tuple[int, dict[Status, int]]:
+    """How many there are, and those not scored. As in a finding, a rule not in force makes none."""
+    rows = select(leaving.table(), BY_TURN)
+    left_out = notes.unscored(rows)
+    return len(rows) - left_out.pop(Status.NOT_APPLICABLE, 0), left_out
+
+
 def _of_figures(leaving: Outgoing) -> str:
     table = leaving.table()
-    rows = select(table, BY_TURN)
-    left_out, group = notes.unscored(rows), table.group_noun
+    (total, left_out), group = checks(leaving), table.group_noun
     apart = f" The rest are in no figure: {wording.left_out(left_out)}." if left_out else ""
     if counts_cut_offs(table, BY_TURN).any():
         apart += " A base model's replies count as far as they got before the token limit."
     return (
         "Each rule is checked on each reply to which it applies, giving a value from 0 to 1, and "
-        f"“rules kept” is the mean of those checks. {int(rows.scored.sum()):,} of "
-        f"{counted(len(rows), 'check')} were scored.{apart} Intervals are 95% Wilson intervals at "
+        f"“rules kept” is the mean of those checks. {total - sum(left_out.values()):,} of "
+        f"{counted(total, 'check')} were scored.{apart} Intervals are 95% Wilson intervals at "
         f"an effective sample size that treats the {group} as the independent unit, from a "
         f"leave-one-{group}-out jackknife. Setups are compared by a paired t test on the checks "
         f"that both have, by {group}, widened where few differ. Figures and findings were computed "

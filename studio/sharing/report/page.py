@@ -17,7 +17,7 @@ from studio.core.paths import shipped
 from studio.core.progress import Progress
 from studio.core.text import counted
 from studio.sharing.outgoing import Outgoing
-from studio.sharing.report import figures, transcripts
+from studio.sharing.report import figures, glossary, transcripts
 from studio.sharing.report.content import gather
 
 CONVERSATION_BYTES = 12_000_000
@@ -84,9 +84,14 @@ def _pages(folder: Path) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.globals.update(figures=figures, wording=wording, colours=len(LIGHT.series))
-    pages.filters.update(percent=lambda share: f"{share * 100:.2f}%", points=_points)
+    pages.globals.update(figures=figures, wording=wording, how_to_read=glossary.HOW_TO_READ)
+    pages.filters.update(percent=lambda share: f"{share * 100:.2f}%", points=_points, ink=_ink)
     return pages
+
+
+def _ink(colour: int) -> str:
+    """The classes that give a series its colour and its shape."""
+    return f"c{colour % len(LIGHT.series)}" + " hollow" * LIGHT.hollow(colour)
 
 
 def _points(path: Iterable[figures.XY]) -> str:

@@ -15,7 +15,7 @@ from studio.core.progress import Progress
 from studio.core.text import counted
 from studio.sharing.outgoing import Outgoing
 from studio.sharing.report.content import Content, gather
-from studio.sharing.report.figures import HOW_TO_READ
+from studio.sharing.report.glossary import HOW_TO_READ
 from studio.sharing.report.pdf_charts import WIDTH, Pen
 
 _TONES = {"good": LIGHT.good, "bad": LIGHT.bad, "caution": LIGHT.warning}
@@ -65,6 +65,8 @@ def _story(content: Content, pen: Pen) -> Iterator[Any]:
     yield Spacer(0, 6)
     yield from _overall(content.overall, content.overall_of, pen)
     yield pen.text(HOW_TO_READ, 8, LIGHT.muted, before=4)
+    meanings = " ".join(f"“{word}”: {meaning}" for word, meaning in content.words.items())
+    yield pen.text(meanings, 8, LIGHT.muted, before=4)
     yield heading("Findings")
     for finding in content.findings:
         tone = _TONES.get(finding.tone, LIGHT.accent_text)

@@ -1,6 +1,7 @@
 """The laid-out charts, drawn on paper."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from reportlab.lib.colors import HexColor, linearlyInterpolatedColor
@@ -9,12 +10,13 @@ from reportlab.platypus import Flowable, Table
 from studio.analysis.chart import Chart
 from studio.core.colors import COLD, HOT, LIGHT
 from studio.sharing.report import figures
-from studio.sharing.report.figures import XY, Bar
+from studio.sharing.report.figures import XY, Bar, Dash
 from studio.sharing.report.pdf_fonts import signs
 from studio.sharing.report.pdf_text import Look, Passage
 
 WIDTH = 492
 _COLUMNS = 12
+_BAR = 210
 _LONGEST = 240
 """Of a label. A table's row cannot be taller than the page."""
 _LONGEST_MARK = 40
@@ -59,10 +61,14 @@ class Pen:
         form = figures.form(chart)
         key = figures.cell_key(chart) if form == "grid" else figures.value_key(chart)
         parts = [self.text(key, 8, LIGHT.muted, after=3)]
-        if form != "grid" and len(chart.series) > 1:
+        dashes = figures.dashes(chart)
+        if form != "grid" and (len(chart.series) > 1 or dashes):
             cells = [c for s in chart.series for c in (self.swatch(s.colour), self.label(s.name))]
+            for name, dash in dashes.items():
+                cells += [Sketch(17, 8, partial(_sample, dash)), self.label(name, ink=LIGHT.muted)]
+            lead = 22 if dashes else 13
             rows = [(cells[at : at + 6] + [""] * 6)[:6] for at in range(0, len(cells), 6)]
-            parts.append(Table(rows, [13, WIDTH / 3 - 13] * 3, style=[*_TIGHT, _MIDDLE]))
+            parts.append(Table(rows, [lead, WIDTH / 3 - lead] * 3, style=[*_TIGHT, _MIDDLE]))
         parts += {"plot": self._plot, "bars": self._bars, "grid": self._grid}[form](chart)
         return [*parts, self.text(figures.caption(chart), 7.5, LIGHT.muted, before=4)]
 
@@ -96,47 +102,64 @@ class Pen:
             canvas.setLineWidth(1.3)
             for trace in laid.traces:
                 canvas.setStrokeColor(colour_of(trace.colour))
-                canvas.setFillColor(colour_of(trace.colour), 0.13)
+                canvas.setFillColor(colour_of(trace.colour), laid.band_opacity)
                 for band in trace.bands:
                     canvas.drawPath(path(canvas, band), stroke=0, fill=1)
                 for dashes, paths in (
                     ([1, 2], trace.dotted),
-                    ([4, 3], trace.dashed),
+                    (_on_paper(trace.dash), trace.dashed),
                     ([], trace.lines),
                 ):
                     canvas.setDash(dashes)
                     for points in paths:
                         canvas.drawPath(path(canvas, points))
-                for (x, y), _ in trace.dots:
-                    _dot(canvas, left + x * wide, bottom + y * tall, trace.colour, 2.5)
+            for trace in laid.traces:
+                for dot in trace.dots:
+                    x, y = left + dot.at[0] * wide + dot.aside * 4.6, bottom + dot.at[1] * tall
+                    _dot(canvas, x, y, trace.colour, 2.5)
 
         return [Sketch(WIDTH, bottom + tall + 10, paint)]
 
     def _bars(self, chart: Chart) -> list[Any]:
-        rows = [[self.label(label), self._bar_group(found)] for label, found in figures.bars(chart)]
-        lines = ("LINEABOVE", (0, 0), (-1, -1), 0.5, LIGHT.border)
-        return [Table(rows, [WIDTH - 300, 300], style=[*_TIGHT, _MIDDLE, lines])]
+        def ruler(canvas: Any) -> None:
+            for x, text in figures.ruler(chart):
+                self._put(canvas, text, x * (_BAR - 40), 10, 40, x)
+            self._put(canvas, "n", _BAR + 56, 10, 40, 1)
 
-    def _bar_group(self, found: list[Bar]) -> Sketch:
-        wide, step = 236, 11
+        zero = figures.zero(chart)
+        rows = [[self.label(chart.x_title, 7.5, LIGHT.muted), Sketch(_BAR + 96, 10, ruler)]]
+        rows += [[self.label(x), self._bar_group(found, zero)] for x, found in figures.bars(chart)]
+        style = [*_TIGHT, _MIDDLE, ("LINEABOVE", (0, 1), (-1, -1), 0.5, LIGHT.border)]
+        return [Table(rows, [WIDTH - _BAR - 100, _BAR + 100], style=style, repeatRows=1)]
+
+    def _bar_group(self, found: list[Bar], zero: float) -> Sketch:
+        wide, step = _BAR, 11
 
         def paint(canvas: Any) -> None:
             for at, bar in enumerate(reversed(found)):
                 y = at * step + 3
-                fills = ((0, 1), HexColor(LIGHT.sunken)), (bar.extent, colour_of(bar.series.colour))
-                for span, colour in fills:
-                    if span:
-                        canvas.setFillColor(colour, 0.8)
-                        canvas.rect(span[0] * wide, y, (span[1] - span[0]) * wide, 8, 0, 1)
+                canvas.setFillColor(LIGHT.sunken, 0.8)
+                canvas.rect(0, y, wide, 8, 0, 1)
+                if bar.extent:
+                    ink, hollow = colour_of(bar.series.colour), LIGHT.hollow(bar.series.colour)
+                    start, end = (each * wide for each in bar.extent)
+                    canvas.setFillColor(LIGHT.surface if hollow else ink, 0.8)
+                    canvas.setStrokeColor(ink)
+                    canvas.setLineWidth(1)
+                    canvas.rect(start, y, end - start, 8, hollow, 1)
+                canvas.setStrokeColor(LIGHT.text)
                 canvas.setLineWidth(0.6)
+                if zero:
+                    canvas.line(zero * wide, y - 1.5, zero * wide, y + 9.5)
                 for span, height, dashes in ((bar.doubt, y - 1, [1, 2]), (bar.whisker, y + 4, [])):
                     if span:
                         canvas.setDash(dashes)
                         canvas.line(span[0] * wide, height, span[1] * wide, height)
                 _dot(canvas, wide + 8, y + 4, bar.series.colour, 2.5)
                 self._put(canvas, bar.text, wide + 14, y + 9, 60, 0)
+                self._put(canvas, f"{bar.count:,}", wide + 56, y + 9, 40, 1)
 
-        return Sketch(296, step * len(found) + 3, paint)
+        return Sketch(wide + 96, step * len(found) + 3, paint)
 
     def _grid(self, chart: Chart) -> list[Any]:
         tables, laid, quiet = [], figures.grid(chart), HexColor(LIGHT.sunken)
@@ -161,9 +184,24 @@ class Pen:
         return tables
 
 
+def _on_paper(dash: Dash) -> list[float]:
+    return [each * 0.7 for each in dash]
+
+
+def _sample(dash: Dash, canvas: Any) -> None:
+    canvas.setStrokeColor(LIGHT.muted)
+    canvas.setDash(_on_paper(dash))
+    canvas.line(0, 3.5, 17, 3.5)
+
+
 def _dot(canvas: Any, x: float, y: float, colour: int, size: float) -> None:
     """A series has a shape as well as a colour, the same as on the web page."""
-    canvas.setFillColor(colour_of(colour), 1)
+    hollow = LIGHT.hollow(colour)
+    canvas.setFillColor(LIGHT.surface if hollow else colour_of(colour), 1)
+    canvas.setStrokeColor(colour_of(colour))
+    canvas.setLineWidth(0.9)
+    canvas.setDash([])
+    size -= 0.3 * hollow
     corners = (
         (),
         ((-0.9, -0.9), (0.9, -0.9), (0.9, 0.9), (-0.9, 0.9)),
@@ -175,4 +213,5 @@ def _dot(canvas: Any, x: float, y: float, colour: int, size: float) -> None:
         (shape.lineTo if at else shape.moveTo)(x + across * size, y + up * size)
     if not corners:
         shape.circle(x, y, size)
-    canvas.drawPath(shape, stroke=0, fill=1)
+    shape.close()
+    canvas.drawPath(shape, stroke=hollow, fill=1)

@@ -10,6 +10,7 @@ from studio.analysis import wording
 from studio.analysis.selection import select
 from studio.core.call import ASIDE
 from studio.core.conversation import Conversation
+from studio.core.engine import Finish
 from studio.core.run import Wording
 from studio.core.score import Scored, Span, Status
 from studio.core.table import Line
@@ -38,6 +39,7 @@ class Exchange:
     breaks: tuple[Break, ...]
     rest: str
     """What became of the other rules."""
+    cut_off: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,6 +117,7 @@ def _exchanges(chat: Conversation, made: list[Scored], omitted: bool) -> Iterato
             blank if outcome.answered else f"No reply. {outcome.cause}",
             tuple(Break(rule.label, rule.text, s.reason, rule.counts) for rule, s in broken),
             ", ".join(filter(None, rest)),
+            outcome.finish is Finish.CUT_OFF,
         )
 
 
