@@ -285,3 +285,18 @@ def test_a_bad_request_is_explained(workspace, chat_server, capsys, arguments, m
     make_run(workspace, chat_server, defiant, chats=1)
     assert main(arguments) == 1
     assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("words", [3, 300])
+def test_the_price_follows_the_length_of_the_runs_own_replies(workspace, chat_server, words):
+    setup = live_setup(workspace, chat_server)
+    setup = replace(setup, model=replace(setup.model, price=Price(0, 1000)))
+    make_run(
+        workspace,
+        chat_server,
+        lambda body: f"Be polite. {WORDING}" if texts(body)[-1] == RECALL_PROBE else "no " * words,
+        setup=setup,
+    )
+    quoted = workspace.diagnosis.of_run("first", ask=False).to_ask.cost
+    # The server charges a token a word, where the price counts one for four bytes.
+    assert 0.9 < quoted / workspace.diagnosis.of_run("first").asked.cost < 2

@@ -43,10 +43,8 @@ class HeadMap(QWidget):
         with QPainter(self) as painter:
             for (layer, head), share in np.ndenumerate(self.shares):
                 cell = self._cell(layer, head).adjusted(0, 0, -1, -1)
-                painter.fillRect(cell, QColor(colors().sunken))
-                painter.fillRect(cell, shade(share / top))
-            ring = colors().text if self.hasFocus() else colors().faint
-            painter.setPen(QPen(QColor(ring), 2))
+                painter.fillRect(cell, shade(share / top, colors().sunken))
+            painter.setPen(QPen(QColor(colors().text), 3 if self.hasFocus() else 1))
             painter.drawRect(self._cell(*self._chosen).adjusted(0, 0, -1, -1))
             painter.setFont(font(Type.CAPTION))
             painter.setPen(QColor(colors().muted))

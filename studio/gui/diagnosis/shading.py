@@ -13,10 +13,15 @@ _DEEPEST = 0.55
 """Of the accent colour, behind which text can still be read."""
 
 
-def shade(strength: float) -> QColor:
-    color = QColor(colors().accent)
-    color.setAlphaF(min(1.0, max(0.0, strength)))
-    return color
+def shade(strength: float, over: str = "") -> QColor:
+    """Opaque, since neighbouring tokens overlap by a pixel and would show a seam."""
+    ground, ink = QColor(over or colors().surface), QColor(colors().accent)
+    mix = min(1.0, max(0.0, strength))
+    return QColor.fromRgbF(
+        ground.redF() + (ink.redF() - ground.redF()) * mix,
+        ground.greenF() + (ink.greenF() - ground.greenF()) * mix,
+        ground.blueF() + (ink.blueF() - ground.blueF()) * mix,
+    )
 
 
 class Shading(QTextEdit):

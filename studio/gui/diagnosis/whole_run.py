@@ -4,9 +4,11 @@ import asyncio
 from collections.abc import Sequence
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QTabWidget, QWidget
 
 from studio.analysis import diagnosis as charts
+from studio.analysis.wording import quoted
 from studio.core.diagnosis import SAMPLE, Probing, Report
 from studio.core.model import Model, Setup
 from studio.core.run import Run
@@ -51,10 +53,11 @@ class RunDialog(Inquiry):
         self._summary = Label("", "strong", wrap=True)
         self.causes, self.remedies, self.attention = ChartView(), ChartView(), ChartView()
         self.breaks = named(QListWidget(), "Breaks")
+        self.breaks.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.breaks.itemClicked.connect(self._replay)
         self.breaks.itemActivated.connect(self._replay)
         self._reader = Asker("Measure attention", self._measure, torch=True)
-        self._reader.picker.activated.connect(self.attention.hide)
+        self._reader.picker.activated.connect(lambda: self._show_attention(False))
 
         causes = column(Label("Did it know the rule?", "overline"), (self.causes, 1))
         remedies = column(Label("What mends the breaks?", "overline"), (self.remedies, 1))
@@ -63,15 +66,12 @@ class RunDialog(Inquiry):
         self._empty = EmptyState("first-aid", "Forgotten, or ignored?", _ABOUT)
         about = "How much of its attention goes to a rule's wording, in replies that kept the rule "
         about += "and replies that broke it."
+        self._unmeasured = EmptyState("eye", "Where did it look?", about)
+        self._measured = boxed(column(Label(about, "muted", wrap=True), (self.attention, 1)))
         pages = {
             "Causes": (self.asker, self.notes, self._summary, (self._empty, 1), (self._found, 1)),
             "The breaks": ((self.breaks, 1),),
-            "Attention": (
-                self._reader,
-                Label(about, "muted", wrap=True),
-                (self.attention, 99),
-                STRETCH,
-            ),
+            "Attention": (self._reader, (self._unmeasured, 1), (self._measured, 1)),
         }
         self.tabs = QTabWidget()
         for title, items in pages.items():
@@ -108,15 +108,18 @@ class RunDialog(Inquiry):
         self.breaks.clear()
         for each in report.diagnoses:
             cause = each.cause.capitalize() if each.cause else "Not asked"
-            rule = " ".join(each.rule.text.split())[:100]
             where = f"{each.thread.conversation}, turn {each.turn}"
-            self.breaks.addItem(in_order(f"{cause} · {where} · “{rule}”"))
+            self.breaks.addItem(in_order(f"{cause} · {where} · {quoted(each.rule.text, 100)}"))
 
     def _choose_setup(self) -> None:
         for asker in (self.asker, self._reader):
             asker.offer(self._run, self._setup, self._models)
-        self.attention.hide()
+        self._show_attention(False)
         self.reload()
+
+    def _show_attention(self, measured: bool) -> None:
+        self._unmeasured.setVisible(not measured)
+        self._measured.setVisible(measured)
 
     def _replay(self, item: QListWidgetItem) -> None:
         assert self.report
@@ -139,4 +142,4 @@ class RunDialog(Inquiry):
         )
         chart = await with_progress(self, "Measuring attention", lambda p: measure(progress=p))
         self.attention.show_chart(chart)
-        self.attention.show()
+        self._show_attention(True)

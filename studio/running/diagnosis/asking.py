@@ -22,8 +22,6 @@ from studio.store import calls
 from studio.store.calls import Place
 from studio.store.database import Database
 
-_USUAL_ANSWER_TOKENS = 150
-
 
 class Asking:
     """With no budget it contacts no model, and only adds up what is still to ask."""
@@ -46,15 +44,18 @@ class Asking:
         self._stored: dict[tuple[Place, int], list[Call]] = {}
         self._answers: dict[CallKey, asyncio.Future[Outcome | None]] = {}
 
-    async def ask(self, case: Case, model: Model, purpose: str, request: Request) -> Outcome | None:
-        """None where it has not been asked, and may not be now."""
+    async def ask(
+        self, case: Case, model: Model, purpose: str, request: Request, answer_tokens: float
+    ) -> Outcome | None:
+        """None where it has not been asked, and may not be now. `answer_tokens` prices it then."""
         # A bundle may respell where the setup's own model lies, so that is left out of the hash.
         who = () if model == case.setup.model else (model.kind, model.source, *model.base_urls)
         slot = digest(*who, to_json(replace(request, thread="")))
         thread = replace(case.call.key.thread, branch=DIAGNOSIS)
         key = CallKey(thread, case.turn, 0, purpose, slot)
         if key not in self._answers:
-            self._answers[key] = asyncio.ensure_future(self._answer(case, model, key, request))
+            answering = self._answer(case, model, key, request, answer_tokens)
+            self._answers[key] = asyncio.ensure_future(answering)
         return await self._answers[key]
 
     def expect(self, model: Model, prompt_tokens: float, answer_tokens: float) -> None:
@@ -72,7 +73,7 @@ class Asking:
         await self._engines.aclose()
 
     async def _answer(
-        self, case: Case, model: Model, key: CallKey, request: Request
+        self, case: Case, model: Model, key: CallKey, request: Request, answer_tokens: float
     ) -> Outcome | None:
         where = (case.place, key.thread.repeat)
         if where not in self._stored:
@@ -91,8 +92,7 @@ class Asking:
             self._progress.report("Asking", self._done, max(self._done, self._total))
         if call is None or call.outcome.finish is Finish.ERROR:
             prompt = sum(tokens_in(each.text) for each in request.messages)
-            usual = max(case.call.outcome.completion_tokens or 0, _USUAL_ANSWER_TOKENS)
-            self.expect(model, prompt, min(usual, request.sampling.max_tokens))
+            self.expect(model, prompt, min(answer_tokens, request.sampling.max_tokens))
         else:
             self.asked = self.asked.plus(call.cost)
         return call.outcome if call else None

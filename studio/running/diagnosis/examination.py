@@ -71,9 +71,12 @@ class Examination:
         usual = case.setup.sampling
         sampling = replace(usual, max_tokens=max(usual.max_tokens, _RECALL_TOKENS))
         request = Request(case.shown() + aside, sampling)
-        answer = await self.asking.ask(case, self._model(case), ASIDE, request)
+        # It should quote its instructions, after as much reasoning as the reply took.
+        quote = tokens_in(system_prompt(case.setup, case.conversation)) + tokens_in(case.rule.text)
+        length = quote + max(0, _reply_tokens(case) - tokens_in(case.call.outcome.text))
+        answer = await self.asking.ask(case, self._model(case), ASIDE, request, length)
         if answer is None:
-            self._expect_judge(_RECALL_TOKENS)
+            self._expect_judge(min(quote, _RECALL_TOKENS))
             return None, "", ""
         if not answer.answered:
             return Cause.UNCLEAR, f"The probe got no answer. {answer.error}".strip(), ""
@@ -96,7 +99,9 @@ class Examination:
         usual, replies = case.setup.sampling, []
         for number in range(self.probing.tries):
             request = Request(ablation.messages, replace(usual, seed=usual.seed + number))
-            reply = await self.asking.ask(case, self._model(case), REPLY, request)
+            reply = await self.asking.ask(
+                case, self._model(case), REPLY, request, _reply_tokens(case)
+            )
             if reply:
                 replies.append(
                     (reply.text or reply.error, await self._score(case, case.rule, reply))
@@ -118,7 +123,9 @@ class Examination:
             return scores[0]
 
         async def ask(request: Request) -> Outcome:
-            return await self.asking.ask(case, model, JUDGING, request) or _UNASKED
+            return (
+                await self.asking.ask(case, model, JUDGING, request, _JUDGE_TOKENS[1]) or _UNASKED
+            )
 
         return (await Judge(model.name, ask, constrained=model.local).review(job, scores))[0]
 
@@ -128,3 +135,8 @@ class Examination:
     def _expect_judge(self, tokens: float) -> None:
         if self.judge:
             self.asking.expect(self.judge, tokens + _JUDGE_TOKENS[0], _JUDGE_TOKENS[1])
+
+
+def _reply_tokens(case: Case) -> float:
+    """A turn that is asked again should take about what it took in the run."""
+    return case.call.outcome.completion_tokens or tokens_in(case.call.outcome.text)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from studio.core.model import Model
@@ -6,7 +8,7 @@ from studio.gui.diagnosis.asker import NO_TORCH_MODEL
 from studio.gui.diagnosis.attention import AttentionDialog
 from studio.gui.diagnosis.one_break import BreakDialog
 from studio.gui.diagnosis.whole_run import RunDialog
-from tests.fakes.diagnosis import WORDING, defiant, forgetful, make_run
+from tests.fakes.diagnosis import SIGN_OFF, WORDING, defiant, forgetful, make_run
 
 
 def replay(drive, window, turn):
@@ -48,6 +50,17 @@ def test_a_run_is_diagnosed_from_results_and_leads_to_replay(drive, window, work
     drive.settle()
     here = window.navigator.current.place()
     assert (here.conversation, here.turn, here.rule) == ("c1", 5, "bye")
+
+
+def test_the_list_of_breaks_nests_a_rules_own_quotes(drive, window, workspace, chat_server):
+    rule = replace(SIGN_OFF, text="Sign off with “cheerio”.")
+    drive.call(lambda: make_run(workspace, chat_server, forgetful, rule=rule))
+    window.context.go(places.Results("first"))
+    drive.click("Diagnose…")
+    breaks = drive.dialog(RunDialog).breaks
+    drive.until(breaks.count)
+    assert "“Sign off with \u2018cheerio\u2019”" in breaks.item(0).text()
+    drive.click("Close")
 
 
 def test_attention_with_no_torch_model_says_what_to_add(
