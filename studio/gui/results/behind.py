@@ -14,7 +14,8 @@ from studio.gui.widgets.layout import row
 from studio.gui.widgets.panels import Card
 from studio.gui.widgets.text import ElidedLabel, Label
 
-_COLUMNS = {"Conversation": 130, "Setup": 150, "Result": 172, "Rule": 0, "Why": 0}
+_COLUMNS = {"Conversation": 200, "Setup": 230, "Result": 172, "Rule": 0, "Why": 0}
+"""The most that each may take."""
 
 
 class Behind(Card):
@@ -41,7 +42,7 @@ class Behind(Card):
         self.body.addLayout(top)
         self.body.addWidget(self.listing, 1)
 
-    def show_evidence(self, evidence: Evidence, selection: str) -> None:
+    def show_evidence(self, evidence: Evidence, selection: str, setups: int = 1) -> None:
         self.exhibits = evidence.exhibits
         self.heading.setText(_count(evidence))
         about = [selection or "Click a point to narrow this list, or a row to replay it"]
@@ -52,6 +53,10 @@ class Behind(Card):
         self._about.setText(" · ".join(about) if evidence.total or selection else "")
         self._clear.setVisible(bool(selection))
         self.listing.show_rows([_cells(each) for each in evidence.exhibits])
+        for at, most in enumerate(_COLUMNS.values()):
+            if most:
+                self.listing.fit(at, most)
+        self.listing.setColumnHidden(list(_COLUMNS).index("Setup"), setups == 1)
 
     def _toggle(self) -> None:
         large = self._more.isChecked()

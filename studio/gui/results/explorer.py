@@ -111,7 +111,8 @@ class Explorer(QWidget):
         words = " · ".join(in_words(board, each) for each in selected)
         view = board.view if board.chart else self._showing.scope
         if self._is_new(self._evidence, (board.names, view, selected)):
-            show = partial(self.behind.show_evidence, selection=words)
+            setups = len(board.offers.lines)
+            show = partial(self.behind.show_evidence, selection=words, setups=setups)
             work = partial(self._results.evidence, board.names, view, selected)
             self._evidence.load(work, show, lambda _: show(Evidence()))
 

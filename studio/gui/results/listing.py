@@ -21,6 +21,7 @@ from studio.gui.widgets.text import elision, tip
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
+_ICON, _PADDING = 20, 26
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,6 +112,14 @@ class Listing(QTableView):
         if was in rows:
             self.selectRow(rows.index(was))
         self.verticalScrollBar().setValue(scrolled)
+
+    def fit(self, column: int, most: int) -> None:
+        """Make a column as wide as what it holds, up to a limit."""
+        cells = {row[column] for row in self._model.rows}
+        width = self.fontMetrics().horizontalAdvance
+        needs = (width(c.text[:80]) + _ICON * bool(c.icon or c.series is not None) for c in cells)
+        if cells:
+            self.setColumnWidth(column, min(max(needs) + _PADDING, most))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():

@@ -9,6 +9,7 @@ from studio.core.model import RECORDED, Setup
 from studio.core.run import Plan
 from studio.core.view import View
 from studio.gui import places
+from studio.gui.results.listing import Listing
 from studio.gui.results.screen import ResultsScreen
 from tests.fakes.narrative import hear
 from tests.fakes.results import CUT, ERROR, store, table
@@ -254,3 +255,11 @@ def test_a_figure_for_a_paper_is_a_text_width_wide_and_offers_its_caption(drive,
     drive.until(lambda: offered)[0]()
     assert QImage(tmp_path / "figure.png").width() == 6.5 * 384
     assert QApplication.clipboard().text().startswith("Rules kept, by turn. Bands: 95% intervals.")
+
+
+def test_the_conversations_name_their_setup_only_where_there_are_several(drive, screen):
+    listing = drive.find("Conversations behind the selection", Listing)
+    assert not listing.isColumnHidden(1)
+    screen.visit(places.Results("old"))
+    drive.settle()
+    assert listing.isColumnHidden(1)
