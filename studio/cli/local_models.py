@@ -26,7 +26,7 @@ def find(
     folder: Annotated[Path | None, typer.Argument(help="Search only this folder.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Models on this computer: those of Hugging Face, LM Studio and Ollama, or in a folder."""
+    """Models on this computer: in the usual places and beside saved ones, or in a folder."""
     with open_workspace() as workspace, progress_bar() as progress:
         found = workspace.local_models.find(folder, progress)
     if as_json:

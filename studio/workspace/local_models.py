@@ -62,9 +62,9 @@ class LocalModels:
     def find(
         self, folder: str | PathLike[str] | None = None, progress: Progress | None = None
     ) -> list[Found]:
-        """The models in a folder, or with none, those of Hugging Face, LM Studio and Ollama."""
+        """In a folder, or else in Hugging Face's, LM Studio's, Ollama's and the saved models'."""
         if folder is None:
-            return discovery.discover(progress or Progress())
+            return discovery.discover(progress or Progress(), models.every(self._db))
         return discovery.search(Path(folder).expanduser(), progress or Progress())
 
     def read(self, path: str | PathLike[str]) -> Found:

@@ -228,3 +228,11 @@ def test_the_hub_is_told_nothing_of_this_computer(workspace, hub, monkeypatch, w
             workspace.datasets.fetch("ifeval")
     [agent] = hub.agents
     assert "torch/" not in agent and "agent/" not in agent
+
+
+def test_the_models_beside_a_saved_one_are_found_with_no_search(local, workspace, tmp_path):
+    write(tmp_path / "mine", {"a.gguf": SMALL, "b.gguf": SMALL, "far/down/c.gguf": SMALL})
+    write(tmp_path / "mine" / "folder", folder_files())
+    assert local.find() == []
+    workspace.models.add(local.read(tmp_path / "mine" / "a.gguf").model)
+    assert [each.model.name for each in local.find()] == ["b", "folder"]

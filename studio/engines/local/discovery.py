@@ -3,7 +3,7 @@
 import contextlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -22,7 +22,7 @@ _OLLAMA_WEIGHTS = "application/vnd.ollama.image.model"
 class Found:
     model: Model
     place: str
-    """Hugging Face cache, LM Studio, Ollama, or the folder that was searched."""
+    """Hugging Face cache, LM Studio, Ollama, On disk, or the folder that was searched."""
     profile: Profile
 
 
@@ -41,13 +41,18 @@ def model_at(path: Path) -> Model:
     return Model(sources.gguf_name(path.name), "gguf", str(path))
 
 
-def discover(progress: Progress) -> list[Found]:
-    """In the places where Hugging Face, LM Studio and Ollama keep theirs."""
+def discover(progress: Progress, known: Iterable[Model] = ()) -> list[Found]:
+    """Where Hugging Face, LM Studio and Ollama keep theirs, and beside the known ones."""
     candidates = [("Hugging Face cache", model) for model in _in_hub_cache(progress)]
     for folder in _lm_studio_folders():
         candidates += [("LM Studio", model) for model in _under(folder, progress)]
     for folder in _ollama_folders():
         candidates += [("Ollama", model) for model in _in_ollama(folder)]
+    paths = [Path(model.source) for model in known if model.local]
+    for folder in dict.fromkeys(path.parent for path in paths if path.is_absolute()):
+        # That may be a whole home folder, so the search goes only one folder down.
+        beside = _under(folder, progress, 1)
+        candidates += [("On disk", model) for model in beside if Path(model.source) not in paths]
     return _readable(candidates, progress)
 
 
@@ -69,11 +74,11 @@ def _readable(candidates: list[tuple[str, Model]], progress: Progress) -> list[F
     return sorted(found.values(), key=lambda each: each.model.name.casefold())
 
 
-def _under(top: Path, progress: Progress) -> Iterator[Model]:
+def _under(top: Path, progress: Progress, deepest: int = DEEPEST) -> Iterator[Model]:
     for folder, inner, names in os.walk(top, followlinks=True):
         progress.report("Looking for models")
         here = Path(folder)
-        deep = len(here.relative_to(top).parts) >= DEEPEST
+        deep = len(here.relative_to(top).parts) >= deepest
         inner[:] = [] if deep else sorted(name for name in inner if not name.startswith("."))
         if "config.json" in names:
             model = model_at(here)
