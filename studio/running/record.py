@@ -27,7 +27,10 @@ def describe(db: Database, run: Run) -> str:
         facts = {**setup.settings, **run.facts[setup.name]}
         if sent := calls.last_sent(db, rows[setup.name]):
             facts["last sent"] = json.dumps(sent, ensure_ascii=False)
-        lines += ["", setup.name, *(f"  {name}: {value}" for name, value in facts.items())]
+            if "seed" in sent:
+                facts["last sent"] += " (each call's seed is derived from the run's)"
+        said = (f"  {name}: {value.rstrip()}" for name, value in facts.items())
+        lines += ["", setup.name, *(each.replace("\n", "\n    ") for each in said)]
         lines += [f"  note: {note}" for note in notes.get(setup.name, ())]
     return "\n".join([*lines, *(f"\n{failure}" for failure in tally.failures)])
 

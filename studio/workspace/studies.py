@@ -24,11 +24,13 @@ class Size:
     conversations: int
     replies: int
     """How many one setup has to write, the answers to asides included."""
+    asides: int = 0
 
     def __str__(self) -> str:
         if self.replies == self.conversations:
             return counted(self.replies, "prompt")
-        replies = counted(self.replies, "reply", "replies")
+        replies = counted(self.replies - self.asides, "reply", "replies")
+        replies += f" and {counted(self.asides, 'aside')}" if self.asides else ""
         return f"{counted(self.conversations, 'conversation')}, {replies}"
 
 
@@ -54,8 +56,9 @@ class Studies:
     ) -> Size:
         """Of what `generate` would save. Raises what it would, so it also checks the options."""
         content = self._content(self.get(study), seed, quick, options or {}, source)
-        sizes = [sum(1 + len(t.asides) for t in each.turns) for each in content.conversations]
-        return Size(len(sizes), sum(sizes))
+        asked = [[len(turn.asides) for turn in each.turns] for each in content.conversations]
+        asides = sum(map(sum, asked))
+        return Size(len(asked), sum(map(len, asked)) + asides, asides)
 
     def generate(
         self,

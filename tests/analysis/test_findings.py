@@ -239,3 +239,12 @@ def test_an_extrapolation_gives_way_to_a_measurement_that_outdoes_it():
 def test_nobody_is_told_to_add_a_judge_whose_turn_is_still_to_come(finished, advice):
     [found] = said(table([[1, UNJUDGED], [1, UNJUDGED]], finished=finished), "unjudged")
     assert advice in found.text
+
+
+def test_a_ranking_that_goes_against_the_overall_figures_says_why():
+    # A keeps 2 of 4 and B 2 of 3 over all, but on the two that both have A keeps 2 and B 1.
+    made = {"A": [[1], [1], [0], [0], [CUT]], "B": [[1], [0], [CUT], [CUT], [1]]}
+    [found] = said(table(made), "ranking")
+    assert "A is 50 points above B" in found.text and "checks that both have" in found.text
+    [plain] = said(table({"A": [[1], [1]], "B": [[1], [0]]}), "ranking")
+    assert "both have" not in plain.text

@@ -100,3 +100,9 @@ def test_the_command_lists_each_studys_options(capsys, study):
     listed = capsys.readouterr().out
     assert studies.named(study).title in listed
     assert all(name in listed for name in studies.named(study).options.model_fields)
+
+
+def test_a_size_counts_asides_apart_from_replies_as_a_new_run_does(workspace):
+    # 18 scenarios are told in one, one and five turns, and each turn has two asides.
+    size = workspace.studies.size("narrative", quick=True)
+    assert str(size) == "54 conversations, 126 replies and 252 asides"

@@ -28,6 +28,9 @@ def find(subject: Subject) -> Iterator[Finding]:
     gap = comparison.overall(cells, matched, KEPT, second, first, ALPHA / pairs)
     behind, ahead = table.lines[second], table.lines[first]
     text = verdicts.verdict(behind.name, ahead.name, gap, KEPT, table.group_noun)
+    if gap.difference is not None and gap.difference < -1e-9:
+        # Else it would seem to deny the two overall figures, which lie the other way round.
+        text += " That is on the checks that both have."
     if behind.history != ahead.history:
         text += f" They differ in history: {ahead.history} against {behind.history}."
     if pairs > 1:

@@ -85,8 +85,8 @@ STUDIES = (
     Study(
         "many-rules",
         "How many rules at once?",
-        "Gives the same writing task with one rule, then two, and so on up to ten, and shows how "
-        "many a model can carry before it starts to drop them.",
+        "Gives the same writing task with one rule, then two, and so on, and shows how many a "
+        "model can carry before it starts to drop them.",
         Options,
         generate,
         after="Curse of Instructions (Harada et al.)",
