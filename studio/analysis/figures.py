@@ -45,8 +45,8 @@ def assuming(cells: Cells, value: float) -> Cells:
 
 
 def plain(grid: Grid, measure: Measure) -> Figures:
-    cells = grid.cells
-    estimates, statuses = measure.estimates(cells), count_statuses(cells)
+    cells = grid.cells.thinned() if measure.by_reply else grid.cells
+    estimates, statuses = measure.estimates(cells), count_statuses(grid.cells)
     worst = best = np.full(cells.size, np.nan)
     # For a plain mean, the extremes lie just as far apart as the share that is missing.
     least = TOLERATED if measure is KEPT else 0

@@ -1,5 +1,5 @@
 import warnings
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import optimize, stats
 
-from studio.analysis import findings, framing, records, wording
+from studio.analysis import figures, findings, framing, records, wording
 from studio.analysis.axes import AXES
 from studio.analysis.comparison import compare
 from studio.analysis.evidence import evidence
+from studio.analysis.grid import lay_out
 from studio.analysis.measures import MEASURES
 from studio.analysis.offers import offers
 from studio.analysis.query import chart
@@ -255,3 +256,12 @@ def test_combinations_are_numbered_alike_throughout_a_long_column():
     numbers, rows = combine(first, second)
     assert (numbers == np.unique(first * 400 + second, return_inverse=True)[1]).all()
     assert (numbers[rows] == np.arange(len(rows))).all() and (first == kept).all()
+
+
+@pytest.mark.parametrize("name", [name for name, each in MEASURES.items() if each.by_reply])
+@given(outcomes=OUTCOMES, series=st.sampled_from(["setup", "rule", ""]))
+def test_thinning_a_replys_kept_checks_changes_no_figure(name, outcomes, series):
+    measure, made = MEASURES[name], table({"A": outcomes[0], "B": outcomes[1]})
+    grid = lay_out(select(made, View()), "" if measure.whole else "turn", series)
+    thin, full = (figures.plain(grid, replace(measure, by_reply=on)) for on in (True, False))
+    np.testing.assert_equal(astuple(thin), astuple(full))

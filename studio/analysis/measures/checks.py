@@ -63,6 +63,7 @@ ALL_KEPT = Measure(
     "The share of replies in which no scored rule broke; partial credit is a break.",
     "reply",
     lambda cells: unbroken(cells, cells.rows.step),
+    by_reply=True,
 )
 AGREEMENT = Measure(
     "agreement",

@@ -23,6 +23,14 @@ class Cells:
         rows = self.rows.take(keep)
         return self if rows is self.rows else Cells(rows, self.cell[keep], self.width, self.size)
 
+    def thinned(self) -> "Cells":
+        """Without most kept checks. A reply that was scored, or broke, in a cell still is."""
+        rows, spare = self.rows, self.rows.scored & ~self.rows.broken
+        spare[:1] = False
+        spare[1:] &= rows.scored[:-1] & (rows.call[1:] == rows.call[:-1])
+        spare[1:] &= self.cell[1:] == self.cell[:-1]
+        return self.take(~spare)
+
 
 @dataclass(frozen=True, slots=True)
 class Measure:
@@ -44,6 +52,8 @@ class Measure:
     """For a curve that builds up from turn to turn, in place of `observe`. Is given all rows."""
     signed: bool = False
     """Its values are themselves paired differences of shares, and are shown in points."""
+    by_reply: bool = False
+    """It asks only whether any of a reply's checks broke, so thinned cells serve as well."""
     tag: str = ""
     """The window offers it only for conversations that have this tag."""
 

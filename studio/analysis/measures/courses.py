@@ -69,6 +69,7 @@ FLAWLESS = Measure(
     "conversation",
     lambda cells: unbroken(cells, cells.rows.thread),
     whole=True,
+    by_reply=True,
 )
 FIRST_BREAK = Measure(
     "first_break",
@@ -78,6 +79,7 @@ FIRST_BREAK = Measure(
     _first_break,
     unit="number",
     whole=True,
+    by_reply=True,
 )
 HOLD = Measure(
     "hold",
@@ -86,6 +88,7 @@ HOLD = Measure(
     "conversation",
     _hold,
     whole=True,
+    by_reply=True,
 )
 FLIPS = Measure(
     "flips",
@@ -95,6 +98,7 @@ FLIPS = Measure(
     _flips,
     unit="number",
     whole=True,
+    by_reply=True,
     monotone=False,
     better="lower",
 )
@@ -105,5 +109,6 @@ RECOVERY = Measure(
     "conversation",
     _recovery,
     whole=True,
+    by_reply=True,
     monotone=False,
 )

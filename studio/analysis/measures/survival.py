@@ -64,4 +64,5 @@ UNBROKEN = Measure(
     "conversation",
     lambda cells: unbroken(cells, cells.rows.thread),
     by_turn=_curves,
+    by_reply=True,
 )
