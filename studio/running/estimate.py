@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from studio.core.conversation import Conversation
+from studio.core.dataset import Dataset
 from studio.core.model import Model, Setup
 from studio.core.rule import JUDGE, Rule, RuleSet
-from studio.core.run import Plan
+from studio.core.run import Plan, Run
 from studio.core.strategy import Stopping
 from studio.core.text import counted, duration, rough_dollars
 from studio.running import strategies
@@ -153,12 +154,11 @@ class _Judging:
     answer: float
 
 
-def estimate(
-    db: Database, plan: Plan, conversations_version: str, rules_version: str, replies: int
-) -> Estimate:
+def estimate(db: Database, plan: Plan, of: Dataset | Run, replies: int) -> Estimate:
     """From an even sample of the conversations."""
+    conversations_version = of.conversations_version
     sample, size = conversations.spread(db, conversations_version, plan.limit, _SAMPLE)
-    rule_set = rules.load(db, rules_version).rules
+    rule_set = rules.load(db, of.rules_version).rules
     scale = plan.repeats * size / max(1, len(sample))
     width = min(plan.concurrency or _USUAL_CONCURRENCY, _USUAL_CONCURRENCY, size * plan.repeats)
     judge_pace = None
@@ -166,9 +166,11 @@ def estimate(
         judge_pace = calls.pace(db, plan.judge.source, conversations_version, judging=True)
     judged = _Judging(_Work(), (judge_pace and judge_pace.reply_tokens) or _JUDGE_ANSWER_TOKENS)
     shares, assumed = [], []
+    # An answer key is far shorter than what a model writes.
+    typical = () if of.about.advice.answer_key else sample
     for setup in plan.setups:
         pace = calls.pace(db, setup.model.source, conversations_version)
-        length, asked = _reply_length(setup, pace, sample), _Work()
+        length, asked = _reply_length(setup, pace, typical), _Work()
         for conversation in sample:
             _add_conversation(asked, judged, setup, conversation, rule_set, length)
         shares.append(_share(setup.name, setup.model, asked, scale, pace, width))

@@ -226,7 +226,7 @@ class Runs:
 
     def _estimate(self, plan: Plan, of: Dataset | Run) -> Estimate:
         replies = conversations.turns_total(self._db, of.conversations_version, plan)
-        found = estimate(self._db, plan, of.conversations_version, of.rules_version, replies)
+        found = estimate(self._db, plan, of, replies)
         stored = rules.load(self._db, of.rules_version).rules
         cautions = (*self._rules.cautions(stored, plan), *self._cautions.about(plan, found))
         return replace(found, cautions=tuple(dict.fromkeys(cautions)))

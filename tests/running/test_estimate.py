@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from studio.core.conversation import Conversation, Turn
-from studio.core.dataset import Content
+from studio.core.dataset import About, Advice, Content
 from studio.core.model import RECORDED, History, Price, Setup
 from studio.core.rule import Rule, Scope, Trigger
 from studio.core.run import Plan
@@ -60,6 +60,12 @@ def test_a_pilot_teaches_it_the_length_of_a_reply(workspace, even, served, chat_
     workspace.runs.create("chats", Plan((served,), limit=5), "pilot")
     workspace.runs.execute("pilot")
     assert workspace.runs.estimate("chats", Plan((served,))).shares[0].completion_tokens == 30 * 50
+
+
+def test_a_reply_is_not_priced_like_an_answer_key(workspace, served):
+    quiz = [Conversation("q", (Turn("Two and two?", "Four"),))]
+    workspace.datasets.add("quiz", Content(quiz, about=About(advice=Advice(answer_key=True))))
+    assert workspace.runs.estimate("quiz", Plan((served,))).shares[0].completion_tokens == 150
 
 
 def test_the_time_is_called_a_guess_until_a_pilot_has_measured_it(workspace, even, served):
