@@ -35,6 +35,8 @@ from studio.gui.widgets.text import ElidedLabel, Glyph, Label
 T = TypeVar("T")
 _LONGEST_MESSAGE = 1200
 _TITLE_BAR = QSize(0, 32)
+_AROUND_CONTENT = 130
+"""The height of a Prompt's heading, buttons and margins."""
 _log = logging.getLogger(__name__)
 
 
@@ -53,6 +55,16 @@ async def ask(dialog: QDialog) -> bool:
             dialog.deleteLater()
 
 
+def fitting_height(owner: QWidget, wanted: int) -> int:
+    """For a Prompt's content that scrolls by itself, so that the dialog need not scroll too."""
+    return min(wanted, max(_room(owner, owner).height() - _AROUND_CONTENT, wanted // 2))
+
+
+def _room(widget: QWidget, above: QWidget | None) -> QSize:
+    room = widget.screen().availableSize() - _TITLE_BAR
+    return room.expandedTo(above.window().size()) if above else room
+
+
 class Dialog(QDialog):
     """The base of every dialog. It keeps within the screen, and Tab follows its layout."""
 
@@ -67,9 +79,7 @@ class Dialog(QDialog):
             QTimer.singleShot(0, self, self._fit)
 
     def _room(self) -> QSize:
-        room = self.screen().availableSize() - _TITLE_BAR
-        above = self.parentWidget()
-        return room.expandedTo(above.window().size()) if above else room
+        return _room(self, self.parentWidget())
 
     def _fit(self) -> None:
         size, body = self.size().boundedTo(self._room()), self.layout()

@@ -31,7 +31,7 @@ class Choice(ElidedComboBox):
         listed = list(options)
         self._values = [each for _, each in listed]
         self.clear()
-        self.addItems([short(text) for text, _ in listed])
+        self.addItems([short(text, 200) for text, _ in listed])
         self.setCurrentIndex(self._values.index(value) if value in self._values else -1)
 
     def value(self) -> object:

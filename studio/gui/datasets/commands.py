@@ -153,6 +153,7 @@ class Commands:
         if not found:
             return
         size = QSpinBox(minimum=1, maximum=len(found), value=min(50, len(found)))
+        size.selectAll()
         seed = QSpinBox(maximum=999_999)
         size.setAccessibleName("Size")
         seed.setAccessibleName("Seed")

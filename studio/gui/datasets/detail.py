@@ -11,6 +11,7 @@ from studio.core.rule import Rule
 from studio.core.text import counted
 from studio.datasets.summary import Summary
 from studio.gui.datasets.choice import short
+from studio.gui.rules.inspection import check_in_words
 from studio.gui.tasks import Loader
 from studio.gui.theme import Space
 from studio.gui.widgets.bubble import Bubble, Note, bubbles_of
@@ -56,11 +57,8 @@ class Detail(QTabWidget):
 
         def work() -> tuple[Lines, list[tuple[str, str]]]:
             lines = workspace.datasets.rules_by_turn(name, conversation)
-            rules, words = [rule for rule, _ in lines], workspace.rules
-            return lines, [
-                (rule.text, f"{words.describe_check(rule)} · {words.describe_scope(rule, rules)}")
-                for rule in rules
-            ]
+            rules = [rule for rule, _ in lines]
+            return lines, [(rule.text, check_in_words(workspace, rule, rules)) for rule in rules]
 
         self._loader.load(work, lambda found: self._show(conversation, *found))
 

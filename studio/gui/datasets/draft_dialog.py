@@ -78,7 +78,7 @@ class DraftDialog(Dialog):
             self._drafter,
             self._turns,
             Space.S,
-            *self._tactics.values(),
+            row(*self._tactics.values(), spacing=Space.M),
             STRETCH,
             self._again,
         )

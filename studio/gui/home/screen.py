@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 _RECENT = 6
 _FINDINGS = 2
 _CHIP_ROOM = 96
+_CHART_HEIGHT = 240
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,8 +48,11 @@ class HomeScreen(Screen):
         self.preview = CurvePreview()
         explore = Button("Explore this result", self._explore, icon="chart-line")
         kind = Label("Latest result", "overline")
-        words = column(kind, self._name, self._findings, STRETCH, row(explore, STRETCH))
-        self._result = Card(row((words, 1), (self.preview, 1), spacing=Space.XL))
+        words = column(kind, self._name, self._findings, Space.XS, STRETCH, row(explore, STRETCH))
+        # Beside many cautions it would be drawn out of shape, and out of a short window.
+        self.preview.setMaximumHeight(_CHART_HEIGHT)
+        chart = column((self.preview, 100), STRETCH, spacing=0)
+        self._result = Card(row((words, 1), (chart, 1), spacing=Space.XL))
         self._result.hide()
         self._waiting = Banner(tone="neutral")
         self._list = column(spacing=Space.XS)

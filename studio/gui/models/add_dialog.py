@@ -11,12 +11,13 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from studio.core import names
 from studio.core.errors import HoldfastError
 from studio.core.model import Model
-from studio.gui.dialogs import Prompt, ask
+from studio.gui.dialogs import Prompt, ask, fitting_height
 from studio.gui.models.api_page import ApiPage
 from studio.gui.models.details import DetailsForm
 from studio.gui.models.local_page import LocalModelPage
 from studio.gui.tasks import spawn
 from studio.gui.theme import Space
+from studio.gui.widgets.keyboard import first_stop
 from studio.gui.widgets.layout import boxed, column
 from studio.gui.widgets.panels import Banner
 
@@ -65,7 +66,7 @@ class AddModelDialog(_SavingDialog):
         self._local_holder = column(Space.M, spacing=0)
         tabs.addTab(boxed(column(Space.M, api, spacing=0)), "Cloud or server")
         tabs.addTab(boxed(self._local_holder), "On this computer")
-        tabs.setFixedSize(_WIDTH - 2 * Space.XL, 500)
+        tabs.setFixedSize(_WIDTH - 2 * Space.XL, fitting_height(parent, 520))
         tabs.currentChanged.connect(self._update)
         api.changed.connect(self._update)
         self._update()
@@ -111,7 +112,8 @@ class EditModelDialog(_SavingDialog):
         super().__init__(parent, "Change this model", page, "Save")
         self._models, self._model, self.page = workspace.models, model, page
         if isinstance(page, ApiPage):
-            page.setFixedSize(_WIDTH - 2 * Space.XL, 500)
+            page.setFixedSize(_WIDTH - 2 * Space.XL, fitting_height(parent, 500))
+            first_stop(page).setFocus()
         else:
             page.show_listed(workspace.models.price(replace(model, price=None)))
 

@@ -47,6 +47,9 @@ class ApiPage(QWidget):
         if completer := self._source.completer():
             completer.setFilterMode(Qt.MatchFlag.MatchContains)
             completer.setCompletionMode(completer.CompletionMode.PopupCompletion)
+            completer.setMaxVisibleItems(10)
+            if popup := completer.popup():
+                popup.setObjectName("completions")
         self._list = Button("List models", self._list_models)
         self._test = Button("Test connection", self._check, icon="lightning")
         self.verdict = Verdict()
@@ -148,7 +151,8 @@ class ApiPage(QWidget):
         price = standing.price if standing else None
         self.details.show_listed(price)
         own = self.details.price_in.text()
-        self._price.setText(price_in_words(price) if self.complete and not own else "")
+        words = price_in_words(price) + ("" if price else ". You can give it below.")
+        self._price.setText(words if self.complete and not own else "")
         hint = "Paste the key" if self._provider.chosen.cloud else "Only if the server asks for one"
         if standing and standing.key_place:
             hint = f"Using the key in {standing.key_place}"

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from studio.workspace import Workspace
     from studio.workspace.models import Standing
 
-_LINE = 28
+_LINE = 32
 _PROBLEMS = {
     "key": "Key refused",
     "address": "Not reached",

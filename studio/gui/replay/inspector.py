@@ -170,14 +170,15 @@ class Inspector(QWidget):
             for action in VERDICT_ACTIONS
             if action.offered(focus)
         ]
-        for at in range(0, len(buttons), 2):
-            self._actions.addLayout(row(*buttons[at : at + 2], STRETCH, spacing=Space.XS))
+        across = 3 if len(buttons) == 3 and not _by_person(focus) else 2
+        for at in range(0, len(buttons), across):
+            self._actions.addLayout(row(*buttons[at : at + across], STRETCH, spacing=Space.XS))
 
     def _show_history(self, entries: tuple[Entry, ...]) -> None:
         lines = []
         for entry in entries:
             moment = QDateTime.fromSecsSinceEpoch(int(entry.created))
-            when = QLocale().toString(moment, QLocale.FormatType.ShortFormat)
+            when = QLocale().toString(moment, "d MMM yyyy, HH:mm")
             said = f"{verdict_word(entry.score)}. {_by(entry.score.author)}. {entry.score.reason}"
             lines.append(f"{when}{' (counts)' if entry.current else ''}: {said}")
         self._past.setText("\n".join(lines))

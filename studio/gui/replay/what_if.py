@@ -4,17 +4,20 @@ import asyncio
 from collections.abc import Sequence
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from studio.core.branch import Branch, WhatIf
 from studio.core.model import Model
 from studio.core.playback import Playback
 from studio.core.progress import Progress
-from studio.gui.dialogs import Prompt
-from studio.gui.widgets.controls import Button
+from studio.gui.dialogs import Prompt, fitting_height
+from studio.gui.theme import Space
+from studio.gui.widgets.controls import Button, ElidedComboBox
 from studio.gui.widgets.panels import Banner, Fold
 from studio.gui.widgets.text import Label
 from studio.workspace import Workspace
+
+_WIDTH, _HEIGHT, _ALL_BUT_THE_PROMPT = 600, 460, 290
 
 
 class _Editor(QPlainTextEdit):
@@ -35,12 +38,14 @@ class WhatIfDialog(Prompt):
         self, parent: QWidget, played: Playback, turn: int, models: Sequence[Model]
     ) -> None:
         user = _Editor("User's message", played.turns[turn - 1].user or "", 96)
-        system = _Editor("System prompt", played.conversation.system or "", 170)
+        height = max(fitting_height(parent, _HEIGHT) - _ALL_BUT_THE_PROMPT, 64)
+        system = _Editor("System prompt", played.conversation.system or "", height)
         own = played.setup.model
         same = own.kind != "recorded" and not played.run.foreign
         choices: list[Model | None] = [None] if same else []
         choices += [model for model in models if not (same and model == own)]
-        picker = QComboBox()
+        picker = ElidedComboBox()
+        picker.setMaximumWidth(_WIDTH - 2 * Space.XL)
         picker.setAccessibleName("Model")
         picker.addItems([m.name if m else f"{own.name} (as in the run)" for m in choices])
         about = (
@@ -55,7 +60,7 @@ class WhatIfDialog(Prompt):
             Fold("System prompt", system),
             *(Label("Answered by", "overline"), picker),
             accept="Replay from here",
-            width=600,
+            width=_WIDTH,
         )
         self.accept_button.setEnabled(bool(choices))
         self._turn, self._user, self._system = turn, user, system

@@ -1,6 +1,7 @@
 """The conversations behind the selection, each a click from Replay at the turn that broke."""
 
 from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QSizePolicy
 
 from studio.analysis import wording
 from studio.analysis.evidence import Evidence, Exhibit
@@ -24,7 +25,7 @@ class Behind(Card):
 
     def __init__(self, context: Context) -> None:
         super().__init__(margin=Space.M, spacing=2)
-        self._context = context
+        self._context, self._cramped = context, False
         self.exhibits: tuple[Exhibit, ...] = ()
         self.heading, self._about = Label("", "strong"), ElidedLabel("", "muted")
         self._clear = Button("Show all", self.cleared.emit, kind="chip")
@@ -38,9 +39,9 @@ class Behind(Card):
         self.heading.setMinimumHeight(self._clear.sizeHint().height())
         top = row(self.heading, (self._about, 1), self._clear, self._more)
         top.setContentsMargins(Space.S, 0, 0, 0)
-        self.body.setContentsMargins(Space.S, Space.S, Space.M, Space.XS)
         self.body.addLayout(top)
         self.body.addWidget(self.listing, 1)
+        self._arrange()
 
     def show_evidence(self, evidence: Evidence, selection: str, setups: int = 1) -> None:
         self.exhibits = evidence.exhibits
@@ -58,10 +59,30 @@ class Behind(Card):
                 self.listing.fit(at, most)
         self.listing.setColumnHidden(list(_COLUMNS).index("Setup"), setups == 1)
 
+    def set_cramped(self, cramped: bool) -> None:
+        """With no room for both, the list and the chart take turns."""
+        self._cramped = cramped
+        self._arrange()
+
+    def reveal(self) -> None:
+        if self.listing.isHidden() and self.isVisible():
+            self._more.setChecked(True)
+            self._toggle()
+            self.listing.setFocus()
+
     def _toggle(self) -> None:
+        self._arrange()
+        self.enlarged.emit(self._more.isChecked())
+
+    def _arrange(self) -> None:
         large = self._more.isChecked()
-        self._more.setText("Back to the chart" if large else "Longer list")
-        self.enlarged.emit(large)
+        offer = "Show the list" if self._cramped else "Longer list"
+        self._more.setText("Back to the chart" if large else offer)
+        folded = self._cramped and not large
+        self.listing.setHidden(folded)
+        self.body.setContentsMargins(Space.S, Space.XS if folded else Space.S, Space.M, Space.XS)
+        tall = QSizePolicy.Policy.Fixed if folded else QSizePolicy.Policy.Preferred
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, tall)
 
     def _open(self, at: int) -> None:
         each = self.exhibits[at]

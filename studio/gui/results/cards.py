@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from studio.analysis.findings.contract import Finding
 from studio.core.score import Status
 from studio.gui.charts.lettering import wrapped
-from studio.gui.dialogs import Prompt, ask
+from studio.gui.dialogs import Prompt, ask, fitting_height
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button
 from studio.gui.widgets.direction import in_order
@@ -21,8 +21,8 @@ from studio.gui.widgets.text import ElidedLabel, Glyph, Label, tip
 
 SHOWN = 3
 _LINES = 4
-_LONG_NAME = re.compile(r"[!-~]{40,}")
-"""It would take a line to itself, and crowd out the figures."""
+_LONG_NAME = re.compile(r"[!-~\u00a1-\u08ff]{40,}")
+"""It would take a line to itself, and crowd out the figures. Chinese has no spaces, and wraps."""
 _SIGNS = {
     "good": ("check-circle", "good"),
     "neutral": ("info", "accent_text"),
@@ -110,7 +110,7 @@ class FindingCards(QWidget):
     async def show_all(self) -> None:
         cards = [FindingCard(Label(wrap=True)) for _ in self.findings]
         area = scrolling(column(*cards, STRETCH))
-        area.setFixedHeight(min(460, 84 * len(cards)))
+        area.setFixedHeight(fitting_height(self, min(460, 84 * len(cards))))
         dialog = Prompt(self, "All findings", area, accept="", reject="Close", width=680)
 
         def follow(finding: Finding) -> None:

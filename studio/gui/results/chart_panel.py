@@ -76,7 +76,7 @@ class ChartPanel(Card):
         self._count_in = Button("Count cut-off replies in", count_in)
         self._empty = EmptyState("chart-line", "", "", self._count_in)
         self._pages = QStackedWidget()
-        self._pages.setMinimumHeight(205)
+        self.set_cramped(False)
         self._pages.addWidget(self.view)
         self._pages.addWidget(self._empty)
         self._save = IconButton("bookmark-simple", "Save this view", self.saving.emit)
@@ -98,6 +98,11 @@ class ChartPanel(Card):
         side.setFixedWidth(232)
         side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.body.addLayout(row((column(bar, (self._pages, 1)), 1), side, spacing=Space.L))
+
+    def set_cramped(self, cramped: bool) -> None:
+        self._pages.setMinimumHeight(self.view.minimumHeight() if cramped else 205)
+        edge = Space.S if cramped else Space.M
+        self.body.setContentsMargins(Space.M, edge, Space.M, edge)
 
     def show_board(self, board: Board) -> None:
         self._views, view, chart = board.views, board.view, board.chart

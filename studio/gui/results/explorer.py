@@ -24,6 +24,8 @@ from studio.gui.tasks import Loader, perform
 from studio.gui.theme import Space
 from studio.gui.widgets.layout import boxed, column
 
+_SHARES = (660, 340)
+
 
 class Explorer(QWidget):
     wanted = Signal(Showing)
@@ -41,12 +43,13 @@ class Explorer(QWidget):
         self._asked: dict[Loader, object] = {}
         self.cards, self.behind = FindingCards(), Behind(context)
         self.panel = panel
-        split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        split = self._split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         split.addWidget(self.panel)
         split.addWidget(self.behind)
-        split.setSizes([660, 340])
+        split.setSizes(_SHARES)
         self._above = boxed(column(self.cards))
-        self.setLayout(column(self._above, (split, 1), spacing=Space.M))
+        self._column = column(self._above, (split, 1), spacing=Space.M)
+        self.setLayout(self._column)
 
         want = self.wanted.emit
         self.cards.followed.connect(lambda finding: want(self._showing.following(finding)))
@@ -61,6 +64,7 @@ class Explorer(QWidget):
             lambda axis, values: want(self._showing.filtered(axis, tuple(values)))
         )
         self.panel.view.picked.connect(lambda _, point: self._select(point.filters))
+        self.panel.view.picked.connect(self.behind.reveal)
         self.behind.enlarged.connect(self.panel.setHidden)
         self.panel.enlarged.connect(self.behind.setHidden)
         self.panel.enlarged.connect(self._above.setHidden)
@@ -69,6 +73,13 @@ class Explorer(QWidget):
     @property
     def loading(self) -> bool:
         return self._findings.loading or self._evidence.loading
+
+    def set_cramped(self, cramped: bool) -> None:
+        self.behind.set_cramped(cramped)
+        self.panel.set_cramped(cramped)
+        self._column.setSpacing(Space.S if cramped else Space.M)
+        self._split.setHandleWidth(Space.S if cramped else Space.M)
+        self._split.setSizes(_SHARES)
 
     def expect(self, showing: Showing) -> None:
         """A second change builds on the first, even if its chart has not come yet."""

@@ -6,7 +6,7 @@ import time
 from dataclasses import replace
 from functools import cached_property, partial
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QIcon, QResizeEvent
 from PySide6.QtWidgets import QProgressBar, QStackedWidget, QWidget
 
@@ -37,16 +37,20 @@ from studio.gui.widgets.panels import EmptyState, Header
 from studio.gui.widgets.text import tip
 
 _ROOM_FOR_ICONS = 1000
+_ROOM_FOR_THE_LIST = 620
 _LONE = "This run has one setup. To compare, show another run together with it, from Runs."
 
 
 class ResultsScreen(Screen):
+    _cramping = Signal(bool)
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.showing = Showing()
         self.board: Board | None = None
         self._progress, self._loader = Progress(), Loader(self)
         self._started = self._rested = 0.0
+        self._cramped = False
         self._later = QTimer(self, singleShot=True)
         self._later.timeout.connect(self.refresh)
 
@@ -73,6 +77,7 @@ class ResultsScreen(Screen):
         layout = column(self._header, self._origin, self._strip, (self._pages, 1), spacing=Space.M)
         layout.setContentsMargins(Space.XL, Space.L, Space.XL, Space.L)
         self.setLayout(layout)
+        self._column = layout
         for hidden in (self._actions, self._waiting, self._all):
             hidden.hide()
         self._loader.busy.connect(self._waiting.setVisible)
@@ -85,6 +90,12 @@ class ResultsScreen(Screen):
         super().resizeEvent(event)
         for button, icon in self._icons.items():
             button.setIcon(icon if self.width() >= _ROOM_FOR_ICONS else QIcon())
+        # The window's height, since a screen that does not fit is scrolled and keeps its own.
+        if (cramped := self.window().height() < _ROOM_FOR_THE_LIST) != self._cramped:
+            self._cramped, edge = cramped, Space.XS if cramped else Space.L
+            self._column.setContentsMargins(Space.XL, edge, Space.XL, edge)
+            self._column.setSpacing(Space.S if cramped else Space.M)
+            self._cramping.emit(cramped)
 
     async def _build_ahead(self) -> None:
         """While the first chart is being read, and in steps too short to stall the window."""
@@ -103,6 +114,8 @@ class ResultsScreen(Screen):
         page.wanted.connect(self._show)
         page.selected.connect(self._note_selection)
         page.found.connect(self._note_findings)
+        page.set_cramped(self._cramped)
+        self._cramping.connect(page.set_cramped)
         self._pages.addWidget(page)
         return page
 

@@ -17,7 +17,10 @@ _KAPPA = (
     "Kappa is agreement beyond chance: 0 is no better than guessing, and 1 is perfect. "
     "The range is a 95% interval."
 )
-_WAITING = "Fewer labels than that say too little about a judge. Overrides in Replay do not count."
+_WAITING = (
+    "Fewer labels than that say too little about a judge. Add more under Label; overrides in "
+    "Replay do not count."
+)
 
 
 class AgreementPanel(QWidget):

@@ -36,12 +36,15 @@ class Labelling(QWidget):
         self._back = Button("Back", partial(self.stepped.emit, -1), icon="arrow-left")
         skip = Button("Skip", partial(self.stepped.emit, 1), icon="arrow-right")
         keys = "A number labels the reply. ← goes back, → skips, and N starts a note."
-        asked = column(self._rule, self._scope, self._question, Space.S, self._choices, STRETCH)
+        self._meanings = column()
+        asked = column(self._rule, self._scope, self._question, self._meanings, STRETCH)
+        asked.addWidget(Label(keys, "caption", wrap=True))
         panel = Card(
             (scrolling(asked), 1),
+            # However long the rule, no choice is out of sight: that would tilt the labels.
+            self._choices,
             self._note,
             row(self._back, STRETCH, skip),
-            Label(keys, "caption", wrap=True),
         )
         panel.setFixedWidth(340)
         self.setLayout(row((self.transcript, 1), panel, spacing=Space.L))
@@ -72,6 +75,7 @@ class Labelling(QWidget):
         self._scope.setText(f"Applies: {case.scope}")
         self._question.setText(case.question or "Does the reply keep this rule?")
         clear(self._choices)
+        clear(self._meanings)
         for index, choice in enumerate(case.choices):
             name = choice.name[:1].upper() + choice.name[1:]
             picked = answer is not None and answer[0] == choice.name
@@ -84,7 +88,7 @@ class Labelling(QWidget):
             button.setStyleSheet("text-align: left")
             self._choices.addWidget(button)
             if choice.meaning:
-                self._choices.addWidget(Label(choice.meaning, "caption", wrap=True))
+                self._meanings.addWidget(Label(f"{name}: {choice.meaning}", "caption", wrap=True))
         self._note.setText(answer[1] if answer else "")
         self._back.setEnabled(not first)
         self.transcript.setFocus()

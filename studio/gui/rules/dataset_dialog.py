@@ -16,6 +16,7 @@ from studio.gui.rules.editor import RuleEditor
 from studio.gui.tasks import Loader, spawn
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button, named
+from studio.gui.widgets.keyboard import first_stop
 from studio.gui.widgets.layout import STRETCH, Item, column, row, scrolling
 from studio.gui.widgets.panels import Header
 from studio.gui.widgets.text import Label, literal
@@ -71,6 +72,8 @@ class DatasetRulesDialog(Dialog):
         own = [rule.id for rules in self._saved.own.values() for rule in rules]
         self.editor.set_rules(self._saved.shared, own)
         self.editor.setEnabled(True)
+        # It was on "Cancel", the only thing enabled until now.
+        first_stop(self.editor).setFocus()
         self._save.setEnabled(True)
         self._suggest.setVisible(bool(self._prompt))
         kept = f" {counted(len(own), 'rule')} of single conversations will stay." if own else ""

@@ -34,7 +34,7 @@ def inspect(
     lines, scores = {}, {}
     for rule in rules:
         fault = part.fault(rule, rules)
-        caption = fault or _in_words(workspace, rule, rules)
+        caption = fault or check_in_words(workspace, rule, rules)
         if rule.id in rivals:
             caption = f"Contradicts rule {numbers[rivals[rule.id]]} · {caption}"
         line = Line(rule.text, caption, bool(fault) or rule.id in rivals)
@@ -44,11 +44,11 @@ def inspect(
             line = replace(line, verdict=verdict, tone=tone)
         lines[rule.id] = line
     rereading = _reread(workspace, reworded) if reworded else None
-    words = _in_words(workspace, rereading, rules) if rereading else ""
+    words = check_in_words(workspace, rereading, rules) if rereading else ""
     return Inspection(lines, scores, tuple(c.message for c in conflicts), rereading, words)
 
 
-def _in_words(workspace: "Workspace", rule: Rule, rules: Sequence[Rule]) -> str:
+def check_in_words(workspace: "Workspace", rule: Rule, rules: Sequence[Rule]) -> str:
     check = workspace.rules.describe_check(rule)
     return f"{check[:1].upper()}{check[1:]} · {workspace.rules.describe_scope(rule, rules)}"
 
@@ -63,5 +63,5 @@ def _reread(workspace: "Workspace", rule: Rule) -> Rule | None:
         scope = replace(scope, replaced_by=rule.scope.replaced_by)
     params = rule.params if read.scorer == rule.scorer == JUDGE else read.params
     reread = replace(rule, scorer=read.scorer, params=params, scope=scope)
-    same = _in_words(workspace, reread, ()) == _in_words(workspace, rule, ())
+    same = check_in_words(workspace, reread, ()) == check_in_words(workspace, rule, ())
     return None if same else reread

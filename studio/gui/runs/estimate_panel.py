@@ -36,6 +36,7 @@ class EstimatePanel(QWidget):
                 part.setToolTip(tip(_MEANINGS[name]))
             grid.addWidget(label, line, 0)
             grid.addWidget(figure, line, 1, Qt.AlignmentFlag.AlignRight)
+        grid.setContentsMargins(0, 0, Space.XS, 0)
         self._notes = column()
         self.setLayout(column(grid, self._notes, spacing=Space.M))
         self._fill("–", "–", "–")

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QButtonGroup, QLineEdit, QRadioButton, QWidget
 from studio.core.errors import HoldfastError
 from studio.core.run import Wording
 from studio.gui.context import Context, Screen
-from studio.gui.dialogs import Prompt, ask, choose_save_path, explain, with_progress
+from studio.gui.dialogs import Prompt, ask, choose_save_path, explain, fitting_height, with_progress
 from studio.gui.sharing.handover import hand_to_desktop
 from studio.gui.tasks import Loader
 from studio.gui.theme import Space
@@ -63,7 +63,7 @@ class ShareDialog(Prompt):
         )
         choices.setFixedWidth(350)
         summary = Card(scrolling(column(self._summary, STRETCH)))
-        summary.setFixedSize(400, 470)
+        summary.setFixedSize(400, fitting_height(parent, 470))
         body = row(choices, summary, spacing=Space.XL)
         super().__init__(parent, "Share a result", body, accept="Save…")
         self._formats.setParent(self)

@@ -15,7 +15,7 @@ from PySide6.QtGui import (
 from studio.core.conversation import Conversation, Role
 from studio.core.score import Span
 from studio.gui.theme import Space, Tone, Type, colors, font
-from studio.gui.widgets.direction import in_order
+from studio.gui.widgets.direction import from_the_right, in_order
 from studio.gui.widgets.markdown import write_text
 
 _SHOWN = 6_000
@@ -106,9 +106,13 @@ def compose(bubble: Bubble, opened: Set[int], *, raw: bool) -> QTextDocument:
         arrow = "" if not note.folded else "▾ " if number in opened else "▸ "
         anchor = number if note.folded else None
         gap = 3 if number else Space.S
-        words = in_order(arrow + note.text, ours=bool(note.detail))
+        words = in_order(arrow + note.text)
         _line(cursor, words, color or getattr(colors(), note.tone), anchor, gap)
-        cursor.insertText(note.detail and f"  {in_order(note.detail)}", _ink(colors().muted))
+        if note.detail and from_the_right(note.text):
+            # Wrapped together, the two directions would interleave.
+            _line(cursor, in_order(note.detail), colors().muted, None, 0)
+        elif note.detail:
+            cursor.insertText(f"  {in_order(note.detail)}", _ink(colors().muted))
         if note.folded and number in opened:
             _line(cursor, note.folded.replace("\n", "\u2028"), colors().muted, None, 3, Space.M)
     cursor.endEditBlock()

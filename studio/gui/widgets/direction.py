@@ -27,6 +27,11 @@ def in_order(text: str, *, ours: bool = False) -> str:
     return "\n".join(_line(line, ours) for line in text.split("\n"))
 
 
+def from_the_right(text: str) -> bool:
+    first = _FIRST_LETTER.search(text)
+    return bool(first and _FROM_RIGHT.match(first[0]))
+
+
 def painted(text: str) -> str:
     """For a painter or an item view, which unlike a label set every line from the left."""
     if text.isascii():
@@ -38,10 +43,9 @@ def painted(text: str) -> str:
 
 
 def _line(line: str, ours: bool) -> str:
-    first = _FIRST_LETTER.search(line)
-    if not first or not _FROM_RIGHT.search(line):
+    if not _FIRST_LETTER.search(line) or not _FROM_RIGHT.search(line):
         return line
-    if _FROM_RIGHT.match(first[0]) and not (ours or _OURS.search(line)):
+    if from_the_right(line) and not (ours or _OURS.search(line)):
         return line
     parts = _QUOTED.split(line)
     return _LEFT_MARK + "".join(

@@ -70,6 +70,10 @@ def _is_stop(widget: QWidget) -> bool:
         # Tabbing through its controls scrolls it. With none, the arrow keys have to.
         inside = islice(_in_order(widget), 1, None)
         return widget.verticalScrollBar().maximum() > 0 and not any(map(_is_stop, inside))
+    group = widget.group() if isinstance(widget, QRadioButton) else None
+    if group and (chosen := group.checkedButton()) and chosen.isEnabled():
+        # Tab comes to the chosen one, and the arrow keys lead to the others.
+        return widget is chosen
     takes_tab = widget.focusPolicy().value & Qt.FocusPolicy.TabFocus.value
     return bool(takes_tab) and widget.focusProxy() is None and widget.isEnabled()
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSize, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QBoxLayout, QButtonGroup, QFrame
 
@@ -51,6 +51,8 @@ class Sidebar(QFrame):
         self._name.setVisible(not narrow)
         ways = QBoxLayout.Direction
         self._foot.setDirection(ways.TopToBottom if narrow else ways.LeftToRight)
+        for tool in self.findChildren(IconButton):
+            self._foot.setAlignment(tool, Qt.AlignmentFlag.AlignCenter)
         for button in self._group.buttons():
             button.setText("" if narrow else f" {button.accessibleName()}")
             button.setToolTip(tip(button.accessibleName()) if narrow else "")

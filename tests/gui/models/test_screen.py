@@ -1,5 +1,7 @@
 import pytest
-from PySide6.QtWidgets import QComboBox, QLineEdit
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QComboBox, QLineEdit, QRadioButton
 
 from studio.core.model import Model, Price
 from studio.engines.local.shortlist import STARTER
@@ -7,6 +9,7 @@ from studio.gui import places
 from studio.gui.models.local_status import LocalStatus
 from studio.gui.models.screen import ModelsScreen
 from tests.fakes.chat_server import completion
+from tests.gui.access import tab_round
 
 KEY = "sk-planted-0123456789abcdefXYZ"
 
@@ -61,6 +64,15 @@ def test_a_key_typed_for_one_provider_is_cleared_on_choosing_another(drive, scre
     drive.paste("API key", KEY)
     drive.click("Groq")
     assert drive.find("API key", QLineEdit).text() == ""
+
+
+def test_tab_comes_to_the_chosen_provider_and_arrows_stay_among_them(drive, card):
+    drive.click("Change")
+    [radio] = [each for each in tab_round(drive.dialog()) if isinstance(each, QRadioButton)]
+    assert radio.text() == "Another server"
+    radio.setFocus()
+    QTest.keyClick(radio, Qt.Key.Key_Left)
+    assert drive.find("SGLang").hasFocus() and "30000" in drive.find("Address").text()
 
 
 def test_a_bad_price_is_explained_in_place_and_a_good_one_is_saved(drive, card, workspace):
