@@ -40,7 +40,8 @@ def _coarsely(table: ScoreTable, filters: Sequence[Filter]) -> tuple[Mask, Mask,
     """
     named = {value for f in filters if f.axis == "rule" and not f.exclude for value in f.values}
     checks = np.array([c.counts or c.label in named for c in table.checks], dtype=np.bool_)
-    of_threads, rest = [], []
+    of_threads: list[Filter] = []
+    rest: list[Filter] = []
     for each in filters:
         axis = axes.find(table, each.axis)
         if axis is axes.AXES["rule"]:

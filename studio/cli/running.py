@@ -180,6 +180,10 @@ def resume(
         list[str] | None,
         typer.Option(metavar="SPEC", help="Add a model, set up in each of the run's ways."),
     ] = None,
+    without: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Leave out a model that has been asked nothing."),
+    ] = None,
     repeats: Annotated[int | None, typer.Option(help="Raise the repeats to this.")] = None,
     limit: Annotated[int | None, typer.Option(help="Raise the conversations to this.")] = None,
     whole: Annotated[
@@ -204,6 +208,8 @@ def resume(
         )
         if plan != old:
             workspace.runs.extend(run, plan)
+        for name in without or ():
+            workspace.runs.leave_out(run, name)
         if retry_failed:
             workspace.runs.retry_failed(run)
         _execute(workspace, run)

@@ -43,6 +43,10 @@ class _Pending:
     begun: bool
 
 
+class _NotLoaded(Halt):
+    """A local model that will not load. It must not cost the others their night's work."""
+
+
 class Execution:
     """One spell of work on a run, whose lock the caller holds."""
 
@@ -74,11 +78,18 @@ class Execution:
         tally = calls.tally(self._db, self._run.id)
         async with self._running(ends=State.FINISHED):
             keeper = Scorekeeper(self._db, self._run.id, stored, self._grader, self._stop)
+            unloaded: list[HoldfastError] = []
             for setups in _by_engine(self._run.plan.setups):
-                await self._answer(setups, keeper, tally.turns_done, tally.turns_total)
+                try:
+                    await self._answer(setups, keeper, tally.turns_done, tally.turns_total)
+                except _NotLoaded as refusal:
+                    unloaded.append(refusal)
             # Earlier scores may come from another version of a plugin, or half a rescoring.
             if tally.turns_done or self._run.plan.judge:
                 await self._sweep(self._run.rules_version, only_unjudged=not tally.turns_done)
+            if unloaded:
+                said, details = map(str, unloaded), (each.details for each in unloaded)
+                raise Halt(" ".join(dict.fromkeys(said)), "\n".join(filter(None, details)))
 
     async def rescore(self, rules_version: str) -> int | None:
         """Return how many scores changed, or None if stopped. New rules take effect at the end."""
@@ -156,7 +167,7 @@ class Execution:
             async def connect() -> Caller:
                 assert judge is not None
                 repeatable = any(setup.repeatable for setup in self._run.plan.setups)
-                return (await self._connect(stack, judge, repeatable))[0]
+                return (await self._connect(stack, judge, repeatable, judging=True))[0]
 
             allowed = None if self._run.foreign else connect
             judging = Judging(self._db, judge, allowed) if judge else None
@@ -168,13 +179,32 @@ class Execution:
             return await rescoring.sweep(self._progress, only_unjudged=only_unjudged)
 
     async def _connect(
-        self, stack: AsyncExitStack, model: Model, repeatable: bool, most: int | None = None
+        self,
+        stack: AsyncExitStack,
+        model: Model,
+        repeatable: bool,
+        most: int | None = None,
+        *,
+        judging: bool = False,
     ) -> tuple[Caller, Mapping[str, str]]:
         ceiling = min(filter(None, (self._run.plan.concurrency, most)), default=None)
         engine = create_engine(model, self._keys, repeatable=repeatable, ceiling=ceiling)
         stack.push_async_callback(engine.close)
         self._stop.grace = 0.0
-        [facts] = await self._stop.all_of(engine.open(self._progress))
+
+        async def opened() -> Mapping[str, str] | HoldfastError:
+            try:
+                return await engine.open(self._progress)
+            except HoldfastError as error:
+                if isinstance(error, Cancelled) or judging or not model.local:
+                    raise
+                # Raised in here, it would stop the whole run.
+                return error
+
+        [facts] = await self._stop.all_of(opened())
+        if isinstance(facts, HoldfastError):
+            said = str(facts) if model.name in str(facts) else f"“{model.name}”: {facts}"
+            raise _NotLoaded(said, facts.details) from facts
         self._stop.grace = _PAID_CALL_GRACE_SECONDS if model.kind == "api" else 0.0
         return Caller(self._db, model, engine, self._budget, self._stop), facts
 

@@ -123,6 +123,25 @@ def check_extends(plan: Plan, old: Plan) -> None:
         raise HoldfastError("A run can take more repeats and conversations, but not fewer.")
 
 
+def dispensable(plan: Plan, unasked: set[str]) -> list[str]:
+    """The models that have been asked nothing, unless the run has no other."""
+    every = dict.fromkeys(setup.model.name for setup in plan.setups)
+    asked = {setup.model.name for setup in plan.setups if setup.name not in unasked}
+    return [name for name in every if name not in asked and len(every) > 1]
+
+
+def without(plan: Plan, model: str, unasked: set[str]) -> Plan:
+    every = list(dict.fromkeys(setup.model.name for setup in plan.setups))
+    if model not in every:
+        raise names.unknown(model, "model", every)
+    if model not in dispensable(plan, unasked):
+        why = "it has already been asked, and its calls stay on record"
+        raise HoldfastError(
+            f"“{model}” cannot be left out: {why if len(every) > 1 else 'the run has no other'}."
+        )
+    return replace(plan, setups=tuple(each for each in plan.setups if each.model.name != model))
+
+
 def adds_work(plan: Plan, old: Plan) -> bool:
     """A cap, a price or a concurrency alone leaves a finished run finished."""
     sizes = {(len(each.setups), each.repeats, each.limit) for each in (plan, old)}

@@ -3,7 +3,7 @@
 import json
 import time
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 
@@ -129,6 +129,21 @@ def set_plan(db: Database, run_id: int, plan: Plan, turns_total: int) -> None:
 
 def setup_rows(db: Database, run_id: int) -> dict[str, int]:
     return dict(db.rows("SELECT name, id FROM setups WHERE run_id = ? ORDER BY id", [run_id]))
+
+
+def unasked_setups(db: Database, run_id: int) -> set[str]:
+    """The names of those that have no call."""
+    query = """SELECT name FROM setups WHERE run_id = ?
+               AND NOT EXISTS (SELECT 1 FROM calls WHERE setup_id = setups.id)"""
+    return {name for (name,) in db.rows(query, [run_id])}
+
+
+def drop_setups(db: Database, run_id: int, dropped: Iterable[str]) -> None:
+    with db.transaction():
+        db.write_many(
+            "DELETE FROM setups WHERE run_id = ? AND name = ?", ((run_id, each) for each in dropped)
+        )
+        db.write("UPDATE runs SET edition = edition + 1 WHERE id = ?", [run_id])
 
 
 def set_facts(db: Database, setup_row: int, facts: Mapping[str, str]) -> None:

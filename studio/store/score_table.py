@@ -55,7 +55,7 @@ class TableReader:
             Line(setup.name, run.name, setup, at, run.state is State.FINISHED, run.rules_version)
             for at, setup in enumerate(_as_found(run, each) for each in run.plan.setups)
         )
-        if changed or self._table is None or len(lines) != len(self._table.lines):
+        if changed or self._table is None or _names(lines) != _names(self._table.lines):
             self._table = self._build(run, lines)
         elif lines != self._table.lines:
             self._table = replace(self._table, lines=lines)
@@ -63,13 +63,15 @@ class TableReader:
 
     def _build(self, run: Run, lines: tuple[Line, ...]) -> ScoreTable:
         read, stored = self._calls.columns, self._scores
-        setups = np.array(list(runs.setup_rows(self._db, run.id).values())[: len(lines)], np.intp)
-        line, known = _look_up(setups, read["setup"])
+        # By name, since setups may have come or gone since the run was read.
+        rows = runs.setup_rows(self._db, run.id)
+        still = np.flatnonzero([each.name in rows for each in lines])
+        line, known = _look_up(np.array([rows[lines[at].name] for at in still]), read["setup"])
         read = {name: column[known] for name, column in read.items()}
         cases, case = self._cases_of(run, read["conversation"])
         calls = Calls(
             id=read["id"],
-            line=line[known],
+            line=still[line[known]],
             case=case,
             repeat=read["repeat"],
             turn=read["turn"],
@@ -186,6 +188,10 @@ class _Rules:
             at, found = _look_up(keys[order], case[call] * len(self.rows) + rule)
             position = np.where(found, self._position[own][order][at], position)
         return position
+
+
+def _names(lines: tuple[Line, ...]) -> list[str]:
+    return [line.name for line in lines]
 
 
 def _look_up(known: Ints, wanted: Ints) -> tuple[Ints, Mask]:

@@ -132,6 +132,24 @@ class Runs:
                     runs.set_state(self._db, run.id, State.PAUSED)
         return self.get(name)
 
+    def dispensable(self, name: str) -> list[str]:
+        """The names of the models that `leave_out` would accept."""
+        run = self.get(name)
+        return planning.dispensable(run.plan, runs.unasked_setups(self._db, run.id))
+
+    def leave_out(self, name: str, model: str) -> Run:
+        """Drop a model that has been asked nothing, such as one that will not load."""
+        run = self.get(name)
+        run.check_whole()
+        with runs.held(self._db, run), self._db.transaction():
+            old = runs.again(self._db, run).plan
+            plan = planning.without(old, model, runs.unasked_setups(self._db, run.id))
+            total = conversations.turns_total(self._db, run.conversations_version, plan)
+            runs.drop_setups(self._db, run.id, (s.name for s in old.setups if s not in plan.setups))
+            runs.set_plan(self._db, run.id, plan, total)
+            runs.set_state(self._db, run.id, State.PAUSED)
+        return self.get(name)
+
     def retry_failed(self, name: str, cause: str | None = None) -> int:
         """Make failed calls due again, all or those of one cause. Then execute the run."""
         run = self.get(name)

@@ -4,6 +4,7 @@ from studio.cli.app import main
 from studio.core.conversation import Conversation, Turn
 from studio.core.dataset import Content
 from studio.core.rule import Rule, RuleSet
+from tests.fakes.chat_server import error
 
 
 @pytest.fixture(autouse=True)
@@ -47,3 +48,11 @@ def test_results_under_old_rules_say_so_on_stderr(workspace, capsys):
     main(["rescore", "first"])
     main(["results", "first", "--json"])
     assert "holdfast rescore first" not in capsys.readouterr().err
+
+
+def test_a_run_resumes_without_a_model_whose_key_was_refused(workspace, chat_server):
+    chat_server.script.append(error(401, "No key"))
+    models = ["--model", chat_server.spec("a"), "--model", "recorded"]
+    assert main(["run", "desk", *models, "--name", "first"]) == 1
+    assert not main(["resume", "first", "--without", "a"])
+    assert [setup.model.kind for setup in workspace.runs.get("first").plan.setups] == ["recorded"]

@@ -1,14 +1,18 @@
 import threading
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
 from studio.core.conversation import Aside, Conversation, Turn
 from studio.core.errors import Halt, HoldfastError
-from studio.core.model import RECORDED, History, Price, Sampling, Setup
+from studio.core.model import RECORDED, History, Model, Price, Sampling, Setup
 from studio.core.progress import Progress
 from studio.core.rule import Rule, RuleSet, Scope
 from studio.core.run import Plan, State
+from studio.core.view import View
+from studio.store.database import Database
+from studio.store.score_table import TableReader
 from studio.workspace import Workspace
 from tests.fakes.chat_server import completion, error
 
@@ -360,3 +364,40 @@ def test_a_run_does_not_go_on_with_weights_that_have_changed(workspace, chats, m
     assert (len(statuses(workspace)), workspace.runs.get("run").facts["A"]["sha256"]) == (1, "old")
     weights["sha256"] = "old"
     assert workspace.runs.execute("run").state is State.FINISHED
+
+
+def test_a_model_that_will_not_load_holds_up_no_other_and_can_be_left_out(
+    workspace, chats, served, chat_server, tmp_path
+):
+    chats(count=2, turns=3)
+    chat_server.reply = lambda _: "Sorry."
+    gone = Setup("gone", Model("Gone", "gguf", str(tmp_path / "moved.gguf")))
+    with pytest.raises(Halt, match=r"Gone.*moved\.gguf"):
+        execute(workspace, gone, served, Setup("recorded", RECORDED))
+
+    def figures():
+        drawn = workspace.results.chart("run", View(x=""))
+        return {series.name: (series.points[0].mean, series.points[0].n) for series in drawn.series}
+
+    assert figures() == {"A": (0, 6), "recorded": (1, 6)}
+    assert workspace.runs.dispensable("run") == ["Gone"]
+    with pytest.raises(HoldfastError, match="already been asked"):
+        workspace.runs.leave_out("run", served.model.name)
+    before = workspace.runs.get("run")
+    workspace.runs.leave_out("run", "Gone")
+    assert workspace.runs.execute("run").state is State.FINISHED
+    tally = workspace.runs.tally("run")
+    assert (tally.turns_done, tally.turns_total, len(chat_server.requests)) == (12, 12, 6)
+    assert figures() == {"A": (0, 6), "recorded": (1, 6)}
+    # A screen that read the run just before must not give one setup another's scores.
+    with closing(Database(workspace.path)) as db:
+        table = TableReader(db).read(before, Progress())
+    kept = table.calls.line[table.scores.call[table.scores.value == 1]]
+    assert {table.lines[each].name for each in kept} == {"recorded"}
+
+
+def test_a_runs_only_model_cannot_be_left_out(workspace, chats, served):
+    chats()
+    workspace.runs.create("chats", Plan((served,)), "run")
+    with pytest.raises(HoldfastError, match="has no other"):
+        workspace.runs.leave_out("run", served.model.name)

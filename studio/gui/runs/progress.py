@@ -17,7 +17,7 @@ from studio.gui import places
 from studio.gui.dialogs import Prompt, ask, confirm, with_progress
 from studio.gui.runs.speed import Speed
 from studio.gui.theme import Space
-from studio.gui.widgets.controls import Button
+from studio.gui.widgets.controls import Button, ElidedComboBox
 from studio.gui.widgets.layout import column, row
 from studio.gui.widgets.panels import Banner
 from studio.gui.widgets.text import ElidedLabel, Label
@@ -32,12 +32,14 @@ class Standing:
     run: Run
     tally: Tally
     outdated: bool = False
+    dispensable: tuple[str, ...] = ()
 
     @classmethod
     def read(cls, workspace: "Workspace", name: str) -> "Standing":
         run = workspace.runs.get(name)
         outdated = run.state is not State.RUNNING and workspace.runs.outdated(name)
-        return cls(run, workspace.runs.tally(name), outdated)
+        dispensable = tuple(workspace.runs.dispensable(name)) if run.reason else ()
+        return cls(run, workspace.runs.tally(name), outdated, dispensable)
 
     @property
     def settled(self) -> bool:
@@ -90,7 +92,8 @@ class RunProgress(QWidget):
         self._rest = Button("Run the rest", self._run_rest, icon="play")
         self._raise = Button("Change the cap…", self._raise_cap)
         self._models = Button("Open Models", lambda: self.going.emit(places.Models()))
-        self._reason = Banner("", "warning", self._raise, self._models)
+        self._without = Button("Leave a model out…", self._leave_out)
+        self._reason = Banner("", "warning", self._raise, self._models, self._without)
         self._outdated = Banner("", "warning", Button("Score again", self._rescore))
         figures = column(self._bar, self._line)
         buttons = (self._pause, self._resume, self._rest)
@@ -116,6 +119,7 @@ class RunProgress(QWidget):
         self._outdated.say(OUTDATED if standing.outdated and not going else "")
         self._raise.setVisible("spend cap" in run.reason)
         self._models.setVisible("API key" in run.reason)
+        self._without.setVisible(bool(standing.dispensable))
         if going:
             self._pulse.start()
         else:
@@ -193,6 +197,17 @@ class RunProgress(QWidget):
         await with_progress(
             self.window(), "Scoring", partial(self._workspace.runs.rescore, self._run.name)
         )
+
+    async def _leave_out(self) -> None:
+        assert self._standing is not None
+        run, models = self._run, ElidedComboBox()
+        models.setAccessibleName("Model to leave out")
+        # The one that stopped the run comes first.
+        models.addItems(sorted(self._standing.dispensable, key=lambda name: name not in run.reason))
+        words = Label("It has been asked nothing, so nothing is lost.", "muted", wrap=True)
+        if await ask(Prompt(self, "Go on without this model?", models, words, accept="Go on")):
+            leave_out = partial(self._workspace.runs.leave_out, run.name, models.currentText())
+            await start(self, self._workspace, await asyncio.to_thread(leave_out))
 
     async def _raise_cap(self) -> None:
         if await change_cap(self, self._workspace, self._run):

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLabel, QSpinBox
 
 from studio.core.conversation import Conversation, Turn
 from studio.core.dataset import Content
-from studio.core.model import RECORDED, Price, Sampling, Setup
+from studio.core.model import RECORDED, Model, Price, Sampling, Setup
 from studio.core.rule import Rule, RuleSet, Scope, Trigger
 from studio.core.run import Plan, State
 from studio.gui import places
@@ -222,3 +222,18 @@ def test_running_again_keeps_the_reasoning_efforts(drive, context, workspace, mo
     [again] = drive.until(lambda: [run for run in workspace.runs.all() if run.name != "first"])
     assert tuple(each.sampling.reasoning_effort for each in again.plan.setups) == efforts
     drive.until(lambda: workspace.runs.get(again.name).state is State.FINISHED)
+
+
+def test_a_run_goes_on_without_the_model_that_would_not_load(
+    drive, context, workspace, model, tmp_path
+):
+    gone = Model("Gone", "gguf", str(tmp_path / "moved.gguf"))
+    workspace.runs.create("chats", Plan((Setup("gone", gone), Setup("A", model))), "run")
+    workspace.runs.start("run")
+    drive.call(workspace.runs.wait)
+    opened(drive, RunsScreen, context, places.Runs())
+    drive.click("Leave a model out…")
+    assert drive.find("Model to leave out", QComboBox).currentText() == "Gone"
+    drive.click("Go on")
+    drive.until(lambda: workspace.runs.get("run").state is State.FINISHED)
+    assert [setup.name for setup in workspace.runs.get("run").plan.setups] == ["A"]
