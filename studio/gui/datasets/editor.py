@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from studio.core import names
 from studio.core.conversation import Aside, Conversation, Turn
@@ -11,7 +11,7 @@ from studio.core.errors import HoldfastError
 from studio.gui.dialogs import Dialog, confirm, with_progress
 from studio.gui.tasks import spawn
 from studio.gui.theme import Space
-from studio.gui.widgets.controls import Button, IconButton
+from studio.gui.widgets.controls import Button, IconButton, TextBox
 from studio.gui.widgets.layout import STRETCH, column, row, scrolling
 from studio.gui.widgets.panels import Card, Fold, Header
 from studio.gui.widgets.text import Label
@@ -21,7 +21,7 @@ Save = Callable[[Conversation, list[int | None]], object]
 _AT_ONCE = 20
 
 
-class _Text(QPlainTextEdit):
+class _Text(TextBox):
     def __init__(self, name: str, text: str | None, hint: str = "") -> None:
         super().__init__()
         self._given = text

@@ -1,13 +1,13 @@
 """The first page of an import: a file, a folder, or pasted text."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from studio.datasets.files.source import Pasted
 from studio.datasets.reader import SUFFIXES
 from studio.gui.dialogs import choose_file, choose_folder
 from studio.gui.theme import Space
-from studio.gui.widgets.controls import Button
+from studio.gui.widgets.controls import Button, TextBox
 from studio.gui.widgets.layout import STRETCH, column, row
 from studio.gui.widgets.panels import Card, EmptyState
 from studio.gui.widgets.text import Label
@@ -22,7 +22,7 @@ class SourcePage(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.text = QPlainTextEdit()
+        self.text = TextBox()
         self.text.setAccessibleName("Pasted conversations")
         self.text.setPlaceholderText(_EXAMPLE)
         self.text.setAcceptDrops(False)

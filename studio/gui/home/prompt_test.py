@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QTimer
-from PySide6.QtWidgets import QApplication, QPlainTextEdit, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from studio.core.errors import HoldfastError
 from studio.core.rule import Rule
@@ -19,7 +19,7 @@ from studio.gui.dialogs import ask, choose_file
 from studio.gui.rules.editor import RuleEditor
 from studio.gui.tasks import perform, spawn
 from studio.gui.theme import Space
-from studio.gui.widgets.controls import Button
+from studio.gui.widgets.controls import Button, TextBox
 from studio.gui.widgets.layout import STRETCH, boxed, column, row
 from studio.gui.widgets.panels import ClickableCard, EmptyState, Header, choice_card
 from studio.gui.widgets.text import Chip, Label
@@ -39,7 +39,7 @@ _EXAMPLE = """You are the support assistant of a camping shop.
 3. End every reply with a question."""
 
 
-class _PromptBox(QPlainTextEdit):
+class _PromptBox(TextBox):
     def canInsertFromMimeData(self, source: QMimeData) -> bool:
         # A dropped file is left to the window, which has it read.
         return not source.hasUrls() and super().canInsertFromMimeData(source)
@@ -51,7 +51,7 @@ class PromptTestScreen(Screen):
         self._suggested_for = ""
         self._chips = [Chip() for _ in _STEPS]
         self._header = Header("Test my prompt", "", *self._chips)
-        self._prompt = _PromptBox(placeholderText=_EXAMPLE)
+        self._prompt = _PromptBox(_EXAMPLE)
         self._prompt.setAccessibleName("System prompt")
         self._prompt.textChanged.connect(self._update)
         self._rules_page = column()

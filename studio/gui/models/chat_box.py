@@ -4,7 +4,7 @@ import asyncio
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
+from PySide6.QtWidgets import QLineEdit
 
 from studio.core.conversation import Message
 from studio.core.engine import Finish, Outcome
@@ -15,7 +15,7 @@ from studio.core.text import counted, well_formed
 from studio.gui.dialogs import show_text, with_progress
 from studio.gui.tasks import perform, spawn
 from studio.gui.widgets.bubble import Bubble, Note
-from studio.gui.widgets.controls import Button, IconButton
+from studio.gui.widgets.controls import Button, IconButton, TextBox
 from studio.gui.widgets.layout import row
 from studio.gui.widgets.panels import Banner, Card, EmptyState, Fold
 from studio.gui.widgets.text import ElidedLabel
@@ -39,7 +39,7 @@ class ChatBox(Card):
         self._pulse.timeout.connect(self._draw)
 
         self._title = ElidedLabel("", "heading")
-        self._system = QPlainTextEdit()
+        self._system = TextBox()
         self._system.setAccessibleName("System prompt text")
         self._system.setFixedHeight(88)
         self.transcript = Transcript()

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from studio.core.branch import Branch, WhatIf
 from studio.core.model import Model
@@ -12,7 +12,7 @@ from studio.core.playback import Playback
 from studio.core.progress import Progress
 from studio.gui.dialogs import Prompt, fitting_height
 from studio.gui.theme import Space
-from studio.gui.widgets.controls import Button, ElidedComboBox
+from studio.gui.widgets.controls import Button, ElidedComboBox, TextBox
 from studio.gui.widgets.panels import Banner, Fold
 from studio.gui.widgets.text import Label
 from studio.workspace import Workspace
@@ -20,7 +20,7 @@ from studio.workspace import Workspace
 _WIDTH, _HEIGHT, _ALL_BUT_THE_PROMPT = 600, 460, 290
 
 
-class _Editor(QPlainTextEdit):
+class _Editor(TextBox):
     def __init__(self, name: str, text: str, height: int) -> None:
         super().__init__()
         self.setPlainText(text)

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QTabBar, QWidget
+from PySide6.QtWidgets import QComboBox, QTabBar, QWidget
 
 from studio.core.rule import JUDGE, Rule
 from studio.core.scorer import ScorerInfo
 from studio.gui.rules.scope_form import ScopeForm
 from studio.gui.theme import Space
-from studio.gui.widgets.controls import named
+from studio.gui.widgets.controls import TextBox, named
 from studio.gui.widgets.layout import STRETCH, boxed, column, row
 from studio.gui.widgets.params_form import ParamsForm
 from studio.gui.widgets.text import Label
@@ -26,7 +26,7 @@ class RuleForm(QWidget):
         self._rule = Rule("", "", JUDGE)
         self._scorers: dict[str, ScorerInfo] = {}
         self._filling = False
-        self.wording = named(QPlainTextEdit(), "Wording")
+        self.wording = named(TextBox(), "Wording")
         self.wording.setPlaceholderText("For example: Keep every reply under 30 words.")
         self.wording.setFixedHeight(58)
         self._check = named(QComboBox(maxVisibleItems=18), "Check")

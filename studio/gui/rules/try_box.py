@@ -1,11 +1,11 @@
 """The try-it box: a sample reply, with the words that break the selected rule marked."""
 
 from PySide6.QtGui import QColor, QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
+from PySide6.QtWidgets import QTextEdit, QWidget
 
 from studio.core.score import Score, Status
 from studio.gui.theme import Space, Tone, appearance, colors
-from studio.gui.widgets.controls import named
+from studio.gui.widgets.controls import TextBox, named
 from studio.gui.widgets.layout import column, row
 from studio.gui.widgets.text import ElidedLabel, Label
 
@@ -22,7 +22,7 @@ class TryBox(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._score: Score | None = None
-        self.sample = named(QPlainTextEdit(), "Sample reply")
+        self.sample = named(TextBox(), "Sample reply")
         self.sample.setPlaceholderText("Type a sample reply to see which rules it keeps.")
         self.sample.setFixedHeight(64)
         self._reason = ElidedLabel("", "muted")

@@ -4,14 +4,14 @@ from collections.abc import Collection, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from studio.core import names
 from studio.core.model import Model, Setup
 from studio.core.strategy import Strategy
 from studio.gui.dialogs import Prompt, ask
 from studio.gui.theme import Space
-from studio.gui.widgets.controls import Button, IconButton
+from studio.gui.widgets.controls import Button, IconButton, TextBox
 from studio.gui.widgets.layout import STRETCH, clear, column, row
 from studio.gui.widgets.panels import Fold
 from studio.gui.widgets.text import ElidedLabel, Label, literal, tip
@@ -141,7 +141,7 @@ class SetupsForm(QWidget):
     async def _edit(self, name: str = "") -> None:
         title = QLineEdit(name or names.unused("reworded", self.prompts))
         title.setAccessibleName("The prompt's name")
-        text = QPlainTextEdit()
+        text = TextBox()
         text.setAccessibleName("System prompt")
         text.setPlainText(self.prompts.get(name, self.own_prompt))
         text.setMinimumHeight(300)

@@ -1,4 +1,4 @@
-"""Buttons, a drop-down list and the search box."""
+"""Buttons, a drop-down list, the search box and a box for longer text."""
 
 from collections.abc import Callable
 from typing import Literal, TypeVar
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QComboBox,
     QLineEdit,
+    QPlainTextEdit,
     QPushButton,
     QStyle,
     QStyleOptionComboBox,
@@ -19,7 +20,7 @@ from PySide6.QtWidgets import (
 
 from studio.gui import theme
 from studio.gui.tasks import perform
-from studio.gui.widgets.direction import painted
+from studio.gui.widgets.direction import from_the_right, painted
 from studio.gui.widgets.text import elision, literal, tip
 
 Kind = Literal["normal", "primary", "quiet", "danger", "chip", "fold"]
@@ -137,3 +138,21 @@ class SearchBox(QLineEdit):
     def _search(self) -> None:
         self._pause.stop()
         self.searched.emit(self.text().strip())
+
+
+class TextBox(QPlainTextEdit):
+    """Its lines start on the right where the text opens in Arabic or Hebrew, as in a line edit."""
+
+    def __init__(self, placeholder: str = "") -> None:
+        super().__init__()
+        self.setPlaceholderText(placeholder)
+        # The document's signal, since a form blocks the box's own while it fills it.
+        self.document().contentsChanged.connect(self._align)
+
+    def _align(self) -> None:
+        document, sides = self.document(), Qt.AlignmentFlag
+        option = document.defaultTextOption()
+        right = from_the_right(self.toPlainText())
+        if right != bool(option.alignment() & sides.AlignRight):
+            option.setAlignment(sides.AlignRight if right else sides.AlignLeft)
+            document.setDefaultTextOption(option)

@@ -9,9 +9,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
 from studio.gui.theme import Space
+from studio.gui.widgets.controls import TextBox
 from studio.gui.widgets.layout import boxed, column
 from studio.gui.widgets.text import literal
 
@@ -139,8 +140,8 @@ def _line(text: str, changed: Notify) -> QLineEdit:
     return line
 
 
-def _area(text: str, lines: int, changed: Notify) -> QPlainTextEdit:
-    area = QPlainTextEdit()
+def _area(text: str, lines: int, changed: Notify) -> TextBox:
+    area = TextBox()
     area.setPlainText(text)
     area.setFixedHeight(lines * area.fontMetrics().lineSpacing() + Space.XL)
     area.textChanged.connect(changed)
