@@ -112,7 +112,8 @@ class Commands:
             await self._work(
                 "Tagging", lambda progress: datasets.tag(name, tags, datasets.ids(chosen), progress)
             )
-            self._changed(name, f"Tagged {many}.")
+            done = "Tagged" if any(tags.values()) else "Took the tag off"
+            self._changed(name, f"{done} {many}.")
 
     async def undo(self, name: str = "") -> None:
         await self._step(name or self.name, self._datasets.undo, "Undone")
