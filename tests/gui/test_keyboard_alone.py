@@ -1,11 +1,15 @@
 """Getting things done with no mouse."""
 
+import threading
+
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QSpinBox, QTabBar
+from PySide6.QtWidgets import QApplication, QFileDialog, QPlainTextEdit, QSpinBox, QTabBar
 
-from studio.gui import places
+from studio.core.run import State
+from studio.gui import places, tasks
 from studio.gui.charts.view import ChartView
+from studio.gui.context import Notice
 from studio.gui.diagnosis.whole_run import RunDialog
 from studio.gui.review.dialog import ReviewDialog, open_review
 from tests.fakes import diagnosis
@@ -21,27 +25,152 @@ def press(drive, *keys):
         drive.settle()
 
 
-def tab_to(drive, widget):
+def activate(drive, top):
+    """As a window manager would."""
+    top.activateWindow()
+    drive.until(lambda: QApplication.activeWindow() is top)
+
+
+def tab_to(drive, target):
     drive.settle()
-    widget.window().activateWindow()
-    drive.until(lambda: QApplication.activeWindow() is widget.window())
+    widget = drive.find(target) if isinstance(target, str) else target
+    activate(drive, widget.window())
     for _ in range(80):
         if not widget.hasFocus():
             QTest.keyClick(QApplication.focusWidget(), Key.Key_Tab)
     assert widget.hasFocus()
 
 
-def test_a_point_of_the_chart_leads_to_a_conversation_that_broke_there(drive, window, workspace):
-    make_run(workspace)
-    window.context.go(places.Results("first"))
+def enter(drive, *names):
+    for name in names:
+        tab_to(drive, name)
+        press(drive, Key.Key_Return)
+
+
+def write(drive, name, text):
+    tab_to(drive, name)
+    QTest.keyClick(QApplication.focusWidget(), Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+    for at, line in enumerate(text.split("\n")):
+        press(drive, *[Key.Key_Return] * bool(at))
+        QTest.keyClicks(QApplication.focusWidget(), line)
+
+
+def name_a_file(drive, path):
+    activate(drive, drive.dialog(QFileDialog))
+    field = QApplication.focusWidget()
+    QTest.keyClicks(field, str(path))
+    QTest.keyClick(field, Key.Key_Return)
+
+
+def comes_to(drive, name):
+    """The focus gets there with no Tab."""
+    widget = drive.find(name)
+    activate(drive, widget.window())
+    drive.until(widget.hasFocus, 5)
+
+
+def test_keys_alone_lead_from_a_prompt_to_a_shared_report(
+    drive, window, workspace, chat_server, tmp_path
+):
+    asks = [f"c{n},{text} {n}" for n in range(6) for text in ("Hello", "I am cross", "Bye")]
+    (tmp_path / "asks.csv").write_text("\n".join(["conversation,user", *asks]))
+    flowing = threading.Event()
+    flowing.set()
+
+    def reply(body):
+        flowing.wait(30)
+        return "Sorry, no!" if len(body["messages"]) == 6 else "Sorry, yes."
+
+    chat_server.reply = reply
+    enter(drive, "Test my prompt")
+    write(drive, "System prompt", '1. Always say "sorry".\n2. Never use exclamation marks.')
+    enter(drive, "Next")
+    comes_to(drive, "Next")
+    tab_to(drive, "Part of the rule")
+    press(drive, Key.Key_Right)
+    tab_to(drive, "Starting once")
+    press(drive, Key.Key_Down)
+    write(drive, "Starting once: phrases", "cross")
+    enter(drive, "Next")
+    comes_to(drive, "From a file")
+    press(drive, Key.Key_Return)
+    name_a_file(drive, tmp_path / "asks.csv")
+    enter(drive, "Import", "Add a model…")
+    tab_to(drive, "OpenAI")
+    press(drive, *[Key.Key_Down] * 2, *[Key.Key_Right] * 4)
+    assert drive.find("Another server").isChecked()
+    write(drive, "Address", chat_server.url)
+    write(drive, "Model", "fake")
+    enter(drive, "Test connection")
+    drive.until(lambda: "Connected" in drive.text())
+    enter(drive, "Name, price and family")
+    for side in ("in", "out"):
+        write(drive, f"$ per million tokens {side}", "2")
+    enter(drive, "Add")
+    write(drive, "Spend cap", "1.5")
+    enter(drive, "Try 5 conversations first", "Run the rest")
+    flowing.clear()
+    asked = len(chat_server.requests)
+    enter(drive, "Run")
+    drive.until(lambda: len(chat_server.requests) > asked)
+    comes_to(drive, "Pause")
+    press(drive, Key.Key_Return)
+    drive.until(lambda: not tasks.unfinished())
+    # A run looks for the wish to pause five times a second, and must not end before it has.
+    chat_server.latency = 0.3
+    flowing.set()
+    drive.until(lambda: workspace.runs.all()[0].state is State.PAUSED)
+    comes_to(drive, "Resume")
+    press(drive, Key.Key_Return)
+    [run] = drive.until(lambda: [r for r in workspace.runs.all() if r.state is State.FINISHED])
+    assert (run.plan.spend_cap, len(chat_server.requests)) == (1.5, 1 + 6 * 3)
+
     view = drive.find(kind=ChartView)
-    tab_to(drive, drive.until(lambda: view.canvas))
-    press(drive, Key.Key_Right, Key.Key_Right, Key.Key_Return)
+    drive.until(lambda: view.chart and [p.groups for p in view.chart.series[0].points] == [6] * 3)
+    # The first rule starts with the second turn.
+    assert [p.n for p in view.chart.series[0].points] == [6, 12, 12]
+    tab_to(drive, view.canvas)
+    press(drive, *[Key.Key_Right] * 3, Key.Key_Return)
     drive.find("Show all")
-    tab_to(drive, drive.find("Conversations behind the selection"))
-    press(drive, Key.Key_Home, Key.Key_Return)
-    place = window.navigator.here()
-    assert (type(place), place.conversation, place.turn) == (places.Replay, "upset", 2)
+    listing = drive.find("Conversations behind the selection")
+    tab_to(drive, listing)
+    assert [each.row() for each in listing.selectionModel().selectedRows()] == [0]
+    press(drive, Key.Key_Return)
+    enter(drive, "Mark as kept", "Override")
+    comes_to(drive, "Mark as broken")
+    assert window.navigator.here().turn == 3
+    QTest.keyClick(QApplication.focusWidget(), Key.Key_E, Qt.KeyboardModifier.ControlModifier)
+    enter(drive, "Save…")
+    name_a_file(drive, tmp_path / "report.html")
+    drive.find("Open")
+    assert "Sorry, no!" in (tmp_path / "report.html").read_text()
+    assert drive.clicks == 0
+
+
+def test_a_button_that_is_spent_keeps_the_focus_from_its_neighbour(drive, window, workspace):
+    window.context.go(places.PromptTest("1. Be kind.\n2. Be brief."))
+    enter(drive, "Next", "Move down")
+    press(drive, Key.Key_Return)
+    rules = window.navigator.current.editor.rules()
+    assert [rule.text for rule in rules] == ["Be brief.", "Be kind."]
+    press(drive, Key.Key_Tab)
+    assert drive.find("Delete rule").hasFocus()
+
+
+def test_a_notice_stays_while_its_button_has_the_focus(drive, window):
+    window.toast.say(Notice("Saved.", "Open"))
+    for name, stays in (("Open", True), ("Test my prompt", False)):
+        tab_to(drive, name)
+        window.toast._timer.timeout.emit()
+        assert window.toast.isVisible() == stays
+
+
+def test_arabic_starts_on_the_right_of_an_edit_box(drive, window):
+    for text, half in (("مرحبا", 1), ("Hello", 0)):
+        window.context.go(places.PromptTest(text))
+        box = drive.find("System prompt", QPlainTextEdit)
+        drive.settle()
+        assert box.cursorRect().x() * 2 // box.width() == half
 
 
 def test_the_grid_reaches_every_cell_of_both_sides(drive, window, workspace, chat_server):

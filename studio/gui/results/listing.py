@@ -11,7 +11,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QKeyEvent
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from studio.gui import theme
@@ -120,6 +120,12 @@ class Listing(QTableView):
         needs = (width(c.text[:80]) + _ICON * bool(c.icon or c.series is not None) for c in cells)
         if cells:
             self.setColumnWidth(column, min(max(needs) + _PADDING, most))
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Qt makes the first row the one that Enter opens, and does not show it."""
+        super().focusInEvent(event)
+        if event.reason() != Qt.FocusReason.MouseFocusReason and self.currentIndex().isValid():
+            self.selectRow(self.currentIndex().row())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():

@@ -1,17 +1,20 @@
 """Tab goes in the order in which things are laid out, and a ring shows where it has got to."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
-from PySide6.QtCore import QEvent, QObject, QRectF, Qt
-from PySide6.QtGui import QColor, QFocusEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import QEvent, QObject, QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QCursor, QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QCheckBox,
     QLayout,
     QRadioButton,
     QScrollArea,
     QSlider,
     QSplitter,
+    QStackedWidget,
     QTabBar,
     QTabWidget,
     QWidget,
@@ -21,6 +24,16 @@ from studio.gui.theme import colors
 
 _MARKED_BY_THE_THEME = (QCheckBox, QRadioButton, QSlider, QTabBar)
 """These have no edge of their own, so a ring would run through their words."""
+_HEEDED = (
+    QEvent.Type.Resize,
+    QEvent.Type.FocusOut,
+    QEvent.Type.KeyPress,
+    QEvent.Type.Hide,
+    QEvent.Type.WindowActivate,
+)
+_COMES_BACK = (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason)
+"""The focus returns after a menu or a dialog."""
+_SETTLE_MS, _TRIES = 40, 50
 
 
 def tab_within(window: QWidget, forward: bool) -> bool:
@@ -29,26 +42,12 @@ def tab_within(window: QWidget, forward: bool) -> bool:
     Qt's order is that in which widgets were added, so a form filled later would follow "Save".
     """
     was = window.focusWidget() or window
-    if not was.isVisible() or not (was.isEnabled() or _is_ringed(was)):
-        # Not Tab, but a widget being hidden or disabled. Its place is kept, for Tab to go on from.
-        next((x for x in _above(was) if x.isVisible() and x.isEnabled()), window).setFocus()
-        return True
-    every = list(_in_order(window))[:: 1 if forward else -1]
-    at = every.index(was) + 1 if was in every else 0
-    now = next(filter(_is_stop, every[at:] + every[:at]), None)
-    if now is None:
-        return False
-    reasons = Qt.FocusReason
-    now.setFocus(reasons.TabFocusReason if forward else reasons.BacktabFocusReason)
-    for area in _above(now):
-        if isinstance(area, QScrollArea):
-            area.ensureWidgetVisible(now)
-    for ring in window.findChildren(_Ring):
-        if ring.window() is window:
-            ring.hide()
-            ring.deleteLater()
-    if not isinstance(now, _MARKED_BY_THE_THEME):
-        _Ring(now)
+    if _is_usable(was):
+        return _step(was, forward)
+    # Not Tab, but a widget being hidden or disabled. One with the ring that is only disabled keeps
+    # the focus, or a second Enter meant for "Move down" would press "Delete".
+    if not (was.isVisible() and _is_ringed(was)):
+        _park(was)
     return True
 
 
@@ -56,9 +55,69 @@ def first_stop(window: QWidget) -> QWidget:
     return next(filter(_is_stop, _in_order(window)), window)
 
 
+def _step(was: QWidget, forward: bool) -> bool:
+    every = list(_in_order(was.window()))[:: 1 if forward else -1]
+    at = every.index(was) + 1 if was in every else 0
+    now = next(filter(_is_stop, every[at:] + every[:at]), None)
+    if now is not None:
+        reasons = Qt.FocusReason
+        now.setFocus(reasons.TabFocusReason if forward else reasons.BacktabFocusReason)
+        _mark(now)
+    return now is not None
+
+
+def _mark(widget: QWidget) -> None:
+    for area in _above(widget):
+        if isinstance(area, QScrollArea):
+            area.ensureWidgetVisible(widget)
+    for ring in widget.window().findChildren(_Ring):
+        if ring.window() is widget.window():
+            ring.retire()
+    _Ring(widget)
+
+
+def _park(gone: QWidget) -> None:
+    """Keep the place of a widget that cannot keep the focus, for Tab to go on from."""
+    next(filter(_is_usable, _above(gone)), gone.window()).setFocus()
+
+
+def _follow_soon(window: QWidget, name: str, tries: int) -> None:
+    if tries:
+        QTimer.singleShot(_SETTLE_MS, window, partial(_follow, window, name, tries - 1))
+
+
+def _follow(window: QWidget, name: str, tries: int) -> None:
+    """Ring what has the focus now. Where that is only a kept place, find a control in it."""
+    now = window.focusWidget()
+    if now is None or not now.isVisible() or _is_ringed(now):
+        return
+    if _is_stop(now):
+        _mark(now)
+        return
+    for place in (now, *_above(now)):
+        if stops := list(filter(_is_stop, _in_order(place))):
+            # A row that was built anew has the same button again.
+            heir = next((each for each in stops if name and _name(each) == name), stops[0])
+            heir.setFocus()
+            _mark(heir)
+            return
+        if isinstance(place, QStackedWidget):
+            # The screen is still reading what it will show.
+            _follow_soon(window, name, tries)
+            return
+
+
+def _name(widget: QWidget) -> str:
+    return widget.accessibleName() or (widget.text() if isinstance(widget, QAbstractButton) else "")
+
+
 def _above(widget: QWidget) -> Iterator[QWidget]:
     while not widget.isWindow() and (parent := widget.parentWidget()):
         yield (widget := parent)
+
+
+def _is_usable(widget: QWidget) -> bool:
+    return widget.isVisible() and widget.isEnabled()
 
 
 def _is_ringed(widget: QWidget) -> bool:
@@ -102,26 +161,46 @@ def _laid_out(layout: QLayout) -> Iterator[QWidget | None]:
 
 
 class _Ring(QWidget):
+    """It goes with the focus, wherever that is sent, until the person takes up the mouse."""
+
     def __init__(self, around: QWidget) -> None:
         super().__init__(around)
+        self._pointer = QCursor.pos()
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setGeometry(around.rect())
         around.installEventFilter(self)
         self.show()
 
+    def retire(self) -> None:
+        self.hide()
+        self.deleteLater()
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize and isinstance(watched, QWidget):
+        kind, kinds = event.type(), QEvent.Type
+        if kind not in _HEEDED or not isinstance(watched, QWidget) or self.isHidden():
+            return False
+        window = watched.window()
+        if kind == kinds.Resize:
             self.setGeometry(watched.rect())
-        elif isinstance(event, QFocusEvent) and event.lostFocus():
-            # After a menu or a dialog, the focus comes back here.
-            reasons = Qt.FocusReason
-            if event.reason() not in (reasons.PopupFocusReason, reasons.ActiveWindowFocusReason):
-                self.hide()
-                self.deleteLater()
+        elif isinstance(event, QFocusEvent):
+            if event.reason() not in _COMES_BACK:
+                self._leave(watched)
+        elif isinstance(event, QKeyEvent):
+            return not watched.isEnabled() and _pressed_in_vain(watched, event)
+        elif window.isVisible() and window.focusWidget() is watched and not _is_usable(watched):
+            # Qt gives the focus back to nothing that was hidden or disabled behind a dialog.
+            self._leave(watched)
+            _park(watched)
         return False
 
+    def _leave(self, around: QWidget) -> None:
+        self.retire()
+        if QCursor.pos() == self._pointer:
+            _follow_soon(around.window(), _name(around), _TRIES)
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        if (around := self.parentWidget()) is None or not around.hasFocus():
+        around = self.parentWidget()
+        if around is None or not around.hasFocus() or isinstance(around, _MARKED_BY_THE_THEME):
             return
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -130,3 +209,11 @@ class _Ring(QWidget):
                 painter.setPen(QPen(QColor(color), width))
                 box = QRectF(self.rect()).adjusted(inset, inset, -inset, -inset)
                 painter.drawRoundedRect(box, 7 - inset, 7 - inset)
+
+
+def _pressed_in_vain(disabled: QWidget, event: QKeyEvent) -> bool:
+    """Qt would hand its keys to the window, where Enter presses a dialog's main button."""
+    if event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab):
+        shift = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        return _step(disabled, event.key() == Qt.Key.Key_Tab and not shift)
+    return event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)

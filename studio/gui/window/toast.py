@@ -20,7 +20,7 @@ class Toast(QFrame):
         close = IconButton("x", "Dismiss", self.hide)
         self.setLayout(row(Space.S, (self._label, 1), self._button, close, margin=Space.S))
         self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self.hide)
+        self._timer.timeout.connect(self._expire)
         self.hide()
 
     def say(self, notice: Notice) -> None:
@@ -37,6 +37,13 @@ class Toast(QFrame):
         area = self.window().rect()
         self.resize(self.sizeHint().boundedTo(area.size() * 0.8))
         self.move((area.width() - self.width()) // 2, area.height() - self.height() - Space.XL)
+
+    def _expire(self) -> None:
+        """Not from under someone who has tabbed to it."""
+        if any(each.hasFocus() for each in self.findChildren(QWidget)):
+            self._timer.start()
+        else:
+            self.hide()
 
     def _act(self) -> object:
         self.hide()
