@@ -115,7 +115,7 @@ class ChatServer:
         """Prompts of more tokens are refused."""
         self.requests = [] if log else deque(maxlen=1)
         """Every request for a completion."""
-        self.other_requests = []
+        self.other_requests = [] if log else deque(maxlen=1)
         self.in_flight = self.most_in_flight = self.port = 0
         self._thread = None
 

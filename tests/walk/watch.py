@@ -99,11 +99,18 @@ class Census:
         return pickle.loads(self.packed)[1]
 
 
+def within(top):
+    """PySide's `findChildren` would tie each wrapper to `top` for good, and so be a leak itself."""
+    for child in top.children():
+        yield child
+        yield from within(child)
+
+
 def take_census(step):
     gc.collect()
     wrapped = [each for each in shiboken6.getAllValidWrappers() if isinstance(each, QObject)]
     roots = {each for each in (*wrapped, *QApplication.topLevelWidgets()) if not each.parent()}
-    every = [each for top in roots for each in (top, *top.findChildren(QObject))]
+    every = [each for top in roots for each in (top, *within(top))]
     kinds = Counter(f"{type(x).__name__} in {type(x.parent()).__name__}" for x in every)
     process = psutil.Process()
     resident, files = process.memory_info().rss / 2**20, len(process.open_files())
