@@ -81,7 +81,8 @@ class Moves:
             return list(self._in_file_dialog(top))
         if isinstance(top, QMenu):
             return list(self._in_menu(top))
-        inside = list(within(top))
+        # Kept until the next move, since a wrapper that is freed takes its children's with it.
+        inside = self._inside = list(within(top))
         usable = [w for w in inside if isinstance(w, QWidget) and w.isVisible() and w.isEnabled()]
         moves = [move for w in usable if w.window() is top for move in self._on(w)]
         for shortcut in (each for each in inside if isinstance(each, QShortcut)):
