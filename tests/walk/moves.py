@@ -30,7 +30,6 @@ from PySide6.QtWidgets import (
 )
 
 from studio.gui.widgets.panels import ClickableCard
-from tests.walk.watch import within
 
 Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
 _KEYS = (
@@ -81,11 +80,9 @@ class Moves:
             return list(self._in_file_dialog(top))
         if isinstance(top, QMenu):
             return list(self._in_menu(top))
-        # Kept until the next move, since a wrapper that is freed takes its children's with it.
-        inside = self._inside = list(within(top))
-        usable = [w for w in inside if isinstance(w, QWidget) and w.isVisible() and w.isEnabled()]
+        usable = [w for w in top.findChildren(QWidget) if w.isVisible() and w.isEnabled()]
         moves = [move for w in usable if w.window() is top for move in self._on(w)]
-        for shortcut in (each for each in inside if isinstance(each, QShortcut)):
+        for shortcut in top.findChildren(QShortcut):
             if (owner := shortcut.parent()) in usable or owner is top:
                 press = partial(self._press, owner, shortcut.key())
                 moves.append(Move(shortcut.key().toString(), press, 0.5))

@@ -99,18 +99,19 @@ class Census:
         return pickle.loads(self.packed)[1]
 
 
-def within(top):
+def _within(top):
     """PySide's `findChildren` would tie each wrapper to `top` for good, and so be a leak itself."""
     for child in top.children():
         yield child
-        yield from within(child)
+        yield from _within(child)
 
 
 def take_census(step):
     gc.collect()
     wrapped = [each for each in shiboken6.getAllValidWrappers() if isinstance(each, QObject)]
     roots = {each for each in (*wrapped, *QApplication.topLevelWidgets()) if not each.parent()}
-    every = [each for top in roots for each in (top, *within(top))]
+    every = [each for top in roots for each in (top, *_within(top))]
+    every = filter(shiboken6.isValid, every)
     kinds = Counter(f"{type(x).__name__} in {type(x.parent()).__name__}" for x in every)
     process = psutil.Process()
     resident, files = process.memory_info().rss / 2**20, len(process.open_files())
