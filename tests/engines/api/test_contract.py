@@ -16,7 +16,8 @@ from tests.fakes.chat_server import ChatServer
 
 KEY = "sk-contract-0123456789"
 CONTEXT = 256
-FRANCE = "What is the capital of France?"
+# Asked bare, the model is nearly as likely to go on as to stop, and the processor's kernels decide.
+FRANCE = "What is the capital of France? Answer with one word."
 
 
 def scripted(body):
