@@ -1,7 +1,9 @@
 """A chart as a figure on white: with its title and caption, or bare for a paper to caption."""
 
+import asyncio
 from pathlib import Path
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, QSize, QSizeF
 from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter
@@ -58,8 +60,8 @@ def paint(chart: Chart, painter: QPainter, zoom: float = 1.0, *, bare: bool = Fa
         view.deleteLater()
 
 
-def image(chart: Chart, *, bare: bool = False) -> QImage:
-    made = QImage(size_of(chart, bare=bare) * _ZOOM, QImage.Format.Format_RGB32)
+async def image(chart: Chart, *, bare: bool = False) -> QImage:
+    made = await asyncio.to_thread(_blank, size_of(chart, bare=bare) * _ZOOM)
     with QPainter(made) as painter:
         paint(chart, painter, _ZOOM, bare=bare)
     made.setDotsPerMeterX(round(_DPI * _ZOOM / 0.0254))
@@ -67,14 +69,35 @@ def image(chart: Chart, *, bare: bool = False) -> QImage:
     return made
 
 
-def rendered(chart: Chart, suffix: str, *, bare: bool = False) -> bytes | QImage:
-    """The part of saving that needs the UI thread."""
-    suffix = suffix.lower()
+async def save(chart: Chart, path: Path, *, bare: bool = False) -> None:
+    """In the format that the path's suffix names. Only the drawing is done on the UI thread."""
+    suffix = path.suffix.lower()
     if suffix == ".csv":
         # The mark at the start tells Excel that it is UTF-8.
-        return records.as_csv(chart).encode("utf-8-sig")
-    if suffix == ".png":
-        return image(chart, bare=bare)
+        content = (await asyncio.to_thread(records.as_csv, chart)).encode("utf-8-sig")
+    elif suffix == ".png":
+        content = await asyncio.to_thread(_png, await image(chart, bare=bare))
+    else:
+        content = _vector(chart, suffix, bare=bare)
+    await asyncio.to_thread(_write, content, path)
+
+
+def _blank(size: QSize) -> QImage:
+    """The first touch of so much fresh memory can take longer than drawing a chart on it."""
+    made = QImage(size, QImage.Format.Format_RGB32)
+    # QImage.fill would hold the GIL.
+    np.frombuffer(made.bits(), np.uint8).fill(255)
+    return made
+
+
+def _png(picture: QImage) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
+    picture.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def _vector(chart: Chart, suffix: str, *, bare: bool) -> bytes:
     size, buffer = size_of(chart, bare=bare), QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     device: QSvgGenerator | QPdfWriter
@@ -97,12 +120,6 @@ def rendered(chart: Chart, suffix: str, *, bare: bool = False) -> bytes | QImage
     return bytes(buffer.data().data())
 
 
-def write(content: bytes | QImage, path: Path) -> None:
-    """Safe on any thread."""
-    if isinstance(content, QImage):
-        buffer = QBuffer()
-        buffer.open(QIODevice.OpenModeFlag.WriteOnly)
-        content.save(buffer, "PNG")  # type: ignore[call-overload]
-        content = bytes(buffer.data().data())
+def _write(content: bytes, path: Path) -> None:
     with replacing(path) as draft:
         draft.write_bytes(content)

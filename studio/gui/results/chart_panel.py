@@ -1,6 +1,5 @@
 """The chart's card: the list of views, the filters, the chart, its controls, and export."""
 
-import asyncio
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -16,6 +15,7 @@ from studio.gui.results.board import Board
 from studio.gui.results.choice import Choice, Option
 from studio.gui.results.controls import Controls
 from studio.gui.results.filter_bar import FilterBar
+from studio.gui.tasks import perform
 from studio.gui.theme import Space, Type, font
 from studio.gui.widgets.controls import Button, IconButton
 from studio.gui.widgets.layout import column, row, scrolling
@@ -26,11 +26,11 @@ _PNG, _SVG, _PDF = "PNG image (*.png)", "SVG drawing (*.svg)", "PDF document (*.
 
 
 def export_buttons(context: Context, view: ChartView) -> tuple[QWidget, ...]:
-    def copy() -> None:
+    async def copy() -> None:
         from studio.gui.charts import export
 
         if view.chart:
-            QApplication.clipboard().setImage(export.image(view.chart))
+            QApplication.clipboard().setImage(await export.image(view.chart))
             context.toast("Chart copied.")
 
     async def save(*, bare: bool = False) -> None:
@@ -43,14 +43,14 @@ def export_buttons(context: Context, view: ChartView) -> tuple[QWidget, ...]:
         name += ".pdf" if bare else ".png"
         if not (path := await choose_save_path(view, "Export the chart", name, ";;".join(kinds))):
             return
-        await asyncio.to_thread(export.write, export.rendered(chart, path.suffix, bare=bare), path)
+        await export.save(chart, path, bare=bare)
         if bare:
             copy_caption = partial(QApplication.clipboard().setText, export.caption(chart))
             context.toast(f"Saved {path.name}.", "Copy its caption", copy_caption)
         else:
             context.toast(f"Saved {path.name}.")
 
-    keys = QShortcut(QKeySequence.StandardKey.Copy, view, copy)
+    keys = QShortcut(QKeySequence.StandardKey.Copy, view, partial(perform, view, copy))
     keys.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
     return (
         IconButton("copy", "Copy the chart", copy),

@@ -70,7 +70,7 @@ def test_exports_are_on_white_and_keep_text_as_text(drive, tmp_path, view):
     theme.appearance().set_mode("dark")
     drawn = chart(scores(2), replace(view, title="<i>Mine</i> & \x07"))
     for suffix in (".png", ".svg", ".pdf"):
-        export.write(export.rendered(drawn, suffix), tmp_path / f"chart{suffix}")
+        drive.wait(export.save(drawn, tmp_path / f"chart{suffix}"))
     image = QImage(str(tmp_path / "chart.png"))
     assert (image.width(), image.pixelColor(2, 2)) == (3200, QColor("white"))
     root = ElementTree.parse(tmp_path / "chart.svg").getroot()
@@ -82,9 +82,9 @@ def test_exports_are_on_white_and_keep_text_as_text(drive, tmp_path, view):
 def test_an_export_that_cannot_be_made_says_why(drive, tmp_path):
     drawn = chart(scores(1), View())
     with pytest.raises(HoldfastError, match=r"not as “\.gif”"):
-        export.rendered(drawn, ".gif")
+        drive.wait(export.save(drawn, tmp_path / "chart.gif"))
     with pytest.raises(HoldfastError, match="cannot be written"):
-        export.write(export.rendered(drawn, ".png"), tmp_path / "missing" / "chart.png")
+        drive.wait(export.save(drawn, tmp_path / "missing" / "chart.png"))
 
 
 def written(view):
@@ -93,9 +93,10 @@ def written(view):
 
 
 @pytest.mark.parametrize("bare", [False, True])
-def test_an_export_has_a_marker_for_every_point_however_low(drive, bare):
+def test_an_export_has_a_marker_for_every_point_however_low(drive, tmp_path, bare):
     drawn = chart(table([[1, 0, 0], [1, 1, 0]]), View("My title"))
-    svg = ElementTree.fromstring(export.rendered(drawn, ".svg", bare=bare))
+    drive.wait(export.save(drawn, tmp_path / "chart.svg", bare=bare))
+    svg = ElementTree.parse(tmp_path / "chart.svg").getroot()
     filled = [g for g in svg.iter() if g.get("fill") == theme.LIGHT.series[0]]
     solid = [path for g in filled if g.get("fill-opacity") == "1" for path in g]
     assert len(solid) == 3 + 1  # and the legend's

@@ -152,7 +152,7 @@ def test_setups_of_two_runs_are_compared_down_to_a_conversation(drive, context, 
 
 def test_the_chart_is_copied_and_exported(drive, screen, tmp_path):
     drive.click("Copy the chart")
-    assert QApplication.clipboard().image().width() == 3200
+    drive.until(lambda: QApplication.clipboard().image().width() == 3200)
     drive.click("Export the chart")
     drive.pick_file(tmp_path / "chart.csv")
     drive.until((tmp_path / "chart.csv").exists)
