@@ -35,6 +35,7 @@ class ModelsScreen(Screen):
         self.cards: dict[str, ModelCard] = {}
         self._chosen = ""
         self._just_added = ""
+        self._changed: ModelCard | None = None
         self._loader = Loader(self)
         self._list = column(spacing=Space.M)
         self._scroller = scrolling(column(self._list, STRETCH))
@@ -90,7 +91,7 @@ class ModelsScreen(Screen):
         old, self.cards = self.cards, {}
         for index, standing in enumerate(standings):
             name = standing.model.name
-            if name in old and old[name].standing == standing:
+            if name in old and old[name].standing == standing and old[name] is not self._changed:
                 self.cards[name] = old.pop(name)
             else:
                 card = self.cards[name] = ModelCard(self.workspace, standing)
@@ -100,6 +101,7 @@ class ModelsScreen(Screen):
                 self._list.insertWidget(index, self.cards[name])
         for card in old.values():
             self._drop(card)
+        self._changed = None
         if added := self.cards.get(self._just_added):
             self._just_added = ""
             if added.status:
@@ -154,8 +156,7 @@ class ModelsScreen(Screen):
             (page.key_field if part == "key" else page.details.price_in).setFocus()
         if await ask(dialog) and dialog.saved:
             # Its last test, and an open chat, may have been with another key.
-            if card := self.cards.pop(model.name, None):
-                self._drop(card)
+            self._changed = self.cards.get(model.name)
             self.chat.let_go()
             self._chosen = dialog.saved.name
             self._load(afresh=True)

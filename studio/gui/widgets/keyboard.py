@@ -1,6 +1,7 @@
 """Tab goes in the order in which things are laid out, and a ring shows where it has got to."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
@@ -36,6 +37,17 @@ _COMES_BACK = (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocus
 _SETTLE_MS, _TRIES = 40, 50
 
 
+@dataclass(frozen=True, slots=True)
+class _Gone:
+    """What is known of a control that the focus has left."""
+
+    name: str = ""
+    card: str = ""
+    """The name of the card that it was on, if that has been taken out of its list."""
+    top: int = 0
+    """Where that card stood."""
+
+
 def tab_within(window: QWidget, forward: bool) -> bool:
     """For a window's `focusNextPrevChild`.
 
@@ -55,14 +67,22 @@ def first_stop(window: QWidget) -> QWidget:
     return next(filter(_is_stop, _in_order(window)), window)
 
 
+def bring_ring(dialog: QWidget) -> None:
+    """Into a dialog that is opened from a window where it is on show."""
+    above = dialog.parentWidget()
+    if above and (opener := above.window().focusWidget()) and _is_ringed(opener):
+        _follow_soon(dialog, _Gone(), 1)
+
+
 def _step(was: QWidget, forward: bool) -> bool:
     every = list(_in_order(was.window()))[:: 1 if forward else -1]
     at = every.index(was) + 1 if was in every else 0
     now = next(filter(_is_stop, every[at:] + every[:at]), None)
     if now is not None:
         reasons = Qt.FocusReason
-        now.setFocus(reasons.TabFocusReason if forward else reasons.BacktabFocusReason)
+        # First, or the old ring would set out to follow the focus, and might arrive late.
         _mark(now)
+        now.setFocus(reasons.TabFocusReason if forward else reasons.BacktabFocusReason)
     return now is not None
 
 
@@ -81,12 +101,14 @@ def _park(gone: QWidget) -> None:
     next(filter(_is_usable, _above(gone)), gone.window()).setFocus()
 
 
-def _follow_soon(window: QWidget, name: str, tries: int) -> None:
+def _follow_soon(window: QWidget, gone: _Gone, tries: int) -> None:
     if tries:
-        QTimer.singleShot(_SETTLE_MS, window, partial(_follow, window, name, tries - 1))
+        follow = partial(_follow, window, gone, tries - 1)
+        # Counted from the loop's next turn, or a slow step would use up the time for laying out.
+        QTimer.singleShot(0, window, lambda: QTimer.singleShot(_SETTLE_MS, window, follow))
 
 
-def _follow(window: QWidget, name: str, tries: int) -> None:
+def _follow(window: QWidget, gone: _Gone, tries: int) -> None:
     """Ring what has the focus now. Where that is only a kept place, find a control in it."""
     now = window.focusWidget()
     if now is None or not now.isVisible() or _is_ringed(now):
@@ -96,15 +118,33 @@ def _follow(window: QWidget, name: str, tries: int) -> None:
         return
     for place in (now, *_above(now)):
         if stops := list(filter(_is_stop, _in_order(place))):
-            # A row that was built anew has the same button again.
-            heir = next((each for each in stops if name and _name(each) == name), stops[0])
+            heir = _heir(gone, place, stops)
             heir.setFocus()
             _mark(heir)
             return
         if isinstance(place, QStackedWidget):
             # The screen is still reading what it will show.
-            _follow_soon(window, name, tries)
+            _follow_soon(window, gone, tries)
             return
+
+
+def _heir(gone: _Gone, place: QWidget, stops: list[QWidget]) -> QWidget:
+    cards = [c for c in _children(place) if c.accessibleName() and any(map(c.isAncestorOf, stops))]
+    if gone.card and cards:
+        card = min(cards, key=lambda c: (c.accessibleName() != gone.card, abs(c.y() - gone.top)))
+        stops = list(filter(card.isAncestorOf, stops))
+        if card.accessibleName() != gone.card:
+            # On the neighbour's "Remove", a second Enter would remove that too.
+            return stops[0]
+    # A row that was built anew has the same button again.
+    return next((each for each in stops if gone.name and _name(each) == gone.name), stops[0])
+
+
+def _gone(widget: QWidget) -> _Gone:
+    for card in _above(widget):
+        if card.isHidden() and card.accessibleName() and not card.isWindow():
+            return _Gone(_name(widget), card.accessibleName(), card.y())
+    return _Gone(_name(widget))
 
 
 def _name(widget: QWidget) -> str:
@@ -189,14 +229,24 @@ class _Ring(QWidget):
             return not watched.isEnabled() and _pressed_in_vain(watched, event)
         elif window.isVisible() and window.focusWidget() is watched and not _is_usable(watched):
             # Qt gives the focus back to nothing that was hidden or disabled behind a dialog.
-            self._leave(watched)
-            _park(watched)
+            self._recover(watched)
         return False
+
+    def _recover(self, around: QWidget) -> None:
+        parent = around.parentWidget()
+        if around.isVisible() and around.isActiveWindow() and parent and parent.isEnabled():
+            # It keeps the focus, as it would have with no dialog in between.
+            around.setEnabled(True)
+            around.setFocus()
+            around.setEnabled(False)
+        else:
+            self._leave(around)
+            _park(around)
 
     def _leave(self, around: QWidget) -> None:
         self.retire()
         if QCursor.pos() == self._pointer:
-            _follow_soon(around.window(), _name(around), _TRIES)
+            _follow_soon(around.window(), _gone(around), _TRIES)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         around = self.parentWidget()
