@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import QLocale, QSize, QStandardPaths, Qt, QTimer
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QComboBox,
     QDialog,
     QFileDialog,
     QLayout,
@@ -24,10 +25,10 @@ from shiboken6 import isValid
 
 from studio.core.errors import Cancelled, HoldfastError
 from studio.core.progress import Progress
-from studio.gui.tasks import PATIENCE_MS
+from studio.gui.tasks import PATIENCE_MS, perform
 from studio.gui.theme import Space, Type, font
 from studio.gui.widgets.controls import Button
-from studio.gui.widgets.keyboard import first_stop, tab_within
+from studio.gui.widgets.keyboard import bring_ring, first_stop, tab_within
 from studio.gui.widgets.layout import STRETCH, Item, column, row, scrolling, scrolling_if_cramped
 from studio.gui.widgets.panels import Fold
 from studio.gui.widgets.text import ElidedLabel, Glyph, Label
@@ -69,6 +70,39 @@ class Dialog(QDialog):
     """The base of every dialog. It keeps within the screen, and Tab follows its layout."""
 
     _cramped = False
+    _enter_accepts = False
+    """Not where there is work to look over first, or a price to pay."""
+    _edited: Callable[[], bool] | None = None
+
+    def guard(self, edited: Callable[[], bool]) -> None:
+        """Ask before Escape or Cancel throws away what was written."""
+        self._edited = edited
+
+    def reject(self) -> None:
+        if self._edited and self._edited():
+            perform(self, self._confirm_discard)
+        else:
+            super().reject()
+
+    async def _confirm_discard(self) -> None:
+        text = "They are not saved."
+        if await confirm(self, "Discard your changes?", text, "Discard", danger=True):
+            super().reject()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Qt would give the main button every Enter that the control in focus passes on.
+
+        That includes one meant for a drop-down list, and one still held from opening the dialog.
+        """
+        entered = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        focused = self.focusWidget()
+        choosing = isinstance(focused, QComboBox) and not focused.isEditable()
+        if not entered or (self._enter_accepts and not choosing and not event.isAutoRepeat()):
+            super().keyPressEvent(event)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        bring_ring(self)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         return tab_within(self, forward)
@@ -115,6 +149,8 @@ class Dialog(QDialog):
 
 class Prompt(Dialog):
     """A heading, some content, and a row of buttons. An empty label leaves its button out."""
+
+    _enter_accepts = True
 
     def __init__(
         self,

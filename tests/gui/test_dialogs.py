@@ -61,6 +61,16 @@ def test_enter_presses_the_button_in_focus_which_starts_as_the_safe_one(
     assert dialog.answers == [accepted]
 
 
+def test_the_enter_that_picks_from_a_drop_down_list_does_not_accept_the_dialog(drive):
+    box = QComboBox()
+    box.addItems(["a", "b"])
+    dialog = opened(drive, box)
+    box.setFocus()
+    for key in (Key.Key_Space, Key.Key_Down, Key.Key_Return):
+        QTest.keyClick(dialog.windowHandle(), key)
+    assert (box.currentText(), QApplication.activePopupWidget(), dialog.answers) == ("b", None, [])
+
+
 def test_a_field_added_later_is_tabbed_to_where_it_stands(drive):
     form = column(named(QLineEdit(), "early"))
     dialog = opened(drive, form)

@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 from studio.core import names
 from studio.core.conversation import Aside, Conversation, Turn
 from studio.core.errors import HoldfastError
-from studio.gui.dialogs import Dialog, confirm, with_progress
-from studio.gui.tasks import spawn
+from studio.gui.dialogs import Dialog, with_progress
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button, IconButton, TextBox
 from studio.gui.widgets.layout import STRETCH, column, row, scrolling
@@ -151,6 +150,7 @@ class ConversationDialog(Dialog):
         )
         self._show_more()
         self._cards[0].user.setFocus()
+        self.guard(self._is_edited)
 
     def shift(self, card: _TurnCard, by: int) -> None:
         at = max(0, self._cards.index(card) + by)
@@ -164,15 +164,8 @@ class ConversationDialog(Dialog):
         self._turns.removeWidget(card)
         self._arrange()
 
-    def reject(self) -> None:
-        spawn(self, self._leave())
-
-    async def _leave(self) -> None:
-        untouched = self._tags.value() == self._tag_lines and self._written() == self._given
-        if untouched or await confirm(
-            self, "Discard your changes?", "They are not saved.", "Discard", danger=True
-        ):
-            super().reject()
+    def _is_edited(self) -> bool:
+        return self._tags.value() != self._tag_lines or self._written() != self._given
 
     def _show_more(self) -> None:
         self._cards += [_TurnCard(turn, number, self) for number, turn in self._unseen[:_AT_ONCE]]

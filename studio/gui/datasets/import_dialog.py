@@ -88,6 +88,7 @@ class ImportDialog(Dialog):
         self._name.setAccessibleName("Name")
         self._name.setFixedWidth(240)
         self._import = Button("Import", self._save, kind="primary")
+        self._name.returnPressed.connect(self._import.click)
         self._replies_button = Button(
             "Add replies…",
             self._choose_replies,

@@ -33,8 +33,8 @@ class OwnRulesDialog(Dialog):
         self.resize(1060, 640)
         self.editor = RuleEditor(workspace)
         self.editor.set_rules(rules)
+        self.guard(lambda: self.editor.rules() != tuple(rules))
         save = Button("Save", self._finish, kind="primary")
-        save.setAutoDefault(False)
         header = Header(
             f"Rules of conversation “{conversation}”",
             "These apply to it alone, beside the shared rules.",

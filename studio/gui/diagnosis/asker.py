@@ -35,8 +35,6 @@ class Asker(QWidget):
         self.picker.setMaximumWidth(340)
         self.status = ElidedLabel("", "muted")
         self.button = Button(action, start, kind="primary")
-        # It costs money, so Enter in a field or a list must not press it.
-        self.button.setAutoDefault(False)
         self.setLayout(row(Label("Model", "muted"), self.picker, (self.status, 1), self.button))
 
     @property

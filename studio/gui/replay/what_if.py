@@ -65,6 +65,7 @@ class WhatIfDialog(Prompt):
         self.accept_button.setEnabled(bool(choices))
         self._turn, self._user, self._system = turn, user, system
         self._picker, self._choices = picker, choices
+        self.guard(lambda: (user.edited(), system.edited()) != (None, None))
 
     def change(self) -> WhatIf:
         model = self._choices[self._picker.currentIndex()]

@@ -11,9 +11,9 @@ from studio.core.errors import HoldfastError
 from studio.core.rule import Rule, RuleSet
 from studio.core.run import Run
 from studio.core.text import counted
-from studio.gui.dialogs import Dialog, Prompt, ask, confirm, with_progress
+from studio.gui.dialogs import Dialog, Prompt, ask, with_progress
 from studio.gui.rules.editor import RuleEditor
-from studio.gui.tasks import Loader, spawn
+from studio.gui.tasks import Loader
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button, named
 from studio.gui.widgets.keyboard import first_stop
@@ -43,24 +43,13 @@ class DatasetRulesDialog(Dialog):
         self._suggest.hide()
         self._header = Header(f"Rules of “{dataset}”", "", self._suggest)
         self._save = Button("Save", self._finish, kind="primary")
-        self._save.setAutoDefault(False)
         self._save.setEnabled(False)
         buttons = row(STRETCH, Button("Cancel", self.reject), self._save)
         self.setLayout(
             column(self._header, (self.editor, 1), buttons, spacing=Space.M, margin=Space.XL)
         )
         Loader(self).load(self._read, self._show)
-
-    def reject(self) -> None:
-        if self.editor.rules() == self._saved.shared:
-            super().reject()
-        else:
-            spawn(self, self._discard())
-
-    async def _discard(self) -> None:
-        text = "The rules will stay as they were last saved."
-        if await confirm(self, "Discard your changes?", text, "Discard", danger=True):
-            self.done(self.DialogCode.Rejected)
+        self.guard(lambda: self.editor.rules() != self._saved.shared)
 
     def _read(self) -> tuple[RuleSet, str]:
         datasets = self._workspace.datasets

@@ -147,7 +147,10 @@ class SetupsForm(QWidget):
         text.setMinimumHeight(300)
         note = "Each model answers under this prompt too. Both are scored by the dataset's rules."
         content = (Label(note, "muted", wrap=True), text, row(Label("Name"), title))
-        if await ask(Prompt(self, "A reworded prompt", *content, accept="Use it", width=640)):
+        dialog = Prompt(self, "A reworded prompt", *content, accept="Use it", width=640)
+        before = text.toPlainText()
+        dialog.guard(lambda: text.toPlainText() != before)
+        if await ask(dialog):
             self.prompts.pop(name, None)
             self.prompts[names.unused(title.text().strip() or "reworded", self.prompts)] = (
                 text.toPlainText()
