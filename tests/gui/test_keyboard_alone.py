@@ -2,9 +2,8 @@
 
 import threading
 
-from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QPlainTextEdit, QSpinBox, QTabBar
+from PySide6.QtWidgets import QApplication, QPlainTextEdit, QSpinBox, QTabBar
 
 from studio.core.run import State
 from studio.gui import places, tasks
@@ -15,58 +14,7 @@ from studio.gui.review.dialog import ReviewDialog, open_review
 from tests.fakes import diagnosis
 from tests.fakes.judging import judged_run
 from tests.fakes.replay import live_setup, make_run
-
-Key = Qt.Key
-
-
-def press(drive, *keys):
-    for key in keys:
-        QTest.keyClick(QApplication.focusWidget(), key)
-        drive.settle()
-
-
-def activate(drive, top):
-    """As a window manager would."""
-    top.activateWindow()
-    drive.until(lambda: QApplication.activeWindow() is top)
-
-
-def tab_to(drive, target):
-    drive.settle()
-    widget = drive.find(target) if isinstance(target, str) else target
-    activate(drive, widget.window())
-    for _ in range(80):
-        if not widget.hasFocus():
-            QTest.keyClick(QApplication.focusWidget(), Key.Key_Tab)
-    assert widget.hasFocus()
-
-
-def enter(drive, *names):
-    for name in names:
-        tab_to(drive, name)
-        press(drive, Key.Key_Return)
-
-
-def write(drive, name, text):
-    tab_to(drive, name)
-    QTest.keyClick(QApplication.focusWidget(), Key.Key_A, Qt.KeyboardModifier.ControlModifier)
-    for at, line in enumerate(text.split("\n")):
-        press(drive, *[Key.Key_Return] * bool(at))
-        QTest.keyClicks(QApplication.focusWidget(), line)
-
-
-def name_a_file(drive, path):
-    activate(drive, drive.dialog(QFileDialog))
-    field = QApplication.focusWidget()
-    QTest.keyClicks(field, str(path))
-    QTest.keyClick(field, Key.Key_Return)
-
-
-def comes_to(drive, name):
-    """The focus gets there with no Tab."""
-    widget = drive.find(name)
-    activate(drive, widget.window())
-    drive.until(widget.hasFocus, 5)
+from tests.gui.keys import CTRL, Key, comes_to, enter, name_a_file, press, tab_to, write
 
 
 def test_keys_alone_lead_from_a_prompt_to_a_shared_report(
@@ -139,7 +87,7 @@ def test_keys_alone_lead_from_a_prompt_to_a_shared_report(
     enter(drive, "Mark as kept", "Override")
     comes_to(drive, "Mark as broken")
     assert window.navigator.here().turn == 3
-    QTest.keyClick(QApplication.focusWidget(), Key.Key_E, Qt.KeyboardModifier.ControlModifier)
+    QTest.keyClick(QApplication.focusWidget(), Key.Key_E, CTRL)
     enter(drive, "Save…")
     name_a_file(drive, tmp_path / "report.html")
     drive.find("Open")
