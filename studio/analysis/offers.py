@@ -62,7 +62,7 @@ def offers(table: ScoreTable) -> Offers:
         if _worth_offering(table, name, len(used)):
             found.append(AxisOffer(name, axis, values))
     side = tuple(dict.fromkeys(check.label for check in table.checks if not check.counts))
-    conversations = len({(case.id, case.script) for case in table.cases})
+    conversations = int(table.twin_of_case.max(initial=-1)) + 1
     views = _views(table, {offer.name: offer for offer in found})
     return Offers(
         table.lines,

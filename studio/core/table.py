@@ -125,7 +125,8 @@ class ScoreTable:
     @cached_property
     def twin_of_case(self) -> Ints:
         """The same for conversations that are one and the same in different runs."""
-        return numbered((case.id, case.script) for case in self.cases)
+        # A tuple for each would set off the garbage collector, which stops every thread.
+        return numbered(f"{case.script} {case.id}" for case in self.cases)
 
     @cached_property
     def turns_of_case(self) -> Ints:

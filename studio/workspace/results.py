@@ -4,6 +4,7 @@ import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from studio.analysis import axes, comparison, evidence, findings, offers, query, texts
 from studio.analysis.chart import Chart
@@ -45,6 +46,7 @@ class Results:
         self._lock = threading.Lock()
         self._readers: dict[int, TableReader] = {}
         self._outlines = lru_cache(_RUNS_KEPT)(self._read_outlines)
+        self._informed = WeakKeyDictionary[ScoreTable, ScoreTable]()
         self._joined = lru_cache(2)(self._join)
         self._offers = lru_cache(1)(offers.offers)
 
@@ -164,9 +166,14 @@ class Results:
 
     def _join(self, tables: tuple[ScoreTable, ...], versions: tuple[str, ...]) -> ScoreTable:
         if versions:
-            pairs = zip(tables, versions, strict=True)
-            tables = tuple(texts.informed(table, self._outlines(each)) for table, each in pairs)
+            tables = tuple(map(self._inform, tables, versions))
         return merge(tables)
+
+    def _inform(self, table: ScoreTable, version: str) -> ScoreTable:
+        """Once for each table, since a finished run may be joined to a live one many times."""
+        if (found := self._informed.get(table)) is None:
+            found = self._informed[table] = texts.informed(table, self._outlines(version))
+        return found
 
     def _read_outlines(self, version: str) -> dict[str, texts.Outline]:
         return texts.outlines(each.conversation for each in conversations.read(self._db, version))

@@ -38,6 +38,18 @@ def test_a_persons_correction_moves_the_figure_and_its_withdrawal_moves_it_back(
     assert at_two() == 0
 
 
+def test_a_change_to_one_of_two_runs_moves_its_figure_and_does_not_rebuild_the_other(workspace):
+    store(workspace, "old", WORSE)
+    store(workspace, "new", WORSE, system="Be very brief.")
+    both = ["old", "new"]
+    before = workspace.results.table(both)
+    exhibit = workspace.results.evidence("new").exhibits[0]
+    workspace.review.override("new", exhibit.call, "r0", kept=True)
+    assert [each.points[1].mean for each in workspace.results.chart(both).series] == [0, 1 / 30]
+    assert workspace.results.table(both).cases[0] is before.cases[0]
+    assert workspace.results.offers(both).conversations == 30
+
+
 def test_the_context_of_recorded_replies_is_estimated_and_said_to_be(workspace):
     made = table([[1, 0]], setups={"A": Setup("A", RECORDED)})
     store(workspace, "r", made, system="s" * 388, asks="q" * 400)
