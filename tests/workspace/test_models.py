@@ -87,6 +87,7 @@ def test_asking_can_be_cancelled_while_a_reply_is_awaited(workspace, chat_server
 
 @pytest.mark.model
 def test_a_local_model_chats_and_shows_its_prompt(workspace, smol_gguf):
+    pytest.importorskip("llama_cpp")
     question = [Message("user", "What is the capital of France?")]
     with workspace.models.chat(parse_spec(f"gguf:{smol_gguf}")) as chat:
         assert "Paris" in chat.send(question).text
