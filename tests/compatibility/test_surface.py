@@ -1,11 +1,14 @@
 """Each release's API, commands, JSON fields and formats: a later version may only add to them."""
 
+import pytest
+
 import studio.workspace
 from tests.compatibility import surface
 from tests.compatibility.make import FOLDER, fill
 
 
 def test_all_that_any_release_promised_is_still_there(workspace, chat_server, tmp_path):
+    pytest.importorskip("llama_cpp")
     fill(workspace, chat_server)
     present = surface.surface(workspace, tmp_path)
     releases = sorted(FOLDER.glob("*/surface.txt"))

@@ -263,6 +263,7 @@ def test_the_views_across_models_show_size_reasoning_and_trade_offs(workspace, c
 
 @pytest.mark.model
 def test_a_local_models_size_is_known_without_being_told(workspace, smol_gguf):
+    pytest.importorskip("llama_cpp")
     made = workspace.studies.generate("entangled", quick=True, options={"turns": 2})
     setup = Setup("smol", workspace.models.resolve(f"gguf:{smol_gguf}"), Sampling(max_tokens=2))
     workspace.runs.create(made.name, Plan((setup,), limit=1), "first")
