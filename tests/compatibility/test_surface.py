@@ -8,7 +8,7 @@ from tests.compatibility.make import FOLDER, fill
 
 
 def test_all_that_any_release_promised_is_still_there(workspace, chat_server, tmp_path):
-    pytest.importorskip("llama_cpp")
+    pytest.importorskip("llama_cpp", reason="`models show` refuses a GGUF file without it")
     fill(workspace, chat_server)
     present = surface.surface(workspace, tmp_path)
     releases = sorted(FOLDER.glob("*/surface.txt"))

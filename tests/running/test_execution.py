@@ -369,7 +369,6 @@ def test_a_run_does_not_go_on_with_weights_that_have_changed(workspace, chats, m
 def test_a_model_that_will_not_load_holds_up_no_other_and_can_be_left_out(
     workspace, chats, served, chat_server, tmp_path
 ):
-    pytest.importorskip("llama_cpp")
     chats(count=2, turns=3)
     chat_server.reply = lambda _: "Sorry."
     gone = Setup("gone", Model("Gone", "gguf", str(tmp_path / "moved.gguf")))

@@ -167,7 +167,6 @@ def test_text_can_be_held_back_without_changing_a_figure(
 
 
 def test_no_local_path_leaves(workspace, shared_run, tmp_path):
-    pytest.importorskip("llama_cpp")
     model = Model("tiny", "gguf", str(tmp_path / "my private models" / "tiny.gguf"))
     workspace.runs.create("desk", Plan((Setup("tiny", model),)), "local")
     with pytest.raises(Halt, match="private"):

@@ -20,7 +20,6 @@ every_format = pytest.mark.parametrize("kind", FORMATS, ids=lambda kind: kind.su
 
 @every_format
 def test_every_format_keeps_to_the_terms_and_lets_no_path_go(workspace, shared_run, tmp_path, kind):
-    pytest.importorskip("llama_cpp")
     model = Model("tiny", "gguf", str(tmp_path / "my private models" / "tiny.gguf"))
     workspace.runs.create("desk", Plan((Setup("tiny", model),)), "local")
     with pytest.raises(Halt, match="private"):

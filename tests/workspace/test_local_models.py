@@ -202,6 +202,16 @@ def test_a_missing_extra_says_what_to_install(local, monkeypatch):
     assert "pip install torch transformers" in local.status(STARTER).problem
     with pytest.raises(HoldfastError, match="pip install llama-cpp-python"):
         local.facts(FILE)
+    assert not local.status(FILE).downloaded
+
+
+@pytest.mark.parametrize("kind", ["gguf", "torch"])
+def test_a_model_that_is_gone_is_named_before_a_missing_extra(local, monkeypatch, tmp_path, kind):
+    monkeypatch.setattr(machine, "find_spec", lambda name: None)
+    gone = Model("gone", kind, str(tmp_path / "moved"))
+    assert "moved or deleted" in local.status(gone).problem
+    with pytest.raises(HoldfastError, match="moved or deleted"):
+        local.facts(gone)
 
 
 @pytest.mark.parametrize("library", ["libggml-cpu.so", "libggml-cuda.so"])

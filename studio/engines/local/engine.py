@@ -42,8 +42,10 @@ class LocalEngine:
     async def open(self, progress: Progress) -> Mapping[str, str]:
         model = self._model
         try:
+            # Nobody should compile an engine for a file that is gone, or download without one.
+            path = await asyncio.to_thread(sources.locate, model)
             machine.require_engine(model.kind)
-            path = await asyncio.to_thread(sources.obtain, model, progress)
+            path = path or await asyncio.to_thread(sources.obtain, model, progress)
             # A file that is cut short is named as such here; an engine might crash on it.
             await asyncio.to_thread(read_profile, path)
             progress.report(f"Loading {model.name}")
