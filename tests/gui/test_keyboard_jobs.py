@@ -13,6 +13,7 @@ from studio.gui.diagnosis.attention import AttentionDialog
 from studio.gui.diagnosis.one_break import BreakDialog
 from studio.gui.dialogs import ProgressDialog
 from tests.fakes import diagnosis
+from tests.fakes.chat_server import error
 from tests.fakes.dataset_hub import dataset_hub
 from tests.fakes.narrative import DRAFT, FACTS
 from tests.fakes.replay import CHATS, SORRY, make_run
@@ -256,6 +257,26 @@ def test_runs_are_renamed_capped_deleted_and_shown_together(drive, window, works
         pick(drive, "Choose runs", *entries)
         drive.until(lambda title=title: title in drive.text().splitlines())
         comes_to(drive, "Choose runs")
+
+
+def test_one_run_is_cancelled_and_anothers_failures_retried(drive, window, workspace, chat_server):
+    add_desk(workspace)
+    add_models(workspace, chat_server, "Mine")
+    plan = Plan((Setup("Mine", workspace.models.resolve("Mine")),), concurrency=1)
+    for name in ("unwanted", "failing"):
+        workspace.runs.create("desk", plan, name)
+    chat_server.script.append(error(400, "No good"))
+    drive.call(lambda: workspace.runs.execute("failing"))
+    asked = len(chat_server.requests)
+    go(drive, window, "Runs")
+    more = on_card(drive, "unwanted", "More")
+    pick(drive, more, "Cancel the run")
+    drive.until(lambda: workspace.runs.get("unwanted").state is State.CANCELLED)
+    comes_to(drive, more)
+    enter(drive, "Retry these")
+    drive.until(lambda: len(chat_server.requests) > asked and "failed" not in drive.text())
+    assert finished_run(drive, workspace).name == "failing"
+    drive.until(lambda: drive.find("failing", QFrame).isAncestorOf(QApplication.focusWidget()), 5)
 
 
 def test_the_focus_keeps_its_place_among_the_models(drive, window, workspace, chat_server):
