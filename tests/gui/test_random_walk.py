@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.fakes.chat_server import ChatServer
+from tests.walk.watch import Census, growth
 
 FENCED = """
 import subprocess, sys, urllib.request
@@ -53,6 +54,22 @@ def test_the_walk_finds_each_kind_of_fault_that_is_planted():
         assert found in ended.stdout
     for size in ("QObjects", "Python blocks", "resident MB", "open files"):
         assert f"FOUND growth: {size}" in ended.stdout
+
+
+@pytest.mark.parametrize(
+    ("second_half", "expected"),
+    [
+        ((100, 115, 130, 145, 160, 175), 30),
+        ((100, 115, 930, 945, 960, 975), 30),
+        ((100, 100, 900, 900, 900, 900), 0),
+        ((100, 130, 160, 100, 130, 100), 0),
+    ],
+    ids=["a leak", "a leak and a jump", "a jump", "up and down"],
+)
+def test_only_steady_growth_counts(second_half, expected):
+    sizes = (0, 20, 40, 60, 80, *second_half)
+    counts = [Census(500 * number, size, b"") for number, size in enumerate(sizes)]
+    assert growth(counts, lambda count: count.sizes) == expected
 
 
 def test_the_fence_lets_through_only_its_own_folder_and_server(tmp_path, chat_server):

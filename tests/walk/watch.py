@@ -125,7 +125,12 @@ def take_census(step):
 def growth(counts, size):
     """In a thousand steps, once caches have had the first half of the walk to fill.
 
-    The median of the slopes from each count to the next passes over a jump, such as a late import.
+    Steady growth shows from most counts to the next, which a jump such as a late import does not.
+    It also shows from end to end, which a count that saws up and down does not.
     """
-    pairs = pairwise(counts[(len(counts) - 1) // 2 :])
-    return median(1000 * (size(b) - size(a)) / (b.step - a.step) for a, b in pairs)
+    late = counts[(len(counts) - 1) // 2 :]
+
+    def slope(a, b):
+        return 1000 * (size(b) - size(a)) / (b.step - a.step)
+
+    return min(median(starmap(slope, pairwise(late))), slope(late[0], late[-1]))
