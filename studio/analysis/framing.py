@@ -163,7 +163,8 @@ def caption(chart: Chart, *, spelled_out: bool = False) -> str:
         marks = "Bands" if chart.kind == "line" else "Whiskers"
         said.append(f"{marks}: 95% intervals.")
         if doubtful:
-            said.append("Dotted: where missing verdicts could move it.")
+            dots = "Upright dotted lines" if drawn_curves(chart) else "Dotted"
+            said.append(f"{dots}: where missing verdicts could move it.")
     elif doubtful:
         said.append("A star marks a figure with many verdicts missing.")
     counts, nouns = [p.n for p in points if p.mean is not None], wording.plural(chart.noun)

@@ -41,7 +41,8 @@ def verdict(before: str, after: str, gap: Gap, measure: Measure, group_noun: str
         claim = _MORE.get(measure.name, _OTHERWISE).format(**blanks)
         sentence = f"{claim} ({likely})."
     elif abs(gap.difference) <= 1e-9:
-        sentence = f"Too close to call: {before} and {after} are level ({likely})."
+        tie = f"{before} and {after} are level on {blanks['measure']}"
+        sentence = f"Too close to call: {tie} ({likely}{' points' * (measure.unit == 'share')})."
     else:
         lead = _OTHERWISE.format(**blanks)
         sentence = f"Too close to call: {lead} ({likely})."

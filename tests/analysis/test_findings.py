@@ -217,6 +217,13 @@ def test_the_conversations_that_a_close_call_asks_for_settle_it_four_times_in_fi
     assert 0.72 <= np.mean([pair(counts).gap.clear for counts in trials]) <= 0.92
 
 
+def test_a_tie_says_what_its_range_is_of():
+    same = [[1], [0]] * 10
+    said = compare(table({"A": same, "B": same}), "A", "B").verdict
+    assert said.startswith("Too close to call: A and B are level on rules kept (likely −")
+    assert said.endswith(" points).")
+
+
 def test_a_lead_that_missing_verdicts_could_undo_says_so():
     before, after = np.zeros((100, 1)), np.full((100, 1), float(CUT))
     before[30:], after[:30] = 1, 1

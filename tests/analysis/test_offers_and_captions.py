@@ -32,3 +32,11 @@ def test_charts_with_no_row_of_n_give_it_in_the_caption():
     }
     for words, view in said.items():
         assert words in framing.caption(chart(made, view))
+
+
+def test_a_caption_tells_the_dots_of_missing_verdicts_from_a_dotted_curve():
+    made = table([[1, 1, 0], [1, 0, CUT], [1, 1, 1]])
+    assert "Dotted: where" in framing.caption(chart(made, View()))
+    assert "Upright dotted lines: where" in framing.caption(
+        chart(made, View(overlays=("exponential",)))
+    )

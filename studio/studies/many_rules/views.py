@@ -12,7 +12,7 @@ def sweep_views(x: str, most: int, by_rule: str) -> tuple[View, ...]:
             measure="all_kept",
             overlays=("power", "power_single", "logistic"),
             findings=("power_law", "crowding", "costly_rules"),
-            description="The share of replies that break nothing, beside three predictions of it.",
+            description="What was measured, beside predictions of it.",
         ),
         View(
             "Each rule kept, as rules pile up",

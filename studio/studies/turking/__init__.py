@@ -61,7 +61,9 @@ def _views(judged: bool) -> tuple[View, ...]:
             "task",
             filters=alone,
             findings=("failures", "by_wording"),
-            description="Strictly: the right answer, in the form asked for, and nothing else.",
+            description="Strictly: the right answer, in the form asked for, and nothing else. "
+            "“snli” asks for a true, a possible and a false caption, “squad” for a question on a "
+            "passage, and “newsqa” for two on a news story.",
         ),
         View(
             "Tasks done, leniently",
@@ -72,7 +74,13 @@ def _views(judged: bool) -> tuple[View, ...]:
             description="One right answer, whatever is said around it. Fairer to a base model.",
         ),
         View("How it fails", "label", measure="spread", filters=alone, findings=("failures",)),
-        View("With and without examples", "examples", lenient=True, findings=("by_examples",)),
+        View(
+            "With and without examples",
+            "examples",
+            lenient=True,
+            findings=("by_examples",),
+            description="“Few-shot” is the instruction with two or three solved examples.",
+        ),
         View("By wording", "wording", filters=alone, lenient=True, findings=("by_wording",)),
         View(
             "Done under all three wordings",
