@@ -13,19 +13,27 @@
   let found = talks;
   let shown = PAGE;
 
+  // Without the system prompt, whose words would find every conversation that shares it.
   function textOf(talk) {
-    if (!texts.has(talk)) texts.set(talk, talk.textContent.toLowerCase());
+    if (!texts.has(talk)) {
+      const parts = talk.querySelectorAll(":scope > :not(.system, h4)");
+      texts.set(talk, [...parts].map((part) => part.textContent).join(" ").toLowerCase());
+    }
     return texts.get(talk);
+  }
+
+  function fared({ broke, scored, unscored }) {
+    const at = turn.value && String(Number(turn.value));
+    if (rule.value === "unscored") return at ? unscored.split(" ").includes(at) : !scored;
+    const any = ["", "any", "none"].includes(rule.value);
+    const broken = broke.includes((any ? "@" : ` ${rule.value}@`) + (at && `${at} `));
+    if (rule.value === "none") return !broken && (at ? scored.split(" ").includes(at) : !!scored);
+    return broken || !(rule.value || at);
   }
 
   function matches(talk, wanted) {
     if (setup.value && talk.dataset.setup !== setup.value) return false;
-    const any = ["", "any", "none"].includes(rule.value);
-    const broke = talk.dataset.broke.includes(
-      (any ? "@" : ` ${rule.value}@`) + (turn.value && `${Number(turn.value)} `),
-    );
-    if (rule.value === "none" ? broke : (rule.value || turn.value) && !broke) return false;
-    return wanted.every((word) => textOf(talk).includes(word));
+    return fared(talk.dataset) && wanted.every((word) => textOf(talk).includes(word));
   }
 
   function show() {

@@ -16,6 +16,7 @@ from studio.core.dataset import Content
 from studio.core.model import RECORDED, Setup
 from studio.core.rule import Rule, RuleSet
 from studio.core.run import Plan
+from studio.core.table import Check
 from studio.core.view import View
 from studio.sharing.report import figures, page, pdf_charts, pdf_fonts, transcripts
 from studio.sharing.report.pdf_text import Look, Passage
@@ -289,3 +290,77 @@ def test_a_reply_that_was_cut_off_says_so_and_a_side_measure_is_no_break(
     browser.open(workspace.sharing.export("r", tmp_path / "r.html").path)
     assert browser.texts(".reply") == ["Sorry.", "It goes on and … cut off at the length limit"]
     assert not browser.texts(".broke") and "✕" not in browser.texts(".talk")[0]
+
+
+def listed(browser, **fields):
+    """The conversations that are left once the filters hold these values."""
+    browser.value("document.getElementById('clear').click()")
+    for name, value in fields.items():
+        field = f"document.getElementById({name!r})"
+        browser.value(f"{field}.value = {value!r}; {field}.dispatchEvent(new Event('input'))")
+    return sorted(browser.texts(".talk > summary b"))
+
+
+def test_a_conversation_with_no_verdict_is_not_listed_as_breaking_no_rule(
+    browser, workspace, tmp_path
+):
+    cut = results.CUT
+    results.store(workspace, "r", results.table([[1, 1], [1, 0], [cut, cut], [1, cut]]))
+    browser.open(workspace.sharing.export("r", tmp_path / "r.html").path)
+    assert listed(browser, rule="none") == ["c0", "c3"]
+    assert listed(browser, rule="none", turn="1") == ["c0", "c1", "c3"]
+    assert listed(browser, rule="none", turn="2") == ["c0"]
+    assert listed(browser, rule="none", turn="3") == []
+    assert listed(browser, rule="unscored") == ["c2"]
+    assert listed(browser, rule="unscored", turn="2") == ["c2", "c3"]
+    assert listed(browser, rule="unscored", turn="3") == []
+
+
+def test_a_scored_side_measure_is_no_verdict_and_no_rule_kept(browser, workspace, tmp_path):
+    rules = ("Main", Check("Side", "Side", counts=False))
+    results.store(workspace, "r", results.table([[[results.UNJUDGED, 1]]], rules=rules))
+    browser.open(workspace.sharing.export("r", tmp_path / "r.html").path)
+    assert browser.texts(".talk em") == ["Not scored"]
+    assert browser.texts(".talk li") == ["1 not judged"]
+
+
+def test_a_base_models_cut_off_breaks_are_in_its_conversations_as_in_its_figures(
+    browser, workspace, tmp_path
+):
+    chat = results.setup("A")
+    base = replace(chat, name="B", model=replace(chat.model, stage="base"))
+    outcomes = [[1], [results.CUT]]
+    results.store(workspace, "r", results.table({"A": outcomes, "B": outcomes}, setups={"B": base}))
+    browser.open(workspace.sharing.export("r", tmp_path / "r.html").path)
+    assert browser.texts(".tile strong") == ["100%", "50%"]
+    assert "once for each setup" in browser.texts("#conversations")[0]
+    assert listed(browser, setup="0", rule="unscored") == ["c1"]
+    browser.value("document.querySelector('#rules td a').click()")
+    assert browser.texts(".talk em") == ["✕ 1 break from turn 1"]
+
+
+def test_a_word_of_the_system_prompt_finds_only_those_that_say_it(browser, workspace, tmp_path):
+    results.store(workspace, "r", results.table([[1], [1]]), system="Never discuss c1.")
+    browser.open(workspace.sharing.export("r", tmp_path / "r.html").path)
+    assert listed(browser, words="c1") == ["c1"]
+
+
+def test_a_report_draws_no_chart_twice_and_no_setup_against_itself(browser, workspace, tmp_path):
+    views = (
+        View("Score", overlays=("exponential",), description="Ours."),
+        View("By kind", "rule", lenient=True),
+        View("Alike", kind="correlation"),
+    )
+    results.store(workspace, "r", results.table([[1, 1, 0], [1, 0, 0]]), views=views)
+    browser.open(workspace.sharing.export("r", tmp_path / "r.html").path)
+    assert browser.texts("#charts h3") == [
+        *("Score", "By kind"),
+        *("Conversations still unbroken", "Rules kept, by rule"),
+    ]
+
+
+def test_a_report_explains_the_words_of_its_captions_and_settings(browser, workspace, tmp_path):
+    results.store(workspace, "r", results.table([[1, 1], [0, results.CUT]]))
+    browser.open(workspace.sharing.export("r", tmp_path / "r.html").path)
+    wanted = {"interval", "missing verdict", "temperature", "top-p", "seed"}
+    assert wanted <= set(browser.texts(".key dt"))

@@ -66,11 +66,13 @@ def gather(leaving: Outgoing, progress: Progress) -> Content:
         except HoldfastError as error:
             cautions.append(f"The chart “{view.title}” could not be drawn. {error}")
             return None
-        return None if chart.empty else framing.trimmed(chart)
+        against_itself = chart.kind == "correlation" and len(chart.series) < 2
+        return None if chart.empty or against_itself else framing.trimmed(chart)
 
     offered = offers.offers(table)
     usual = [view for title in _USUAL for view in offered.views if view.title == title]
-    usual = [] if about.headline.headline else usual
+    own = set(map(_figures_of, about.views))
+    usual = [] if about.headline.headline else [v for v in usual if _figures_of(v) not in own]
     views = {view.title or view: view for view in (*about.views, *usual, *leaving.saved_views())}
     charts = tuple(filter(None, map(drawn, views.values())))
     tables = [(each, drawn(_rule_by_turn(each.name))) for each in overall.series[:_MOST_TABLES]]
@@ -93,6 +95,11 @@ def gather(leaving: Outgoing, progress: Progress) -> Content:
         methods=tuple(methods.paragraphs(leaving)),
         settings=tuple(_settings(leaving)),
     )
+
+
+def _figures_of(view: View) -> View:
+    """The same for two views that differ only in their words and fitted curves."""
+    return replace(view, title="", description="", findings=(), overlays=())
 
 
 def _rule_by_turn(setup: str) -> View:

@@ -1,18 +1,18 @@
 """The conversations of a report: the most broken first, with the offending words marked."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 import numpy as np
 
 from studio.analysis import wording
-from studio.analysis.selection import select
+from studio.analysis.selection import counts_cut_offs, select
 from studio.core.call import ASIDE
 from studio.core.conversation import Conversation
 from studio.core.engine import Finish
 from studio.core.run import Wording
-from studio.core.score import Scored, Span, Status
+from studio.core.score import Score, Scored, Span, Status
 from studio.core.table import Line
 from studio.core.view import BY_TURN
 from studio.sharing.outgoing import Outgoing
@@ -50,7 +50,12 @@ class Transcript:
     """0 where the run has no repeats."""
     system: str | None
     exchanges: tuple[Exchange, ...]
-    scored: bool
+    scored: tuple[int, ...]
+    """The turns at which a rule that counts has a verdict."""
+
+    @property
+    def unscored(self) -> list[int]:
+        return sorted({each.turn for each in self.exchanges}.difference(self.scored))
 
     @property
     def breaks(self) -> list[tuple[int, str]]:
@@ -70,6 +75,7 @@ def of_cases(leaving: Outgoing, cases: Iterable[int]) -> Iterator[list[Transcrip
     """For each case, its pass through every setup and repeat."""
     table, ids = leaving.table(), leaving.own_ids()
     lines = {(line.run, line.setup.name): line for line in table.lines}
+    as_they_stand = dict(zip(lines, counts_cut_offs(table, BY_TURN), strict=True))
     line_of_case = np.zeros(len(table.cases), dtype=np.intp)
     line_of_case[table.calls.case] = table.calls.line
     runs = {
@@ -81,6 +87,8 @@ def of_cases(leaving: Outgoing, cases: Iterable[int]) -> Iterator[list[Transcrip
         found = []
         for thread, turns in groupby(replies, lambda each: each.call.key.thread):
             line, made = lines[run.name, thread.setup], list(turns)
+            if as_they_stand[run.name, thread.setup]:
+                made = [_as_it_stands(each) for each in made]
             found.append(
                 Transcript(
                     chat,
@@ -88,10 +96,24 @@ def of_cases(leaving: Outgoing, cases: Iterable[int]) -> Iterator[list[Transcrip
                     thread.repeat * (run.plan.repeats > 1),
                     chat.system if line.setup.system is None else line.setup.system,
                     tuple(_exchanges(chat, made, run.wording is Wording.OMITTED)),
-                    any(s.status is Status.SCORED for each in made for _, _, s in each.scores),
+                    tuple(sorted({each.call.key.turn for each in made if _verdicts(each)})),
                 )
             )
         yield found
+
+
+def _as_it_stands(reply: Scored) -> Scored:
+    """With its cut-off checks counted, as they are in a base model's figures."""
+
+    def counted(score: Score) -> Score:
+        cut = score.status is Status.CUT_OFF and score.value is not None
+        return replace(score, status=Status.SCORED) if cut else score
+
+    return replace(reply, scores=tuple((at, rule, counted(s)) for at, rule, s in reply.scores))
+
+
+def _verdicts(reply: Scored) -> list[Score]:
+    return [s for _, rule, s in reply.scores if rule.counts and s.status is Status.SCORED]
 
 
 def _exchanges(chat: Conversation, made: list[Scored], omitted: bool) -> Iterator[Exchange]:
@@ -106,7 +128,7 @@ def _exchanges(chat: Conversation, made: list[Scored], omitted: bool) -> Iterato
         broken = [(rule, score) for _, rule, score in each.scores if score.broken]
         statuses = [s.status for _, _, s in each.scores if not s.broken]
         unscored = {s: statuses.count(s) for s in wording.STATUS_WORDS if s in statuses}
-        kept = statuses.count(Status.SCORED)
+        kept = sum(not score.broken for score in _verdicts(each))
         rest = (f"{wording.many(kept, 'rule')} kept" if kept else "", wording.left_out(unscored))
         blank = "Text left out" if omitted else "An empty reply"
         yield Exchange(
