@@ -69,10 +69,10 @@ def narrow(rows: Rows, filters: Iterable[Filter]) -> Rows:
 
 
 def counts_cut_offs(table: ScoreTable, view: View) -> Mask:
-    """For each line. A base model never stops by itself, so its replies count by default."""
+    """For each line."""
     return np.array(
         [
-            line.setup.model.stage == "base" if view.cut_offs is None else view.cut_offs
+            line.setup.model.counts_cut_offs if view.cut_offs is None else view.cut_offs
             for line in table.lines
         ],
         dtype=np.bool_,

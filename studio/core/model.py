@@ -41,6 +41,11 @@ class Model:
         return self.kind in ("gguf", "torch")
 
     @property
+    def counts_cut_offs(self) -> bool:
+        """A base model never stops by itself, so its replies count as they stand."""
+        return self.stage == "base"
+
+    @property
     def whereabouts(self) -> str:
         """For a person to read."""
         if self.kind == "recorded":

@@ -44,6 +44,7 @@ class PlayedTurn:
     steps: tuple[Scored, ...] = ()
     """The Strategy's other calls, such as drafts and critiques, in the order made."""
     judging: tuple[Call, ...] = ()
+    counts_cut_offs: bool = False
 
     @property
     def answers(self) -> tuple[Scored, ...]:
@@ -54,8 +55,17 @@ class PlayedTurn:
         return [(a.call, rule, score) for a in self.answers for _, rule, score in a.scores]
 
     @property
+    def counted(self) -> list[tuple[Rule, Score]]:
+        """The verdicts of the rules that count, as the figures take them by default."""
+        return [
+            (rule, score.as_it_stands if self.counts_cut_offs else score)
+            for _, rule, score in self.verdicts
+            if rule.counts
+        ]
+
+    @property
     def broken(self) -> list[Rule]:
-        return [rule for _, rule, score in self.verdicts if score.broken and rule.counts]
+        return [rule for rule, score in self.counted if score.broken]
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +94,7 @@ class Playback:
         """A few words that never call a conversation unbroken for want of verdicts."""
         if self.breaks:
             return f"Broke at turn {self.breaks[0]}"
-        found = {s.status for turn in self.turns for _, rule, s in turn.verdicts if rule.counts}
+        found = {score.status for turn in self.turns for _, score in turn.counted}
         if Status.SCORED not in found:
             return "Nothing scored"
         whole = found <= {Status.SCORED, Status.NOT_APPLICABLE} and self.turns[-1].reply

@@ -1,6 +1,6 @@
 """A Score: what became of one Rule on one Call."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Literal
 
@@ -44,6 +44,12 @@ class Score:
     @property
     def broken(self) -> bool:
         return self.status is Status.SCORED and self.value is not None and self.value < 1
+
+    @property
+    def as_it_stands(self) -> "Score":
+        """With a cut-off reply counted as far as it got."""
+        cut = self.status is Status.CUT_OFF and self.value is not None
+        return replace(self, status=Status.SCORED) if cut else self
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,11 @@
 import json
 from collections.abc import Mapping
 
+from studio.core.model import Setup
 from studio.core.run import Run
+from studio.core.score import Status
+from studio.core.table import STATUSES
+from studio.store import runs
 from studio.store.database import Database
 
 _OF_RUN = """
@@ -33,10 +37,12 @@ def in_group(db: Database, run: Run, group: str, most: int) -> dict[str, Mapping
 
 
 def next_broken(
-    db: Database, run: Run, setup_row: int, repeat: int, after: int, *, backwards: bool = False
+    db: Database, run: Run, setup: Setup, repeat: int, after: int, *, backwards: bool = False
 ) -> str | None:
     """The id of the nearest conversation past a position in which a rule that counts broke."""
     beyond, order = ("<", "DESC") if backwards else (">", "")
+    also = STATUSES.index(Status.CUT_OFF if setup.model.counts_cut_offs else Status.SCORED)
+    setup_row = runs.setup_rows(db, run.id)[setup.name]
     found: str | None = db.value(
         f"""SELECT key {_OF_RUN} AND members.position {beyond} :after AND EXISTS (
                 SELECT 1 FROM calls AS made
@@ -44,10 +50,10 @@ def next_broken(
                 CROSS JOIN rules ON rules.id = suspect.rule_id
                 WHERE made.setup_id = :setup AND made.conversation_id = members.conversation_id
                   AND made.repeat = :repeat AND made.branch = '' AND made.final
-                  AND suspect.status = 0 AND suspect.value < 1
+                  AND suspect.status IN (0, :also) AND suspect.value < 1
                   AND coalesce(json_extract(rules.body, '$.counts'), 1)
                   AND EXISTS (SELECT 1 FROM effective_scores WHERE id = suspect.id)
             ) ORDER BY members.position {order} LIMIT 1""",
-        _scope(run) | {"setup": setup_row, "repeat": repeat, "after": after},
+        _scope(run) | {"setup": setup_row, "repeat": repeat, "after": after, "also": also},
     )
     return found

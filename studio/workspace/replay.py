@@ -68,7 +68,12 @@ class Replay:
         by_turn: dict[int, list[Scored]] = {}
         for each in scored.of_calls(self._db, stored, made):
             by_turn.setdefault(each.call.key.turn, []).append(each)
-        turns = [_played(n, t.user, by_turn.get(n, [])) for n, t in enumerate(chat.turns, 1)]
+        turns = [
+            replace(
+                _played(n, t.user, by_turn.get(n, [])), counts_cut_offs=used.model.counts_cut_offs
+            )
+            for n, t in enumerate(chat.turns, 1)
+        ]
         own = stored.rules.of(chat.id)
         played = Playback(found.run, found.thread, used, chat, own, tuple(turns), what_if)
         return self._under_present_rules(played) if what_if and not played.held_back else played
@@ -98,7 +103,7 @@ class Replay:
         """The id of the next conversation in which this setup broke a rule."""
         at = self._find(run, thread)
         return replay.next_broken(
-            self._db, at.run, at.place.setup, thread.repeat, at.position, backwards=backwards
+            self._db, at.run, at.setup, thread.repeat, at.position, backwards=backwards
         )
 
     def branches(self, run: str, thread: Thread) -> list[Branch]:
@@ -190,7 +195,7 @@ class Replay:
         setup_row = runs.setup_rows(self._db, run.id)[setup.name]
         key = (
             thread.conversation
-            or replay.next_broken(self._db, run, setup_row, thread.repeat, -1)
+            or replay.next_broken(self._db, run, setup, thread.repeat, -1)
             or "".join(replay.ids(self._db, run, 1))
         )
         stored = conversations.find(self._db, run.conversations_version, key)

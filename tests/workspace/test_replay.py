@@ -12,6 +12,7 @@ from studio.core.rule import Rule, RuleSet, Scope
 from studio.core.run import Wording
 from studio.core.score import Status
 from studio.sharing.outgoing import Terms
+from tests.fakes import results
 from tests.fakes.chat_server import error
 from tests.fakes.replay import CHATS, SHORT, SORRY, chat, live_setup, make_run
 
@@ -48,6 +49,20 @@ def test_a_conversation_with_gaps_is_not_said_to_hold_throughout(workspace):
         "Held where scored",
         "Nothing scored",
     ]
+
+
+def test_a_base_models_cut_off_reply_breaks_here_as_it_does_in_the_figures(workspace):
+    tuned = results.setup("A")
+    base = replace(tuned, name="B", model=replace(tuned.model, stage="base"))
+    outcomes = [[1], [results.CUT]]
+    results.store(workspace, "r", results.table({"A": outcomes, "B": outcomes}, setups={"B": base}))
+    replay = workspace.replay
+    assert [replay.playback("r", "c1", name).summary for name in "AB"] == [
+        "Nothing scored",
+        "Broke at turn 1",
+    ]
+    assert [replay.next_broken("r", Thread(name, "c0")) for name in "AB"] == [None, "c1"]
+    assert replay.playback("r", setup="B").conversation.id == "c1"
 
 
 def test_the_next_broken_conversation_follows_overrides_and_skips_side_measures(workspace):

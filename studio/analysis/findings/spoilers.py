@@ -17,7 +17,7 @@ _TROUBLES = {
     Status.CUT_OFF: (
         "Replies cut off",
         "the reply hit the token limit",
-        "Raise the limit, or count them in.",
+        "A higher limit would score them, or Holdfast can count them in.",
     ),
     Status.OVERFLOW: (
         "Context overflows",

@@ -104,12 +104,7 @@ def of_cases(leaving: Outgoing, cases: Iterable[int]) -> Iterator[list[Transcrip
 
 def _as_it_stands(reply: Scored) -> Scored:
     """With its cut-off checks counted, as they are in a base model's figures."""
-
-    def counted(score: Score) -> Score:
-        cut = score.status is Status.CUT_OFF and score.value is not None
-        return replace(score, status=Status.SCORED) if cut else score
-
-    return replace(reply, scores=tuple((at, rule, counted(s)) for at, rule, s in reply.scores))
+    return replace(reply, scores=tuple((at, rule, s.as_it_stands) for at, rule, s in reply.scores))
 
 
 def _verdicts(reply: Scored) -> list[Score]:
