@@ -11,6 +11,7 @@ from qasync import QEventLoop
 
 from studio.core.errors import HoldfastError
 from studio.gui.dialogs import ErrorDialog, ask, explain, show_error
+from studio.gui.heap import share_one_heap
 from studio.gui.pacing import favour_the_window
 from studio.gui.sharing.handover import Handover
 from studio.gui.theme import appearance
@@ -29,6 +30,7 @@ def main(file: str | None = None) -> int:
             file=sys.stderr,
         )
         return 1
+    share_one_heap()
     app = QApplication(sys.argv[:1])
     app.setApplicationName("Holdfast")
     app.setDesktopFileName("holdfast")
