@@ -13,6 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from studio.gui.heap import share_one_heap
 from tests.fakes.chat_server import ChatServer
 from tests.walk.fence import Fence
 
@@ -115,6 +116,8 @@ def main(arguments):
         if code := subprocess.run(command, cwd=Path(__file__).parents[2]).returncode:
             sys.exit(code)
         return
+    # The app does this before it has threads. Here the server and the first run come before it.
+    share_one_heap()
     with tempfile.TemporaryDirectory() as folder, ChatServer(log=False) as server:
         fence = Fence(folder, server.url).put_up()
         walk = _take(given, fence.folder, server)

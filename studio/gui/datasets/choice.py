@@ -19,8 +19,9 @@ class Choice(ElidedComboBox):
         options: Iterable[tuple[str, object]],
         value: object,
         picked: Callable[[object], object],
+        parent: QWidget | None = None,
     ) -> None:
-        super().__init__()
+        super().__init__(parent)
         self.setAccessibleName(name)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(8)

@@ -49,10 +49,11 @@ _OF_A_SHAPE = dict.fromkeys(("role_column", "text_column", "user_columns", "repl
 class _Row(QWidget):
     """Kept from one preview to the next, since making twenty lists anew stalls the window."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget) -> None:
+        # A list is styled anew each time that it or its row gets a parent.
+        super().__init__(parent)
         self.picked: Callable[[Any], object] = lambda _: None
-        self.choice = Choice("", (), None, lambda value: self.picked(value))
+        self.choice = Choice("", (), None, lambda value: self.picked(value), self)
         self.choice.setPlaceholderText("Choose…")
         self.label = ElidedLabel("", "muted")
         self.label.setFixedWidth(104)
@@ -181,7 +182,7 @@ class LayoutForm(QWidget):
         self, title: str, options: Options, value: object, picked: Callable[[Any], object]
     ) -> None:
         if self._used == len(self._rows):
-            self._rows.append(_Row())
+            self._rows.append(_Row(self))
         line = self._rows[self._used]
         self._used += 1
         line.picked, self._choices[title] = picked, line.choice
