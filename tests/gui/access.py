@@ -4,6 +4,7 @@ from itertools import combinations, pairwise
 from types import BuiltinMethodType
 
 from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtGui import QAction, QShortcut
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -15,6 +16,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QLineEdit,
+    QMenu,
     QScrollArea,
     QSlider,
     QTabBar,
@@ -49,6 +51,30 @@ def unnamed(top):
         worded = isinstance(each, QAbstractButton) and each.text()
         if not (each.accessibleName() or worded or each in labelled or isinstance(each, QTabBar)):
             yield f"{name_of(each)} in {type(each.parentWidget()).__name__} has no name"
+
+
+def clashing_keys(top):
+    """Where two shortcuts are in reach of one key, Qt carries out neither."""
+    shown = [top, *_shown(top)]
+    claims = [(each.shortcut(), top) for each in shown if isinstance(each, QAbstractButton)]
+    for action in top.findChildren(QAction):
+        claims += [(key, top) for key in action.shortcuts() if _owner(action) is top]
+    for each in top.findChildren(QShortcut):
+        if each.parent() in shown:
+            everywhere = each.context() == Qt.ShortcutContext.WindowShortcut
+            claims.append((each.key(), top if everywhere else each.parent()))
+    claims = [(key, reach) for key, reach in claims if not key.isEmpty()]
+    for (key, one), (same, other) in combinations(claims, 2):
+        if key == same and (one is other or one.isAncestorOf(other) or other.isAncestorOf(one)):
+            yield f"{key.toString()} has two meanings"
+
+
+def _owner(action):
+    """The window, which a menu is not."""
+    owner = action.parent()
+    while isinstance(owner, QMenu) or not isinstance(owner, QWidget):
+        owner = owner.parent()
+    return owner.window()
 
 
 def tab_round(top):

@@ -4,6 +4,7 @@ import pkgutil
 from importlib import import_module
 
 import pytest
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QLabel, QLineEdit, QPushButton, QWidget
 
 import studio.gui
@@ -29,6 +30,7 @@ def faults_of(top, known):
         *access.misfits(top, 1280, 720),
         *access.unnamed(top),
         *access.keyboard_faults(top),
+        *access.clashing_keys(top),
         *access.unmarked_focus(top, known),
     ]
 
@@ -54,9 +56,12 @@ def test_the_checks_find_what_is_planted(drive):
     long.setFixedWidth(20)
     top = boxed(column(first, second, third, QLineEdit(), skipped, long))
     QWidget.setTabOrder(first, third)
+    top.addAction("Twice", QKeySequence("Ctrl+J"))
+    QShortcut(QKeySequence("Ctrl+J"), first)
     found = "\n".join(faults_of(drive.show(top, 1300, 300), set()))
     for words in (
         "It takes 1300x300",
+        "Ctrl+J has two meanings",
         "“Too long for its room” is cut off",
         "QLineEdit '' in QWidget has no name",
         "Tab never comes to QPushButton 'Skipped'",

@@ -105,6 +105,16 @@ def test_a_button_that_is_spent_keeps_the_focus_from_its_neighbour(drive, window
     assert drive.find("Delete rule").hasFocus()
 
 
+def test_the_copy_keys_copy_the_chart_in_focus(drive, window, workspace):
+    make_run(workspace)
+    window.context.go(places.Results("first"))
+    view = drive.find(kind=ChartView)
+    tab_to(drive, drive.until(lambda: view.canvas))
+    QApplication.clipboard().clear()
+    press(drive, Key.Key_C, held=CTRL)
+    drive.until(lambda: QApplication.clipboard().image().width() == 3200, 5)
+
+
 def test_a_notice_stays_while_its_button_has_the_focus(drive, window):
     window.toast.say(Notice("Saved.", "Open"))
     for name, stays in (("Open", True), ("Test my prompt", False)):

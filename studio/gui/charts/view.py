@@ -25,6 +25,7 @@ def prepare() -> None:
 class ChartView(QWidget):
     picked = Signal(object, object)
     """The Series and the Point that were clicked."""
+    copy_wanted = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -49,6 +50,10 @@ class ChartView(QWidget):
         self.chart, trimmed = chart, trimmed or framing.trimmed(chart)
         self.caption.setText(" ".join(chart.notes) if chart.empty else framing.caption(trimmed))
         self.canvas.show_chart(trimmed)
+
+    def copy(self) -> None:
+        """The Edit menu calls this while the chart has the focus."""
+        self.copy_wanted.emit()
 
     def select(self, filters: tuple[Filter, ...]) -> None:
         if self.canvas:

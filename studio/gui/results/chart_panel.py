@@ -3,7 +3,6 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from studio.analysis.chart import Chart
@@ -50,8 +49,7 @@ def export_buttons(context: Context, view: ChartView) -> tuple[QWidget, ...]:
         else:
             context.toast(f"Saved {path.name}.")
 
-    keys = QShortcut(QKeySequence.StandardKey.Copy, view, partial(perform, view, copy))
-    keys.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+    view.copy_wanted.connect(partial(perform, view, copy))
     return (
         IconButton("copy", "Copy the chart", copy),
         IconButton("download-simple", "Export the chart", save),

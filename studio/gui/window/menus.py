@@ -84,8 +84,11 @@ class Menus:
         appearance().set_mode(mode)
 
     def _edit(self, method: str) -> object:
-        """The field in focus has the first say, and then the screen."""
-        for target in (QApplication.focusWidget(), self._navigator.current):
+        """The field in focus has the first say, then what it lies in, and then the screen."""
+        targets = [QApplication.focusWidget()]
+        while inner := targets[-1]:
+            targets.append(inner.parentWidget())
+        for target in (*targets, self._navigator.current):
             if callable(act := getattr(target, method, None)):
                 return act()
         return None
