@@ -23,6 +23,13 @@ MOST_GROWTH = {"QObjects": 20, "Python blocks": 5000, "resident MB": 10, "open f
 """In a thousand steps."""
 
 
+def _fixed_work():
+    """Its CPU time tells a slow moment of the machine's from one of the window's."""
+    start = time.thread_time()
+    sum(range(500_000))
+    return time.thread_time() - start
+
+
 class Watch(logging.Handler):
     def __init__(self, timed):
         super().__init__(logging.ERROR)
@@ -33,6 +40,7 @@ class Watch(logging.Handler):
         """How many turns of the event loop took each number of milliseconds."""
         self._mark = None
         self._collecting = 0.0
+        self._usual = median(_fixed_work() for _ in range(9))
 
     def start(self):
         gc.callbacks.append(self._collection)
@@ -78,7 +86,12 @@ class Watch(logging.Handler):
             spent, self._mark = round((time.thread_time() - self._mark) * 1000), None
             self.turns[spent] += 1
             if spent > STALL_MS and self._timed:
-                self.note("stall", f"{spent} ms, {self._collecting * 1000:.0f} collecting garbage")
+                garbage, slowness = self._collecting * 1000, _fixed_work() / self._usual
+                self.note(
+                    "stall",
+                    f"{spent} ms, {garbage:.0f} collecting garbage; "
+                    f"fixed work then took {slowness:.1f} times its usual",
+                )
 
 
 @dataclass(frozen=True)
