@@ -7,7 +7,6 @@ from studio.core.model import Setup
 from studio.core.run import Run
 from studio.core.score import Status
 from studio.core.table import STATUSES
-from studio.store import runs
 from studio.store.database import Database
 
 _OF_RUN = """
@@ -37,12 +36,18 @@ def in_group(db: Database, run: Run, group: str, most: int) -> dict[str, Mapping
 
 
 def next_broken(
-    db: Database, run: Run, setup: Setup, repeat: int, after: int, *, backwards: bool = False
+    db: Database,
+    run: Run,
+    setup: Setup,
+    setup_row: int,
+    repeat: int,
+    after: int,
+    *,
+    backwards: bool = False,
 ) -> str | None:
     """The id of the nearest conversation past a position in which a rule that counts broke."""
     beyond, order = ("<", "DESC") if backwards else (">", "")
     also = STATUSES.index(Status.CUT_OFF if setup.model.counts_cut_offs else Status.SCORED)
-    setup_row = runs.setup_rows(db, run.id)[setup.name]
     found: str | None = db.value(
         f"""SELECT key {_OF_RUN} AND members.position {beyond} :after AND EXISTS (
                 SELECT 1 FROM calls AS made

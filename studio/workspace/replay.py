@@ -103,7 +103,13 @@ class Replay:
         """The id of the next conversation in which this setup broke a rule."""
         at = self._find(run, thread)
         return replay.next_broken(
-            self._db, at.run, at.setup, thread.repeat, at.position, backwards=backwards
+            self._db,
+            at.run,
+            at.setup,
+            at.place.setup,
+            thread.repeat,
+            at.position,
+            backwards=backwards,
         )
 
     def branches(self, run: str, thread: Thread) -> list[Branch]:
@@ -195,7 +201,7 @@ class Replay:
         setup_row = runs.setup_rows(self._db, run.id)[setup.name]
         key = (
             thread.conversation
-            or replay.next_broken(self._db, run, setup, thread.repeat, -1)
+            or replay.next_broken(self._db, run, setup, setup_row, thread.repeat, -1)
             or "".join(replay.ids(self._db, run, 1))
         )
         stored = conversations.find(self._db, run.conversations_version, key)
