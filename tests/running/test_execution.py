@@ -1,3 +1,4 @@
+import gc
 import threading
 from contextlib import closing
 from dataclasses import replace
@@ -63,6 +64,20 @@ def test_conversations_overlap_up_to_the_ceiling(workspace, chats, served, chat_
     chat_server.latency = 0.15
     execute(workspace, served, concurrency=3)
     assert chat_server.most_in_flight == 3
+
+
+def test_a_reply_leaves_nothing_for_the_cycle_collector(workspace, chats, served):
+    """A collection stops the window for as long as it takes to free what has piled up."""
+    chats(count=40, turns=10)
+    execute(workspace, served, concurrency=2)
+    workspace.runs.create("chats", Plan((replace(served, system="Other."),), concurrency=2), "next")
+    gc.collect()
+    gc.disable()
+    try:
+        assert workspace.runs.execute("next").state is State.FINISHED
+        assert gc.collect() < 40 * 10
+    finally:
+        gc.enable()
 
 
 def test_an_aside_is_scored_apart_and_stays_out_of_the_history(

@@ -34,28 +34,33 @@ class Patience:
         gain time as those ahead of them finish.
         """
         loop = asyncio.get_running_loop()
-        started = heard = loop.time()
-        timer: asyncio.TimerHandle
-
-        def hear() -> None:
-            nonlocal heard
-            heard = loop.time()
-
-        def look() -> None:
-            nonlocal timer
-            left = heard + self.seconds(max_tokens) * min(2**stalls, 4) - loop.time()
-            if left > 0:
-                timer = loop.call_later(min(left, 10), look)
-            else:
-                timeout.reschedule(0)
-
+        started = loop.time()
         async with asyncio.timeout(None) as timeout:
-            timer = loop.call_later(min(self.seconds(max_tokens), 10), look)
+            watch = _Watch(timeout, lambda: self.seconds(max_tokens) * min(2**stalls, 4))
             try:
-                yield hear
+                yield watch.hear
             finally:
-                timer.cancel()
+                watch.timer.cancel()
         self._slowest = max(self._slowest or 0.0, loop.time() - started)
+
+
+class _Watch:
+    """Not a closure that calls itself: that leaves a cycle, and collecting stalls the window."""
+
+    def __init__(self, timeout: asyncio.Timeout, allowance: Callable[[], float]) -> None:
+        self._loop, self._timeout, self._allowance = asyncio.get_running_loop(), timeout, allowance
+        self._heard = self._loop.time()
+        self.timer = self._loop.call_later(min(allowance(), 10), self._look)
+
+    def hear(self) -> None:
+        self._heard = self._loop.time()
+
+    def _look(self) -> None:
+        left = self._heard + self._allowance() - self._loop.time()
+        if left > 0:
+            self.timer = self._loop.call_later(min(left, 10), self._look)
+        else:
+            self._timeout.reschedule(0)
 
 
 def _from_environment() -> float | None:
