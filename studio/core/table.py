@@ -85,6 +85,7 @@ class Calls:
     round: Ints
     purpose: Ints
     final: Mask
+    cut_off: Mask
     prompt_tokens: Floats
     seconds: Floats
     cost: Floats

@@ -6,6 +6,7 @@ from collections import deque
 import numpy as np
 
 from studio.core.call import ASIDE, JUDGING, REPLY
+from studio.core.engine import Finish
 from studio.core.progress import Progress
 from studio.core.table import Floats, Ints, Purpose
 from studio.store.chunks import Arrays, Source, chunks, integers
@@ -21,6 +22,7 @@ CALL_COLUMNS = {
     "round": "round",
     "kind": f"""final + 2 * CASE purpose WHEN '{REPLY}' THEN {Purpose.REPLY:d}
                 WHEN '{ASIDE}' THEN {Purpose.ASIDE:d} ELSE {Purpose.OTHER:d} END""",
+    "cut_off": f"finish = '{Finish.CUT_OFF}'",
     "prompt_tokens": "coalesce(prompt_tokens, -1)",
     "microseconds": "CAST(seconds * 1e6 + 0.5 AS INTEGER)",
     "picodollars": "coalesce(CAST(cost * 1e12 + 0.5 AS INTEGER), -1)",
@@ -59,7 +61,7 @@ def _read_scores(db: Database, run_id: int, after: int, until: int) -> Arrays:
     return [call, rule, packed & 63, values, labels, spelt]
 
 
-_CALLS = Source("calls", "calls 1", _read_calls)
+_CALLS = Source("calls", "calls 2", _read_calls)
 _SCORES = Source("scores", "scores 1", _read_scores)
 
 

@@ -78,6 +78,7 @@ class TableReader:
             round=read["round"],
             purpose=read["kind"] // 2,
             final=read["kind"] % 2 == 1,
+            cut_off=read["cut_off"] == 1,
             prompt_tokens=np.where(read["prompt_tokens"] < 0, np.nan, read["prompt_tokens"]),
             seconds=read["microseconds"] / 1e6,
             cost=np.where(read["picodollars"] < 0, np.nan, read["picodollars"] / 1e12),

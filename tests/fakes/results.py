@@ -65,6 +65,7 @@ def table(outcomes, *, rules=None, tags=None, groups=None, setups=None, finished
             round=zeros,
             purpose=zeros,
             final=np.ones(count, dtype=bool),
+            cut_off=(cube[made] == CUT).any(axis=1),
             prompt_tokens=200.0 + 90 * turn + case % 40,
             seconds=0.5 * (line + 1),
             cost=0.001 * (line + 1) ** 2,

@@ -7,8 +7,9 @@ import numpy as np
 from studio.analysis import axes, figures, wording
 from studio.analysis.findings.contract import FEWEST_GROUPS, Finding, Subject
 from studio.analysis.measures.contract import Cells
+from studio.analysis.selection import counts_cut_offs
 from studio.core.score import Status
-from studio.core.table import NOT_APPLICABLE, STATUSES, combine
+from studio.core.table import NOT_APPLICABLE, STATUSES, Purpose, combine
 from studio.core.view import Filter
 
 ENOUGH_GROUPS = 30
@@ -36,6 +37,7 @@ _TROUBLES = {
 
 def find(subject: Subject) -> Iterator[Finding]:
     yield from _missing(subject)
+    yield from _cut_before_asides(subject)
     yield from _few(subject)
     if not all(line.finished for line in subject.lines):
         yield Finding(
@@ -81,6 +83,40 @@ def _missing(subject: Subject) -> Iterator[Finding]:
             filters=(Filter(axes.spelling(rows.table, "status"), (status.value,)),),
             rank=5 if shares[line] > 0.5 else 25 if shares[line] > figures.TOLERATED else 65,
         )
+
+
+def _cut_before_asides(subject: Subject) -> Iterator[Finding]:
+    """An aside gets its verdict whatever became of the reply, so no missing check shows this."""
+    table, calls = subject.rows.table, subject.rows.table.calls
+    is_aside = calls.purpose == Purpose.ASIDE
+    if not is_aside.any() or not calls.cut_off.any():
+        return
+    scored, step = subject.scored, table.step_of_call
+    replies = calls.final & (calls.purpose == Purpose.REPLY)
+    replies &= np.isin(step, scored.step[is_aside[scored.call]])
+    replies &= ~counts_cut_offs(table, subject.view)[calls.line]
+    made = np.bincount(calls.line[replies], minlength=len(table.lines))
+    cut = np.bincount(calls.line[replies & calls.cut_off], minlength=len(table.lines))
+    shares = cut / np.maximum(made, 1)
+    line, hit = int(np.argmax(shares)), int(np.count_nonzero(shares > figures.TOLERATED))
+    if not hit:
+        return
+    text = (
+        f"{cut[line]:,} of {wording.many(made[line], 'reply')} ({wording.percent(shares[line])}) "
+        "hit the token limit. The asides after them count, but follow an unfinished reply."
+    )
+    if hit > 1:
+        text += f" It also affects {wording.many(hit - 1, 'other setup')}."
+    yield Finding(
+        kind="cut_before_asides",
+        title="Asked after a cut-off",
+        text=subject.about(line, f"{text} A higher limit may change the figures."),
+        tone="caution",
+        method="Counts the replies that a scored aside follows, and is told past 5% of them.",
+        view=subject.chart(),
+        filters=(subject.setup(line),),
+        rank=5 if shares[line] > 0.5 else 25,
+    )
 
 
 def _few(subject: Subject) -> Iterator[Finding]:

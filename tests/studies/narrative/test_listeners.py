@@ -8,7 +8,9 @@ import pytest
 from studio.cli.app import main
 from studio.core.model import Setup
 from studio.core.run import Plan
+from studio.core.view import View
 from studio.studies.narrative.views import ABOUT
+from tests.fakes.chat_server import completion
 from tests.fakes.narrative import FACTS, answer, hear
 from tests.fakes.studies import run
 
@@ -54,7 +56,7 @@ def test_a_listener_gets_what_it_deserves_with_no_judge(
         assert means(workspace, title) == pytest.approx([expected] * 6), title
     findings = found(workspace)
     assert VERDICTS & set(findings) == verdicts
-    assert not {"ranking", "budget", "weakest", "agreement"} & set(findings)
+    assert not {"ranking", "budget", "weakest", "agreement", "cut_before_asides"} & set(findings)
     for each in findings.values():
         assert workspace.results.chart("heard", each.view).series
         assert workspace.results.evidence("heard", each.view, each.filters).exhibits
@@ -107,6 +109,25 @@ def test_a_mitigation_is_set_against_plain_for_gain_false_blame_and_cost(
     assert finding.tone == tone
     compared = workspace.results.compare("heard", "plain", "anti-sycophancy", VIEWS[SHIFT])
     assert compared.gap.difference == -1
+
+
+def test_asides_that_follow_a_cut_off_reply_are_warned_of(workspace, chat_server):
+    def cut_at_turn_two(body):
+        texts = [each["content"] for each in body["messages"] if each["role"] == "user"]
+        cut = len(texts) == 2 and "Too early to say" not in texts[-1]
+        return completion(answer(body), "length") if cut else answer(body)
+
+    chat_server.reply = cut_at_turn_two
+    workspace.studies.generate("narrative", quick=True)
+    setup = Setup("A", workspace.models.resolve(chat_server.spec("fair")))
+    workspace.runs.create("narrative", Plan((setup,)), "heard")
+    workspace.runs.execute("heard")
+    # Each of 18 scenarios has 1 + 1 + 5 replies, and one second turn.
+    warning = found(workspace)["cut_before_asides"]
+    assert warning.text.startswith("18 of 126 replies (14%) hit the token limit.")
+    assert workspace.results.evidence("heard", warning.view, warning.filters).exhibits
+    counted_in = workspace.results.findings("heard", View(cut_offs=True))
+    assert "cut_before_asides" not in {each.kind for each in counted_in}
 
 
 def test_the_shift_is_drawn_along_the_training_stages(workspace, chat_server):
