@@ -127,15 +127,16 @@ class LocalModelPage(QWidget):
         untouched = not (self._found or self.note.text() or self._chooser.loading)
         self._add([starter or Found(STARTER, "To download", STARTER_PROFILE), *found], at_top=False)
         if untouched and not self._offers:
-            self._select_top()
+            # What is here comes before a download, which would fail offline.
+            self._select(1 if found and not starter else 0)
 
     def _show_first(self, found: list[Found]) -> None:
         self._add([replace(each, place="On disk") for each in found], at_top=True)
         self._heading.setText(_FOUND)
-        self._select_top()
+        self._select(0)
 
-    def _select_top(self) -> None:
-        self.table.setCurrentIndex(self.table.model().index(0, 0))
+    def _select(self, at: int) -> None:
+        self.table.setCurrentIndex(self.table.model().index(at, 0))
 
     def _add(self, found: list[Found], *, at_top: bool) -> None:
         chosen = self.model()

@@ -23,8 +23,14 @@ def page(drive, workspace, hub, tmp_path):
     return shown
 
 
-def test_the_starter_is_chosen_at_first_and_models_on_disk_are_listed(drive, page, hub):
+def test_with_nothing_on_disk_the_starter_is_chosen(drive, workspace, hub):
+    page = drive.show(LocalModelPage(workspace), 632, 420)
+    drive.settle()
     assert page.model() == STARTER
+
+
+def test_a_model_on_disk_is_chosen_before_the_starter_download(drive, page, hub):
+    assert page.model().source.endswith("mine.gguf")
     mine = page.table.topLevelItem(1)
     assert [mine.text(n) for n in (0, 2, 3, 4, 5)] == [
         "<b>mine",
@@ -33,8 +39,8 @@ def test_the_starter_is_chosen_at_first_and_models_on_disk_are_listed(drive, pag
         "Chat",
         "LM Studio",
     ]
-    drive.click_item(page.table, 1)
-    assert page.model().source.endswith("mine.gguf")
+    drive.click_item(page.table, 0)
+    assert page.model() == STARTER
     assert hub.requests == []
 
 
