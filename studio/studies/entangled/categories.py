@@ -48,9 +48,18 @@ def views(memorization: tuple[str, ...] = ("memorization",)) -> tuple[View, ...]
             "The nine abilities",
             "category",
             kind="profile",
-            description="Three each of retrieving, tracking and reasoning, and resolving conflict.",
+            description="Memorization is repeating an earlier instruction, and multitasking is "
+            "keeping three lists. In dynamic instruction a criterion changes, and in dynamic "
+            "environment the items do. Triggering is acting on a cue, and recursive reasoning is "
+            "building on definitions. Privacy is keeping a secret, personalization is minding "
+            "dislikes, and prioritization is settling a clash by rank.",
         ),
-        View("The three levels", "level"),
+        View(
+            "The three levels",
+            "level",
+            description="Finding an instruction again, following what changes, and choosing "
+            "between instructions that collide. Each pools three of the abilities.",
+        ),
         View(
             "Score by turn",
             overlays=("exponential",),
