@@ -92,9 +92,9 @@ def read(workspace: Workspace, wanted: Wanted, before: Scene | None) -> Scene | 
     if beside := wanted.beside:
         # A what-if may have been deleted since, which is no reason to show nothing.
         with suppress(HoldfastError):
-            sides.append(
-                play(replace(beside, conversation=beside.conversation or thread.conversation))
-            )
+            other = play(replace(beside, conversation=beside.conversation or thread.conversation))
+            if other.thread != thread:
+                sides.append(other)
 
     others = {replace(thread, setup=setup.name): setup.name for setup in run.plan.setups}
     for repeat in range(1, min(run.plan.repeats, _MOST_REPEATS) + 1):

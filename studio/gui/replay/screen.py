@@ -158,7 +158,8 @@ class ReplayScreen(Screen):
 
     def _toggle_together(self) -> None:
         assert self.scene is not None
-        wanted = self._wanted
+        # What is on show, since `_wanted` may still be loading and have other sides.
+        wanted = self.scene.wanted
         thread = self.scene.sides[self._side].thread if wanted.together else wanted.thread
         self._load(Wanted(wanted.run, thread, None, not wanted.together), self.transport.turn)
 
@@ -243,7 +244,7 @@ class ReplayScreen(Screen):
             self._go_to(near[-1 if backwards else 0])
             return
         start = wanted.thread
-        if self.scene and wanted.together:
+        if self.scene and wanted.together and wanted == self.scene.wanted:
             start = self.scene.sides[0 if backwards else -1].thread
         find = partial(self.workspace.replay.next_broken, wanted.run, start)
         found = await asyncio.to_thread(find, backwards=backwards)

@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox
 
+from studio.core.branch import WhatIf
 from studio.core.call import Thread
 from studio.core.model import RECORDED, Setup
 from studio.core.rule import Rule, RuleSet
@@ -205,6 +206,30 @@ def test_a_what_if_can_be_stopped_without_a_message(drive, workspace, chat_serve
     drive.click("Stop")
     drive.until(screen.panes[1].isHidden)
     assert drive.find("What if…") and not drive.errors()
+
+
+def test_a_double_click_beside_a_what_if_shows_the_runs_own_group(
+    drive, workspace, chat_server, replay
+):
+    make_run(workspace, live_setup(workspace, chat_server), chats=CHATS[:2])
+    calm = Thread("live", "calm")
+    drive.call(lambda: workspace.replay.what_if("first", calm, WhatIf(2, user="Again")))
+    screen = replay(setup="live", conversation="calm")
+    drive.choose("Side by side with", drive.find("Side by side with", QComboBox).itemText(3))
+    drive.settle()
+    assert screen.inspector.focus.played.branch
+    button = drive.find("All 2 together")
+    button.click()
+    button.click()
+    drive.settle()
+    assert [side.thread for side in screen.scene.sides] == [calm, Thread("live", "upset")]
+
+
+def test_a_conversation_is_not_put_beside_itself(drive, workspace, replay):
+    make_run(workspace)
+    screen = replay(setup="recorded", conversation="calm", beside="recorded")
+    assert [side.thread for side in screen.scene.sides] == [Thread("recorded", "calm")]
+    assert drive.find("Side by side with", QComboBox).currentText() == "Nothing"
 
 
 def test_back_returns_to_the_same_turn_and_pairing(drive, workspace, replay):
