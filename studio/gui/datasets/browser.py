@@ -51,6 +51,7 @@ class Browser(QWidget):
         self.search.searched.connect(lambda text: self._narrow(text=text))
         self._funnel = IconButton("funnel", "Filter", self._offer_filters)
         self._menu = QMenu(self)
+        self._menu.aboutToShow.connect(self._refill)
         self._chips, self._count = column(spacing=Space.XS), ElidedLabel("", "caption")
         self._finder.busy.connect(lambda busy: self._count.setText("Searching…") if busy else None)
         self.list = EntryList("Conversations", several=True)
@@ -150,13 +151,15 @@ class Browser(QWidget):
         self.open(self._name, EVERYTHING)
 
     def _offer_filters(self) -> None:
+        drop_down(self._menu, self._funnel)
+
+    def _refill(self) -> None:
         menu, summary = self._menu, self.summary
         empty(menu)
         if summary is None:
             menu.addAction("Still counting…").setEnabled(False)
         else:
             self._fill(menu, summary)
-        drop_down(menu, self._funnel)
 
     def _fill(self, menu: QMenu, summary: Summary) -> None:
         def branch(title: str, options: Callable[[], Iterable[tuple[str, dict[str, Any]]]]) -> None:
