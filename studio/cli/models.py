@@ -51,6 +51,7 @@ def list_models(as_json: AsJson = False) -> None:
     """The saved models. Contacts none of them."""
     with open_workspace() as workspace:
         found = [workspace.models.standing(model) for model in workspace.models.all()]
+        chosen = workspace.models.helper()
     if as_json:
         say_json(
             {
@@ -64,6 +65,7 @@ def list_models(as_json: AsJson = False) -> None:
                 "family": each.model.family,
                 "stage": each.model.stage,
                 "has_key": bool(each.key_place),
+                "helper": each.model == chosen,
             }
             for each in found
         )
@@ -74,7 +76,7 @@ def list_models(as_json: AsJson = False) -> None:
             ("model", "runs on", "key", "price"),
             (
                 (
-                    each.model.name,
+                    each.model.name + " (helper)" * (each.model == chosen),
                     each.where,
                     "needed" if each.needs_key else each.key_place or "none",
                     price_in_words(each.price),
@@ -140,6 +142,32 @@ def delete(model: Saved) -> None:
     """Delete a saved model. Its runs, files and key stay."""
     with open_workspace() as workspace:
         workspace.models.delete(model)
+
+
+@app.command()
+def helper(
+    spec: Annotated[
+        str | None, typer.Argument(metavar="SPEC", help=f"A saved model's name, or {FORMS}.")
+    ] = None,
+    clear: Annotated[bool, typer.Option("--clear", help="Go without a helper model.")] = False,
+) -> None:
+    """Show or choose the helper model, which reads prompts and judges."""
+    with open_workspace() as workspace:
+        models = workspace.models
+        if clear:
+            models.set_helper(None)
+        elif spec:
+            model, saved = models.resolve(spec), models.all()
+            if is_spec(spec):
+                free = names.unused(model.name, [each.name for each in saved])
+                same = (each for each in saved if each.whereabouts == model.whereabouts)
+                model = next(same, None) or models.add(replace(model, name=free))
+            models.set_helper(model.name)
+        chosen = models.helper()
+    if chosen:
+        say(f"The helper model is “{chosen.name}”: {chosen.whereabouts}.")
+    else:
+        say("There is no helper model. To choose one: holdfast models helper SPEC")
 
 
 @app.command()

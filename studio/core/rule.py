@@ -37,6 +37,8 @@ class Scope:
     """No longer from the turn where a rule with one of these ids first applies."""
     aside: str = ""
     """Score the answer to the aside of this name, and not the reply."""
+    whole: bool = False
+    """A judge reads the whole conversation once, and its verdict stands at a single turn."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -173,8 +173,9 @@ class Prompt(Dialog):
             unused.setParent(self)
             unused.hide()
         heading = [Label(title, "heading", wrap=True)] if title else []
+        self.button_row = row(STRETCH, *buttons)
         self.body = column(
-            *heading, *content, Space.XS, row(STRETCH, *buttons), spacing=Space.M, margin=Space.XL
+            *heading, *content, Space.XS, self.button_row, spacing=Space.M, margin=Space.XL
         )
         self.body.addStrut(width - 2 * Space.XL)
         self.body.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)

@@ -1,4 +1,4 @@
-"""The Models that a person has saved."""
+"""The Models that a person has saved, and which of them is the helper."""
 
 from studio.core.codec import from_json, to_json
 from studio.core.model import Model
@@ -20,7 +20,21 @@ def save(db: Database, model: Model) -> None:
 def rename(db: Database, name: str, new_name: str) -> None:
     """Keeps its place in the list. Follow it with `save`, in one transaction."""
     db.write("UPDATE models SET name = ? WHERE name = ?", [new_name, name])
+    db.write("UPDATE settings SET value = ? WHERE name = 'helper' AND value = ?", [new_name, name])
 
 
 def delete(db: Database, name: str) -> None:
     db.write("DELETE FROM models WHERE name = ?", [name])
+    db.write("DELETE FROM settings WHERE name = 'helper' AND value = ?", [name])
+
+
+def helper(db: Database) -> Model | None:
+    body = db.value(
+        "SELECT body FROM models JOIN settings ON value = models.name AND settings.name = 'helper'"
+    )
+    return from_json(Model, body) if body else None
+
+
+def set_helper(db: Database, name: str) -> None:
+    """An empty name is no helper."""
+    db.write("INSERT OR REPLACE INTO settings VALUES ('helper', ?)", [name])

@@ -73,6 +73,15 @@ class Models:
         models.delete(self._db, name)
         return model
 
+    def helper(self) -> Model | None:
+        """The one capable model that reads prompts and judges, unless a job is given another."""
+        return models.helper(self._db)
+
+    def set_helper(self, name: str | None) -> Model | None:
+        """Make a saved model the helper, or with None go without one."""
+        models.set_helper(self._db, "" if name is None else self.get(name).name)
+        return self.helper()
+
     def providers(self) -> tuple[Provider, ...]:
         return PROVIDERS
 

@@ -89,6 +89,8 @@ class Rules:
             self._catalog.validate(rule.scorer, rule.params)
         except HoldfastError as error:
             return str(error)
+        if scope.whole and (rule.scorer != JUDGE or scope.aside):
+            return "Only a judge can read a whole conversation. Choose the judge, or other turns."
         if 0 in (scope.first, scope.last) or rule.given < 1:
             return "Turns count from 1, and -1 is the last."
         if scope.last < scope.first and scope.first * scope.last > 0:

@@ -22,6 +22,7 @@ from studio.gui.widgets.panels import Fold
 from studio.gui.widgets.text import Label, tip
 
 _TURNS = {"Every turn": (1, -1), "The first turn": (1, 1), "The last turn": (-1, -1)}
+_WHOLE = "Once, for the whole conversation"
 _RANGE = "A range of turns"
 _MOST_TURNS = 9999
 
@@ -97,7 +98,7 @@ class ScopeForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._turns = named(QComboBox(), "Turns")
-        self._turns.addItems([*_TURNS, _RANGE])
+        self._turns.addItems([*_TURNS, _RANGE, _WHOLE])
         counting = "Turns count from 1. -1 is the last turn, and -2 the one before it."
         self._first = _spin("First turn", -_MOST_TURNS, counting)
         self._last = _spin("Last turn", -_MOST_TURNS, counting)
@@ -142,7 +143,7 @@ class ScopeForm(QWidget):
         scope = rule.scope
         self.blockSignals(True)
         matching = (name for name, ends in _TURNS.items() if ends == (scope.first, scope.last))
-        self._turns.setCurrentText(next(matching, _RANGE))
+        self._turns.setCurrentText(_WHOLE if scope.whole else next(matching, _RANGE))
         self._range.setVisible(self._turns.currentText() == _RANGE)
         self._first.setValue(scope.first)
         self._last.setValue(scope.last)
@@ -158,9 +159,12 @@ class ScopeForm(QWidget):
 
     def applied_to(self, rule: Rule) -> Rule:
         ends = _TURNS.get(self._turns.currentText(), (self._first.value(), self._last.value()))
+        whole = self._turns.currentText() == _WHOLE
+        if whole and not rule.scope.whole:
+            ends = (1, -1)
         when, once, until = (field.trigger() for field in self._triggers)
         rivals = self._overridden.ticked(), self._replaced.ticked()
-        scope = Scope(*ends, when, once, until, *rivals, rule.scope.aside)
+        scope = Scope(*ends, when, once, until, *rivals, rule.scope.aside, whole)
         return replace(rule, scope=scope, given=self._given.value())
 
 
