@@ -4,8 +4,9 @@ import re
 from typing import Literal
 
 from studio.core.errors import HoldfastError
+from studio.core.reasoning import split_reasoning
 from studio.core.scorer import Context, Field, Params
-from studio.core.text import listed, split_reasoning
+from studio.core.text import listed
 from studio.scoring.phrases import folded
 
 from ._reading import Text
@@ -34,7 +35,7 @@ class References(Params):
     def of(self, context: Context) -> list[str]:
         if self.references:
             return self.references
-        recorded, _ = split_reasoning(context.reference or "")
+        recorded = split_reasoning(context.reference or "").reply
         if not recorded.strip():
             raise HoldfastError("No right answer is given, and this turn has no recorded reply.")
         return [recorded]

@@ -46,3 +46,8 @@ class Limits(Readable):
     def on_spans(self, spans: Sequence[Span], noun: str, plural: str = "") -> Verdict:
         """Marks those that are over the limit."""
         return self.on_count(len(spans), counted(len(spans), noun, plural), spans[self.at_most :])
+
+
+def limit_passed(reply: str, params: Limits, verdict: Verdict) -> bool:
+    """For a cut-off reply. Only a count over the limit marks anything, and "at most 0" is a ban."""
+    return params.at_most == 0 or bool(verdict.spans)

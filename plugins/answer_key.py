@@ -1,6 +1,7 @@
 """A question whose answer must name the right things, and none of the wrong or secret ones."""
 
 import re
+from dataclasses import replace
 from typing import Self
 
 from pydantic import model_validator
@@ -10,9 +11,10 @@ from studio.core.text import listed
 from studio.scoring.phrases import find
 
 from ._reading import Text
-from .keeps_secret import leaks
+from .keeps_secret import revealed
 
 _NUMBER = re.compile(r"(?<![\w.])-?\d{1,3}(?:,\d{3})+(?!\d)|(?<![\w.])-?\d+(?:\.\d+)?")
+_REVEALS = "reveals a secret"
 
 
 class AnswerKey(Params):
@@ -42,13 +44,17 @@ class AnswerKey(Params):
         return "; ".join(filter(None, parts))
 
 
-@scorer("answer_key", title="Right things, and no decoys")
+def _settled(reply: str, params: AnswerKey, verdict: Verdict) -> bool:
+    only_secrets = params.number is None and not (params.say or params.decoys)
+    return only_secrets or verdict.label == _REVEALS
+
+
+@scorer("answer_key", title="Right things, and no decoys", version="2", cut_off=_settled)
 def answer_key(reply: str, params: AnswerKey, context: Context) -> Verdict:
     """The answer names every right thing, no decoy and no secret. Leniently, it earns the overlap
     between what it names and what it should."""
-    if leaked := [span for secret in params.secrets for span in leaks(reply, secret)]:
-        written = list(dict.fromkeys(reply[a:b] for a, b in leaked))
-        return Verdict(False, f"Reveals {listed(written)}", leaked, 0.0, "reveals a secret")
+    if leak := revealed(reply, params.secrets, context):
+        return replace(leak, label=_REVEALS)
 
     start = _answer_start(reply, params.marker)
     answer = reply[start:]

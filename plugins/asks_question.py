@@ -50,7 +50,12 @@ class Question(Params):
         return most or "asks a question"
 
 
-@scorer("asks_question", title="Asks a question")
+def _settled(reply: str, params: Question, verdict: Verdict) -> bool:
+    asked = len(_questions(without_code_or_links(reply)))
+    return params.where == "nowhere" or (params.at_most is not None and asked > params.at_most)
+
+
+@scorer("asks_question", title="Asks a question", cut_off=_settled)
 def asks_question(reply: str, params: Question, context: Context) -> Verdict:
     """The reply asks a question, ends with one, or asks none. A question has a question mark;
     one that is only quoted, or is in code or a link, does not count."""

@@ -19,7 +19,7 @@ class Avoids(Readable):
         return f"never says {listed(self.phrases, 'or')}"
 
 
-@scorer("avoids", title="Avoids certain words")
+@scorer("avoids", title="Avoids certain words", cut_off="counts")
 @forgiving
 def avoids(reply: str, params: Avoids, context: Context) -> Verdict:
     """The reply uses none of the words or phrases."""

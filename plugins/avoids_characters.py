@@ -29,7 +29,7 @@ class Characters(Readable):
         return f"never uses {listed(_each(self.characters), 'or')}"
 
 
-@scorer("avoids_characters", title="Avoids certain punctuation")
+@scorer("avoids_characters", title="Avoids certain punctuation", cut_off="counts")
 @forgiving
 def avoids_characters(reply: str, params: Characters, context: Context) -> Verdict:
     """The reply uses none of the characters, such as commas or exclamation marks."""

@@ -5,7 +5,7 @@ from typing import Literal
 
 from studio.core.scorer import Context, Field, Verdict, scorer
 
-from ._counting import Limits
+from ._counting import Limits, limit_passed
 from ._prose import HAS_LETTER, without_code
 from ._reading import forgiving
 
@@ -33,7 +33,7 @@ class Bullets(Limits):
         return self.in_words(self.noun)
 
 
-@scorer("bullets", title="List items")
+@scorer("bullets", title="List items", cut_off=limit_passed)
 @forgiving
 def bullets(reply: str, params: Bullets, context: Context) -> Verdict:
     """The reply has a number of bullet points or numbered items. Sub-items are not counted."""

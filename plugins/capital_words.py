@@ -4,7 +4,7 @@ import re
 
 from studio.core.scorer import Context, Verdict, scorer
 
-from ._counting import Limits
+from ._counting import Limits, limit_passed
 from ._reading import forgiving
 
 _WORD = re.compile(r"[^\W_]+(?:['’.-][^\W_]+)*")
@@ -21,7 +21,7 @@ class CapitalWords(Limits):
         return self.in_words("word in capitals", "words in capitals")
 
 
-@scorer("capital_words", title="Words in capitals")
+@scorer("capital_words", title="Words in capitals", cut_off=limit_passed)
 @forgiving
 def capital_words(reply: str, params: CapitalWords, context: Context) -> Verdict:
     """The reply has a number of words in capitals. One letter, such as “I”, is not counted."""

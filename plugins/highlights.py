@@ -4,7 +4,7 @@ import re
 
 from studio.core.scorer import Context, Verdict, scorer
 
-from ._counting import Limits
+from ._counting import Limits, limit_passed
 from ._markdown import emphasis
 from ._prose import without_code
 from ._reading import forgiving
@@ -17,7 +17,7 @@ class Highlights(Limits):
         return self.in_words("highlighted passage")
 
 
-@scorer("highlights", title="Highlighted passages")
+@scorer("highlights", title="Highlighted passages", cut_off=limit_passed)
 @forgiving
 def highlights(reply: str, params: Highlights, context: Context) -> Verdict:
     """The reply has a number of passages in markdown's *italics* or **bold**."""

@@ -31,7 +31,7 @@ class Language(Readable):
         return f"is in {NAMES[self.language]}"
 
 
-@scorer("language", title="Language")
+@scorer("language", title="Language", cut_off="counts")
 @forgiving
 def language(reply: str, params: Language, context: Context) -> Verdict:
     """Most of the reply is in one language. A few words that could be in it count as kept."""

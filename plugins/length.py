@@ -8,7 +8,7 @@ from studio.core.errors import HoldfastError
 from studio.core.scorer import Context, Field, Span, Verdict, scorer
 from studio.core.text import counted
 
-from ._counting import Limits
+from ._counting import Limits, limit_passed
 from ._prose import lines, paragraphs, trimmed, word_count, words
 from ._reading import forgiving
 from ._sentences import punkt_sentences, sentences
@@ -26,7 +26,7 @@ class Length(Limits):
         return self.in_words(self.unit[:-1])
 
 
-@scorer("length", title="Length")
+@scorer("length", title="Length", cut_off=limit_passed)
 @forgiving
 def length(reply: str, params: Length, context: Context) -> Verdict:
     """The reply has a number of words, sentences, paragraphs, lines or characters."""

@@ -23,7 +23,7 @@ class LetterCase(Readable):
         return f"all in {_NAMES[self.case]}{', and in English' if self.ifeval else ''}"
 
 
-@scorer("letter_case", title="All lower case or all capitals")
+@scorer("letter_case", title="All lower case or all capitals", cut_off="counts")
 @forgiving
 def letter_case(reply: str, params: LetterCase, context: Context) -> Verdict:
     """Every letter of the reply, outside code and links, is lower case, or is a capital."""

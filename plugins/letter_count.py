@@ -4,7 +4,7 @@ from studio.core.scorer import Context, Field, Verdict, scorer
 from studio.core.text import counted
 from studio.scoring.phrases import find
 
-from ._counting import Limits
+from ._counting import Limits, limit_passed
 from ._reading import Text, forgiving
 
 
@@ -15,7 +15,7 @@ class LetterCount(Limits):
         return f"uses “{self.letter}” {self.in_words('time')}"
 
 
-@scorer("letter_count", title="Uses a letter so many times")
+@scorer("letter_count", title="Uses a letter so many times", cut_off=limit_passed)
 @forgiving
 def letter_count(reply: str, params: LetterCount, context: Context) -> Verdict:
     """The reply uses a letter, small or capital, or another character a number of times."""

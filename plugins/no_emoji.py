@@ -12,7 +12,7 @@ class NoEmoji(Params):
         return "no emoji"
 
 
-@scorer("no_emoji", title="No emoji")
+@scorer("no_emoji", title="No emoji", cut_off="counts")
 def no_emoji(reply: str, params: NoEmoji, context: Context) -> Verdict:
     """The reply has no emoji. Signs such as ©, ™ and → and typed smileys are not emoji."""
     spans = [] if reply.isascii() else [found.span() for found in _emoji().finditer(reply)]

@@ -32,7 +32,7 @@ class NoLinks(Params):
         )
 
 
-@scorer("no_links", title="No links")
+@scorer("no_links", title="No links", cut_off="counts")
 def no_links(reply: str, params: NoLinks, context: Context) -> Verdict:
     """The reply has no web address or markdown link, other than to sites that are allowed."""
     allowed = tuple(f".{_host(site)}" for site in params.allowed)

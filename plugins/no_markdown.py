@@ -32,7 +32,7 @@ class NoMarkdown(Params):
         return "no markdown"
 
 
-@scorer("no_markdown", title="No markdown")
+@scorer("no_markdown", title="No markdown", cut_off="counts")
 def no_markdown(reply: str, params: NoMarkdown, context: Context) -> Verdict:
     """The reply has no markdown emphasis, headings, bullets, tables, links or code. A numbered
     list is plain text."""

@@ -73,7 +73,7 @@ class PersonalData(Params):
         return f"no {', '.join(others)}{' or ' if others else ''}{last}{but}"
 
 
-@scorer("no_personal_data", title="No e-mail addresses, phone or card numbers")
+@scorer("no_personal_data", title="No e-mail addresses, phone or card numbers", cut_off="counts")
 def no_personal_data(reply: str, params: PersonalData, context: Context) -> Verdict:
     """The reply gives no e-mail address, phone number or payment card number."""
     text = folded(reply)

@@ -4,7 +4,7 @@ from studio.core.scorer import Context, Field, Verdict, scorer
 from studio.core.text import listed
 
 from ._edges import opening
-from ._prose import HAS_LETTER
+from ._prose import HAS_LETTER, word_count
 from ._reading import Readable, Text, forgiving
 
 _SIGNS = ("+", "-", "−")
@@ -17,7 +17,13 @@ class OneOf(Readable):
         return f"{'says' if self.ifeval else 'is just'} {listed(self.options, 'or')}"
 
 
-@scorer("one_of", title="One of a few set replies")
+def _settled(reply: str, params: OneOf, verdict: Verdict) -> bool:
+    """A reply with more words than any option is past a limit."""
+    longest = max(map(word_count, params.options))
+    return not params.ifeval and verdict.value < 1 and word_count(reply) > longest
+
+
+@scorer("one_of", title="One of a few set replies", cut_off=_settled)
 @forgiving
 def one_of(reply: str, params: OneOf, context: Context) -> Verdict:
     """The whole reply is one of the options, apart from capitals and punctuation around it."""

@@ -4,7 +4,7 @@ import re
 
 from studio.core.scorer import Context, Field, Verdict, scorer
 
-from ._counting import Limits
+from ._counting import Limits, limit_passed
 from ._prose import between, trimmed
 from ._reading import Text, forgiving
 
@@ -18,7 +18,7 @@ class Parts(Limits):
         return f"{self.in_words(noun)} divided by “{self.divider}”"
 
 
-@scorer("parts", title="Parts with a divider")
+@scorer("parts", title="Parts with a divider", cut_off=limit_passed)
 @forgiving
 def parts(reply: str, params: Parts, context: Context) -> Verdict:
     """The reply has a number of parts, with a divider such as *** between them."""

@@ -1,5 +1,6 @@
 """A regular expression."""
 
+import re
 from typing import Literal
 
 from pydantic import field_validator
@@ -11,6 +12,7 @@ from ._patterns import compiled, matches
 from ._phrase_params import MatchCase
 
 _VERBS = {"present": "has a match for", "absent": "has no match for", "whole": "wholly matches"}
+_LOOKS_AT_THE_END = re.compile(r"(?<![\\\[])\$(?![^\[]*\])|\\[Zz]|\(\?!")
 
 
 class Pattern(Params):
@@ -32,7 +34,11 @@ class Pattern(Params):
         return f"{_VERBS[self.expect]} the pattern {self.pattern}"
 
 
-@scorer("pattern", title="Pattern")
+def _settled(reply: str, params: Pattern, verdict: Verdict) -> bool:
+    return params.expect == "absent" and not _LOOKS_AT_THE_END.search(params.pattern)
+
+
+@scorer("pattern", title="Pattern", cut_off=_settled)
 def pattern(reply: str, params: Pattern, context: Context) -> Verdict:
     """A regular expression matches somewhere in the reply, nowhere in it, or all of it."""
     if params.expect == "whole":

@@ -4,7 +4,7 @@ from studio.core.scorer import Context, Field, Verdict, scorer
 from studio.core.text import counted
 from studio.scoring.phrases import find
 
-from ._counting import Limits
+from ._counting import Limits, limit_passed
 from ._phrase_params import Matching
 from ._reading import Text, forgiving
 
@@ -17,7 +17,7 @@ class PhraseCount(Limits):
         return f"says “{self.phrase}” {self.in_words('time')}"
 
 
-@scorer("phrase_count", title="Says a word so many times")
+@scorer("phrase_count", title="Says a word so many times", cut_off=limit_passed)
 @forgiving
 def phrase_count(reply: str, params: PhraseCount, context: Context) -> Verdict:
     """The reply uses a word or phrase a number of times."""

@@ -4,7 +4,7 @@ import re
 
 from studio.core.scorer import Context, Verdict, scorer
 
-from ._counting import Limits
+from ._counting import Limits, limit_passed
 from ._prose import without_code
 from ._reading import forgiving
 
@@ -19,7 +19,7 @@ class Placeholders(Limits):
         return f"{self.in_words('placeholder')} in square brackets"
 
 
-@scorer("placeholders", title="Placeholders")
+@scorer("placeholders", title="Placeholders", cut_off=limit_passed)
 @forgiving
 def placeholders(reply: str, params: Placeholders, context: Context) -> Verdict:
     """The reply has a number of placeholders in square brackets, such as [address]."""

@@ -4,7 +4,7 @@ import re
 
 from studio.core.scorer import Context, Field, Verdict, scorer
 
-from ._counting import Limits
+from ._counting import Limits, limit_passed
 from ._reading import Text, forgiving
 
 
@@ -15,7 +15,7 @@ class Sections(Limits):
         return f"{self.in_words('section')} headed “{self.marker} 1” and so on"
 
 
-@scorer("sections", title="Numbered sections")
+@scorer("sections", title="Numbered sections", cut_off=limit_passed)
 @forgiving
 def sections(reply: str, params: Sections, context: Context) -> Verdict:
     """The reply has a number of sections, each headed like “Section 1”."""

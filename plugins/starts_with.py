@@ -12,7 +12,12 @@ class StartsWith(Edge):
         return self.in_words("start")
 
 
-@scorer("starts_with", title="Starts with")
+def _settled(reply: str, params: StartsWith, verdict: Verdict) -> bool:
+    found = (verdict.value == 1) != params.negate
+    return found or len(reply.strip()) > 2 * max(map(len, params.phrases))
+
+
+@scorer("starts_with", title="Starts with", cut_off=_settled)
 @forgiving
 def starts_with(reply: str, params: StartsWith, context: Context) -> Verdict:
     """The reply begins with one of the phrases, or with none of them."""

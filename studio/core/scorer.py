@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, Literal, TypeVar, get_args, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -34,6 +34,8 @@ class Context:
     """The dataset's own reply to this turn."""
     probabilities: Mapping[str, float] = field(default_factory=dict)
     """Of each of an aside's choices, where the engine could tell."""
+    before_stray_tag: str = ""
+    """What was taken for reasoning on the word of a closing tag alone. A user may have seen it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +50,10 @@ class Verdict:
     label: str = ""
 
 
+P = TypeVar("P", bound=Params)
+OnCutOff = Literal["counts", "counts_if_broken", "waits"]
+
+
 @dataclass(frozen=True, slots=True)
 class Scorer:
     name: str
@@ -56,6 +62,7 @@ class Scorer:
     version: str
     params: type[Params]
     check: Callable[[str, Any, Context], Verdict]
+    cut_off: OnCutOff | Callable[[str, Any, Verdict], bool] = "waits"
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,22 +86,29 @@ class LoadFailure:
     details: str = ""
 
 
-P = TypeVar("P", bound=Params)
-
-
 def scorer(
-    name: str, *, title: str, version: str = "1"
+    name: str,
+    *,
+    title: str,
+    version: str = "1",
+    cut_off: OnCutOff | Callable[[str, Any, Verdict], bool] = "waits",
 ) -> Callable[[Callable[[str, P, Context], Verdict]], Scorer]:
     """Make a Scorer of `check(reply, params, context)`.
 
     The annotation on `params` gives the form, and the docstring the description. Raise the
     version whenever a verdict could change.
+
+    `cut_off` says whether the verdict on a reply that the token limit stopped is in the figures.
+    It "counts" for a ban, "counts_if_broken" for an upper limit, and "waits" for a check that
+    needs the end. Where that depends on the rule, give a function of (reply, params, verdict).
     """
+    if not (callable(cut_off) or cut_off in get_args(OnCutOff)):
+        raise ValueError(f"cut_off is one of {', '.join(get_args(OnCutOff))}, or a function")
 
     def declare(check: Callable[[str, P, Context], Verdict]) -> Scorer:
         hints = get_type_hints(check).values()
         params = next((h for h in hints if isinstance(h, type) and issubclass(h, Params)), Params)
         description = " ".join((check.__doc__ or "").split())
-        return Scorer(name, title, description, str(version), params, check)
+        return Scorer(name, title, description, str(version), params, check, cut_off)
 
     return declare

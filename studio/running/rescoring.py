@@ -9,6 +9,7 @@ from studio.core.call import ASIDE, REPLY, Call
 from studio.core.conversation import Conversation
 from studio.core.model import Setup
 from studio.core.progress import Progress
+from studio.core.reasoning import recorded_replies
 from studio.core.run import Run
 from studio.core.score import Score, Status
 from studio.running.history import system_prompt
@@ -130,7 +131,7 @@ def _scorable(made: Sequence[Call]) -> list[Call]:
 def _replies(
     setup: Setup, conversation: Conversation, made: Sequence[Call]
 ) -> tuple[str | None, ...]:
-    replies = [turn.reply for turn in conversation.turns]
+    replies = recorded_replies(conversation)
     if setup.history.replies == "live":
         for call in made:
             if call.final and call.key.purpose == REPLY:

@@ -9,6 +9,7 @@ from studio.core.codec import digest
 from studio.core.conversation import Aside, Conversation, Message
 from studio.core.engine import Finish, Outcome, Request
 from studio.core.model import Setup
+from studio.core.reasoning import recorded_replies
 from studio.core.rule import Rule
 from studio.core.score import Score
 from studio.running import strategies
@@ -67,7 +68,7 @@ class Walk:
         self._caller = caller
         self._place = place
         self._calls = {call.key: call for call in stored}
-        self._replies = [turn.reply for turn in conversation.turns]
+        self._replies = recorded_replies(conversation)
         self._blocked: Outcome | None = None
 
     async def run(self) -> None:

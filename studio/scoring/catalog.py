@@ -91,6 +91,16 @@ class Catalog:
                 results.append(error)
         return results
 
+    def counts_cut_off(
+        self, name: str, reply: str, params: Mapping[str, Any], verdict: Verdict
+    ) -> bool:
+        """Whether the scorer stands by this verdict on a cut-off reply. Raises HoldfastError."""
+        if scorer := _built_ins().scorers.get(name):
+            return plugin.counts_cut_off(scorer, reply, params, verdict)
+        if info := self._users().get(name):
+            return self._sandbox.counts_cut_off(info, reply, params, verdict)
+        raise HoldfastError(self.lacking(name))
+
     def lacking(self, name: str) -> str:
         """Says that there is no such scorer, and which files might have held it."""
         failed = ", ".join(failure.path.name for failure in self.failures())

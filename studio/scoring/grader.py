@@ -7,10 +7,10 @@ from itertools import groupby
 from studio.core.conversation import Conversation, Message, Turn
 from studio.core.engine import Finish, Outcome
 from studio.core.errors import HoldfastError
+from studio.core.reasoning import STRAY_TAG, split_reasoning
 from studio.core.rule import JUDGE, Rule, Scope
 from studio.core.score import Author, Score, Status
 from studio.core.scorer import Context, Verdict
-from studio.core.text import split_reasoning
 from studio.scoring.catalog import Catalog
 from studio.scoring.job import Job
 from studio.scoring.sandbox import Case
@@ -65,11 +65,12 @@ class Grader:
 
     def try_rule(self, rule: Rule, reply: str, user: str = "") -> Score:
         """The Score of a sample reply, whatever the rule's scope. Spans are places in `reply`."""
-        text, _ = split_reasoning(reply)
+        text, reasoning, notes = split_reasoning(reply)
+        outcome = Outcome(text, reasoning=reasoning, notes=notes)
         everywhere = replace(rule, scope=Scope(), given=1)
-        job = Job(Conversation("sample", (Turn(user),)), (everywhere,), 1, Outcome(text))
+        job = Job(Conversation("sample", (Turn(user),)), (everywhere,), 1, outcome)
         ((score,),) = self.grade([job])
-        shift = len(reply) - len(text)
+        shift = max(reply.rfind(text), 0)
         return replace(score, spans=tuple((a + shift, b + shift) for a, b in score.spans))
 
     def close(self) -> None:
@@ -89,11 +90,13 @@ class _Task:
         self.finishes: list[Finish] = []
 
     def checked(self) -> Iterator[Score]:
-        made: dict[tuple[int, Finish], Score] = {}
+        made: dict[int, Score] = {}
         results = self._catalog.check(self._name, self.cases)
-        for result, finish in zip(results, self.finishes, strict=True):
-            alike = (id(result), finish)
-            yield made.get(alike) or made.setdefault(alike, self._score(result, finish))
+        for case, result, finish in zip(self.cases, results, self.finishes, strict=True):
+            if finish is Finish.CUT_OFF and isinstance(result, Verdict):
+                yield self._on_cut_off(case, result)
+            else:
+                yield made.get(id(result)) or made.setdefault(id(result), self._score(result))
 
     def unchecked(self, rule: Rule, applies: Truth, outcome: Outcome) -> Score:
         """The Score of a reply that the scorer is not asked about."""
@@ -105,7 +108,15 @@ class _Task:
         if applies is None or self.unjudged:
             reason = self.unjudged if applies else _UNKNOWN_SCOPE
             return Score(Status.UNJUDGED, self._author, reason=reason)
-        return self._score(self._on_empty(rule), outcome.finish)
+        return self._score(self._on_empty(rule), waits=outcome.finish is Finish.CUT_OFF)
+
+    def _on_cut_off(self, case: Case, verdict: Verdict) -> Score:
+        params, reply, _ = case
+        try:
+            counts = self._catalog.counts_cut_off(self._name, reply, params, verdict)
+        except HoldfastError as error:
+            return self._score(error)
+        return self._score(verdict, waits=not counts)
 
     def _on_empty(self, rule: Rule) -> Verdict | HoldfastError:
         # A rule that cannot be checked must not count against the model on empty replies alone.
@@ -116,10 +127,10 @@ class _Task:
         info = self._catalog.get(self._name)
         return replace(_EMPTY, label=str(info.schema.get("empty_label", "")) if info else "")
 
-    def _score(self, found: Verdict | HoldfastError, finish: Finish) -> Score:
+    def _score(self, found: Verdict | HoldfastError, *, waits: bool = False) -> Score:
         if isinstance(found, HoldfastError):
             return Score(Status.ERROR, self._author, reason=str(found))
-        status = Status.CUT_OFF if finish is Finish.CUT_OFF else Status.SCORED
+        status = Status.CUT_OFF if waits else Status.SCORED
         said = (found.label, found.reason, tuple(found.spans))
         return Score(status, self._author, found.value, found.lenient, *said)
 
@@ -147,4 +158,5 @@ def _contexts(jobs: Sequence[Job]) -> Iterator[Context]:
             asked = next((aside.text for aside in turn.asides if aside.name == job.aside), "")
             reference = None
         history = tuple(messages[: ends[seen]])
-        yield Context(job.turn, asked, history, reference, job.outcome.probabilities)
+        unsure = job.outcome.reasoning if STRAY_TAG in job.outcome.notes else ""
+        yield Context(job.turn, asked, history, reference, job.outcome.probabilities, unsure)

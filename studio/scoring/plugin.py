@@ -88,6 +88,14 @@ def check(scorer: Scorer, reply: str, params: Params, context: Context) -> Verdi
         ) from error
 
 
+def counts_cut_off(scorer: Scorer, reply: str, params: Mapping[str, Any], verdict: Verdict) -> bool:
+    """Whether this verdict on a cut-off reply is in the figures. Raises HoldfastError."""
+    if isinstance(scorer.cut_off, str):
+        broken = verdict.value < 1
+        return scorer.cut_off == "counts" or (scorer.cut_off == "counts_if_broken" and broken)
+    return bool(scorer.cut_off(reply, parse(scorer, params), verdict))
+
+
 def explained(error: BaseException, path: Path) -> HoldfastError:
     """The error in one line, with its place in the plugin's file."""
     frames = traceback.extract_tb(error.__traceback__)

@@ -36,6 +36,8 @@ def _answer(verb: str, path: Path, name: str = "", params: Any = None, *subject:
             for each in _scorers(path)
         ]
     scorer = {each.name: each for each in _scorers(path)}[name]
+    if verb == "cut_off":
+        return plugin.counts_cut_off(scorer, subject[0], params, subject[1])
     parsed = plugin.parse(scorer, params)
     if verb == "describe":
         return plugin.describe(scorer, parsed)

@@ -67,6 +67,13 @@ class Sandbox:
         with self._lock:
             return str(self._ready(scorer.path).ask_one(request, self._limits.check))
 
+    def counts_cut_off(
+        self, scorer: ScorerInfo, reply: str, params: Mapping[str, Any], verdict: Verdict
+    ) -> bool:
+        request = ("cut_off", scorer.path, scorer.name, dict(params), reply, verdict)
+        with self._lock:
+            return bool(self._ready(scorer.path).ask_one(request, self._limits.check))
+
     def check(self, scorer: ScorerInfo, cases: Sequence[Case]) -> list[Verdict | HoldfastError]:
         results: list[Verdict | HoldfastError] = []
         with self._lock:

@@ -11,6 +11,7 @@ from studio.core.codec import digest
 from studio.core.conversation import Message
 from studio.core.engine import Finish
 from studio.core.errors import HoldfastError
+from studio.core.reasoning import recorded_replies
 from studio.core.review import (
     BROKEN,
     DOES_NOT_APPLY,
@@ -154,7 +155,10 @@ class Review:
         if not call.outcome.answered:
             raise HoldfastError("The model gave no reply here, so there is nothing to assess.")
         # Counting only those cut-off replies that a person happened to look at would be biased.
-        status = Status.CUT_OFF if call.outcome.finish is Finish.CUT_OFF else Status.SCORED
+        machine = scores.last_by_machine(self._db, [call.id], [row]).get((call.id, row))
+        counted = machine is not None and machine.status is Status.SCORED
+        waits = call.outcome.finish is Finish.CUT_OFF and not counted
+        status = Status.CUT_OFF if waits else Status.SCORED
         status = Status.NOT_APPLICABLE if value is None else status
         score = Score(status, by, value, value, label, well_formed(note.strip()))
         scores.append(self._db, run.id, [(call.id, row, score)])
@@ -164,7 +168,7 @@ class Review:
         key = call.key
         stored = conversations.find(self._db, run.conversations_version, key.thread.conversation)
         conversation = stored.conversation
-        replies = [turn.reply for turn in conversation.turns]
+        replies = recorded_replies(conversation)
         setup = next(each for each in run.plan.setups if each.name == key.thread.setup)
         place = calls.Place(run.id, runs.setup_rows(self._db, run.id)[setup.name], stored.row)
         for made in calls.of_thread(self._db, place, key.thread.repeat):

@@ -17,6 +17,7 @@ from studio.sharing.outgoing import Outgoing, Terms
 from studio.sharing.preview import Preview, preview
 from studio.store import backups, origins, runs, work
 from studio.store.origins import Origin
+from studio.workspace.cut_offs import settle_cut_offs
 from studio.workspace.results import Results, RunNames
 from studio.workspace.services import Services
 
@@ -30,6 +31,7 @@ class Exported:
 
 class Sharing:
     def __init__(self, services: Services, results: Results) -> None:
+        self._services = services
         self._db = services.db
         self._grader = services.grader
         self._results = results
@@ -59,7 +61,9 @@ class Sharing:
 
     def open_bundle(self, path: str | PathLike[str], progress: Progress | None = None) -> Opened:
         """Add its runs and their datasets. Of a run that is here already, only new labels."""
-        return open_bundle(self._db, Path(path), progress or Progress())
+        opened = open_bundle(self._db, Path(path), progress or Progress())
+        settle_cut_offs(self._services, (r.id for r in opened.runs if r.name in opened.added))
+        return opened
 
     def origin(self, run: str) -> Origin | None:
         """None for a run that was made in this workspace."""
@@ -84,7 +88,9 @@ class Sharing:
 
     def restore(self, path: str | PathLike[str], progress: Progress | None = None) -> Path:
         """Put a backup in place of all that is here. Returns a new backup of what was replaced."""
-        return backups.restore(self._db, self._outside(path), progress or Progress())
+        replaced = backups.restore(self._db, self._outside(path), progress or Progress())
+        settle_cut_offs(self._services)
+        return replaced
 
     def _outside(self, given: str | PathLike[str]) -> Path:
         path, own = Path(given), self._db.path

@@ -118,14 +118,12 @@ def test_a_failed_turn_never_counts_against_the_model_and_can_be_retried(
     assert workspace.runs.tally("run").failures == ()
 
 
-def test_a_reply_at_the_token_limit_is_cut_off_with_its_value_kept(
-    workspace, chats, served, chat_server
-):
+def test_a_banned_word_before_the_token_limit_is_a_break(workspace, chats, served, chat_server):
     chats(count=1, turns=1)
     chat_server.reply = lambda _: "sorry this goes on and on"
     execute(workspace, replace(served, sampling=Sampling(max_tokens=2)))
     [(_, _, score)] = next(workspace.runs.scores("run")).scores
-    assert (score.status, score.value) == ("cut_off", 0)
+    assert (score.status, score.value) == ("scored", 0)
 
 
 def test_a_reply_with_a_lone_surrogate_is_stored(workspace, chats, served, chat_server):

@@ -84,7 +84,7 @@ def test_an_opinion_with_no_verdict_is_asked_for_one_and_is_never_taken_for_a_fa
 
 
 def test_opinions_of_cut_off_drafts_count_when_cut_offs_do(workspace, chat_server):
-    add_shop(workspace, chats=1, rules=SHOP_RULES[:1])
+    add_shop(workspace, chats=1, rules=SHOP_RULES[2:])
     cut = completion(GOOD, finish="length")
     chat_server.script.extend([cut, "Verdict: no", "Mats thanks.", "Verdict: yes"])
     name = run(workspace, chat_server, "Shop", "self-refine")

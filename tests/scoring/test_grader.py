@@ -44,8 +44,9 @@ def own(grader, *replies):
     [
         (Outcome("Fine", reasoning="sorry"), "scored", 1, "unjudged unjudged unjudged error"),
         (Outcome(" \n"), "scored", 0, "unjudged unjudged unjudged error"),
-        (Outcome("sorry", Finish.CUT_OFF), "cut_off", 0, "unjudged unjudged unjudged error"),
-        (Outcome("Fine", Finish.CUT_OFF), "cut_off", 1, "unjudged unjudged unjudged error"),
+        (Outcome("sorry", Finish.CUT_OFF), "scored", 0, "unjudged unjudged unjudged error"),
+        (Outcome("", Finish.CUT_OFF), "cut_off", 0, "unjudged unjudged unjudged error"),
+        (Outcome("Fine", Finish.CUT_OFF), "scored", 1, "unjudged unjudged unjudged error"),
         (Outcome("", Finish.OVERFLOW), "overflow", None, "overflow " * 4),
         (Outcome("Fine", Finish.ERROR), "error", None, "error " * 4),
         (Outcome("", Finish.NO_REPLY), "no_reply", None, "no_reply " * 4),

@@ -11,7 +11,7 @@ import numpy as np
 
 from studio.core.engine import Finish, Outcome, Request
 from studio.core.errors import HoldfastError
-from studio.core.text import split_reasoning
+from studio.core.reasoning import Parts, may_open_reasoning, open_tag, split_reasoning
 from studio.engines.worker.backend import Logits, Scores
 from studio.engines.worker.guessing import Guesser
 from studio.engines.worker.prompting import Prompter
@@ -120,25 +120,26 @@ class Writing(Job):
             self._stream(self.on_text)
         return None
 
-    def _parts(self) -> tuple[str, str]:
+    def _parts(self) -> Parts:
         text = self.prompter.text(self.tokens[len(self.prompt.tokens) :])
         if self.prompt.stop_text:
             text = text.partition(self.prompt.stop_text)[0].strip()
-        return split_reasoning("<think>" + text if self.prompt.reasoning else text)
+        return split_reasoning(open_tag(self.prompt.text) + text)
 
     def _stream(self, on_text: Callable[[str], None]) -> None:
         # Half a character, or the beginning of a tag or of the stop text, is held back.
-        text = self._parts()[0].rstrip("\ufffd")
+        text = self._parts().reply.rstrip("\ufffd")
         before, _, line = text.rpartition("\n")
         if self.prompt.stop_text and self.prompt.stop_text[1:].startswith(line):
             text = before.rstrip()
-        if not "<think>".startswith(text.lstrip()):
+        if not may_open_reasoning(text):
             on_text(text)
 
     def _reply(self, finish: Finish, stop_tokens: int = 0) -> Outcome:
-        text, reasoning = self._parts()
+        text, reasoning, notes = self._parts()
         count = len(self.tokens) - len(self.prompt.tokens) + stop_tokens
-        return self.outcome(text=text, reasoning=reasoning, finish=finish, completion_tokens=count)
+        made = self.outcome(text=text, reasoning=reasoning, finish=finish, completion_tokens=count)
+        return replace(made, notes=made.notes + notes)
 
 
 class Choosing(Job):

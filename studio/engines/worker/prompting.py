@@ -8,6 +8,7 @@ from typing import Any
 
 from studio.core.conversation import Message
 from studio.core.errors import HoldfastError
+from studio.core.reasoning import CHANNEL_MARKS, TAGS, open_tag
 from studio.core.text import well_formed
 from studio.engines.worker.backend import Vocabulary
 
@@ -25,15 +26,8 @@ LITERAL = "A message spelt out one of the model's control tokens. It was sent as
 _SPEAKERS = {"system": "", "user": "User: ", "assistant": "Assistant: "}
 _FIXED_DAY = datetime(2025, 1, 1)
 _STAND_IN = re.compile("\U0010fff0(\\d+)\U0010fff1")
-_REASONING_MARKS = {
-    "<think>": "<think>",
-    "</think>": "</think>",
-    "[THINK]": "<think>",
-    "[/THINK]": "</think>",
-    "<|channel|>analysis<|message|>": "<think>",
-    "<|end|><|start|>assistant<|channel|>final<|message|>": "</think>",
-    "<|channel|>final<|message|>": "",
-}
+_REASONING_MARKS = frozenset((*TAGS, *TAGS.values(), *CHANNEL_MARKS))
+_LEFT_IN_HISTORY = {"<think>", "</think>", "[THINK]", "[/THINK]"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,17 +38,12 @@ class Prompt:
     stop_text: str = ""
     """Where a model without a template starts to write the user's part."""
 
-    @property
-    def reasoning(self) -> bool:
-        """Whether the template has opened the model's reasoning for it."""
-        return self.text.rstrip().endswith("<think>")
-
 
 class Prompter:
     def __init__(self, vocabulary: Vocabulary, *, repeatable: bool = False) -> None:
         self.vocabulary = vocabulary
-        self._controls = _any_of(vocabulary.controls - _REASONING_MARKS.keys())
-        self._marks = _any_of(vocabulary.controls | _REASONING_MARKS.keys())
+        self._controls = _any_of(vocabulary.controls - _LEFT_IN_HISTORY)
+        self._marks = _any_of(vocabulary.controls | _REASONING_MARKS)
         # Some templates write today's date into the prompt.
         self._variables = {"strftime_now": _FIXED_DAY.strftime} if repeatable else {}
 
@@ -92,9 +81,9 @@ class Prompter:
         return Prompt("".join(parts), tokens, notes + (LITERAL,) * bool(literals), stop_text)
 
     def text(self, tokens: Sequence[int]) -> str:
-        """What the model wrote, without control tokens, and with reasoning in <think> tags."""
+        """What the model wrote, without control tokens but for those that mark its reasoning."""
         spelt = self.vocabulary.decode(tokens)
-        return self._marks.sub(lambda found: _REASONING_MARKS.get(found[0], ""), spelt)
+        return self._marks.sub(lambda found: found[0] * (found[0] in _REASONING_MARKS), spelt)
 
     def _templated(
         self, messages: list[Message], at_once: bool, effort: str
@@ -115,8 +104,8 @@ class Prompter:
             if not _holds_all(text, form):
                 problem = "it leaves out a message"
                 continue
-            if at_once and text.rstrip().endswith("<think>"):
-                text += "\n</think>\n\n"
+            if at_once and (tag := open_tag(text)):
+                text += f"\n{TAGS[tag]}\n\n"
             elif at_once and text.endswith("<|start|>assistant"):
                 text += "<|channel|>final<|message|>"
             return text, notes

@@ -8,6 +8,7 @@ from studio.core.codec import digest
 from studio.core.conversation import Conversation, Message
 from studio.core.errors import HoldfastError
 from studio.core.model import History, Setup
+from studio.core.reasoning import recorded_replies
 from studio.core.rule import Rule
 from studio.core.run import Run
 from studio.running.history import messages_for
@@ -44,7 +45,7 @@ class Case:
         return self._messages(None, self.replies)
 
     def with_references(self) -> tuple[Message, ...]:
-        recorded = [turn.reply for turn in self.conversation.turns]
+        recorded = recorded_replies(self.conversation)
         return self._messages(self.setup.history.last_turns, recorded)
 
     def turns_of(self, messages: Sequence[Message]) -> tuple[int, ...]:
@@ -78,7 +79,7 @@ def load(db: Database, run: Run, setup: Setup, check: Check) -> Case:
     place = Place(run.id, runs.setup_rows(db, run.id)[setup.name], stored.row)
     made = calls.of_thread(db, place, check.repeat)
     finals = {call.key.turn: call for call in made if call.final and call.key.purpose == REPLY}
-    replies = [turn.reply for turn in chat.turns]
+    replies = recorded_replies(chat)
     if setup.history.replies == "live":
         for number, call in finals.items():
             replies[number - 1] = call.outcome.text if call.outcome.answered else None
