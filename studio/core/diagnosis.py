@@ -40,7 +40,7 @@ class Probing:
     tries: int = 1
     """Replies for each ablation. More than one is of use only above temperature 0."""
     spend_cap: float | None = None
-    """US dollars, in place of the run's cap."""
+    """US dollars for this diagnosis alone. Without it, what is left under the run's cap."""
 
     def __post_init__(self) -> None:
         if not 1 <= self.tries <= MOST_TRIES:

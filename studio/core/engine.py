@@ -57,6 +57,32 @@ class Outcome:
         return self.finish in (Finish.COMPLETE, Finish.CUT_OFF)
 
 
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """What a server says that one answer used. None is not said."""
+
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    cached_tokens: int | None = None
+    cache_write_tokens: int = 0
+    """Like the cached ones, these are among the prompt's."""
+    cost: float | None = None
+    """US dollars."""
+
+
+class Meter(Protocol):
+    """Told of each attempt by an engine that retries, since a server may bill for any of them."""
+
+    async def reserve(self) -> None:
+        """Before an attempt. Waits until it can be afforded, and raises Halt where it cannot."""
+
+    def used(self, usage: Usage | None) -> None:
+        """The attempt gave the outcome."""
+
+    def wasted(self, usage: Usage | None, cause: str) -> None:
+        """The attempt gave nothing of use, but was billed or may have been."""
+
+
 class Engine(Protocol):
     """Used on one event loop: opened once, asked many things at a time, then closed."""
 
@@ -71,7 +97,10 @@ class Engine(Protocol):
         """
 
     async def complete(
-        self, request: Request, on_text: Callable[[str], None] | None = None
+        self,
+        request: Request,
+        on_text: Callable[[str], None] | None = None,
+        meter: Meter | None = None,
     ) -> Outcome:
         """Answer, after any retries, giving `on_text` each new piece of text as it comes.
 

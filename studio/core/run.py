@@ -47,7 +47,7 @@ class Plan:
     concurrency: int | None = None
     """A ceiling on calls in flight."""
     spend_cap: float | None = None
-    """US dollars, the judge included."""
+    """US dollars, with the judge, what-ifs and diagnoses."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,10 +113,15 @@ class Tally:
     unpriced_calls: int
     """Calls whose cost is unknown, and so is missing from `spend`."""
     failures: tuple[Failure, ...]
+    side_spend: float = 0.0
+    """On what-ifs and diagnoses, which are under the run's cap but no part of `spend`."""
 
     @property
     def spent(self) -> str:
         """In words that never show an unknown cost as none."""
-        if not self.unpriced_calls:
-            return f"{dollars(self.spend)} spent" if self.spend else "free"
-        return f"more than {dollars(self.spend)} spent" if self.spend else "cost unknown"
+        if self.unpriced_calls:
+            own = f"more than {dollars(self.spend)} spent" if self.spend else "cost unknown"
+        else:
+            own = f"{dollars(self.spend)} spent" if self.spend else "free"
+        side = f", and {dollars(self.side_spend)} on what-ifs and diagnoses"
+        return own + side if self.side_spend else own

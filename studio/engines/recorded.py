@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from studio.core.engine import Finish, Outcome, Request
+from studio.core.engine import Finish, Meter, Outcome, Request
 from studio.core.progress import Progress
 from studio.core.text import split_reasoning
 
@@ -14,7 +14,10 @@ class RecordedEngine:
         return {}
 
     async def complete(
-        self, request: Request, on_text: Callable[[str], None] | None = None
+        self,
+        request: Request,
+        on_text: Callable[[str], None] | None = None,
+        meter: Meter | None = None,
     ) -> Outcome:
         if request.recorded is None:
             return Outcome(finish=Finish.NO_REPLY, cause="No recorded reply")

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 
 from studio.core.call import Call, CallKey
-from studio.core.engine import Engine, Outcome, Request
+from studio.core.engine import Engine, Finish, Outcome, Request, Usage
 from studio.core.model import Model
 from studio.core.text import well_formed
-from studio.running.spend import Budget, most_cost, real_cost
+from studio.engines.prices import cost_of
+from studio.running.spend import Budget, worst_case
 from studio.running.stop import Stop
 from studio.store import calls
 from studio.store.calls import Place
@@ -23,16 +24,64 @@ class Caller:
 
     async def call(self, place: Place, key: CallKey, request: Request) -> Call:
         self.stop.check()
-        bound = most_cost(self.model.price, request)
-        async with self.budget.reserve(bound or 0.0) as reservation:
-            self.stop.check()
-            outcome = storable(await self.engine.complete(request))
-            cost = real_cost(self.model.price, outcome)
-            if cost is not None:
-                reservation.cost = cost
+        meter = _Meter(self, place, key, worst_case(self.model, request))
+        answered = False
+        try:
+            await meter.reserve()
+            outcome = storable(await self.engine.complete(request, meter=meter))
+            cost, answered = meter.cost(outcome), outcome.answered
             return calls.add(
-                self.db, place, key, outcome, request.messages, cost=cost, cost_bound=bound
+                self.db, place, key, outcome, request.messages, cost=cost, cost_bound=meter.bound
             )
+        finally:
+            meter.release(answered=answered)
+
+
+@dataclass(slots=True)
+class _Meter:
+    """Holds room under the cap for one attempt at a time."""
+
+    caller: Caller
+    place: Place
+    key: CallKey
+    bound: float | None
+    reserved: float | None = None
+    usage: Usage | None = None
+
+    async def reserve(self) -> None:
+        if self.reserved is None:
+            self.reserved = await self.caller.budget.reserve(self.caller.model, self.bound)
+            self.caller.stop.check()
+
+    def used(self, usage: Usage | None) -> None:
+        self.usage = usage
+
+    def wasted(self, usage: Usage | None, cause: str) -> None:
+        usage = usage or Usage()
+        cost = cost_of(self.caller.model, usage)
+        if cost == 0:
+            return
+        outcome = Outcome(
+            finish=Finish.ERROR,
+            cause=cause,
+            prompt_tokens=usage.prompt_tokens,
+            completion_tokens=usage.completion_tokens,
+            cached_tokens=usage.cached_tokens,
+        )
+        key = calls.set_aside(self.key)
+        calls.add(self.caller.db, self.place, key, outcome, cost=cost, cost_bound=self.bound)
+        self.release(answered=False)
+
+    def cost(self, outcome: Outcome) -> float | None:
+        """Of the attempt that was kept. None where the price, or a reply's usage, is unknown."""
+        usage = self.usage or Usage(outcome.prompt_tokens, outcome.completion_tokens)
+        if not (outcome.answered or self.usage or outcome.completion_tokens):
+            return 0.0
+        return cost_of(self.caller.model, usage)
+
+    def release(self, *, answered: bool) -> None:
+        reserved, self.reserved = self.reserved, None
+        self.caller.budget.release(self.caller.model, reserved or 0.0, answered=answered)
 
 
 def storable(outcome: Outcome) -> Outcome:

@@ -1,7 +1,8 @@
 """What a run will take, before it starts: calls, tokens, time and cost."""
 
+import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from studio.core.conversation import Conversation
 from studio.core.dataset import Dataset
@@ -13,7 +14,7 @@ from studio.core.text import counted, duration, rough_dollars
 from studio.running import strategies
 from studio.running.history import system_prompt
 from studio.running.thread import asked_turns
-from studio.scoring.scopes import in_force, open_questions
+from studio.scoring.scopes import all_questions, timelines
 from studio.store import calls, conversations, rules
 from studio.store.database import Database
 
@@ -27,8 +28,10 @@ _JUDGE_BRIEF_TOKENS = 150
 _JUDGE_FENCE_TOKENS = 16
 """The BEGIN and END lines around each message that a judge is shown."""
 _JUDGE_ANSWER_TOKENS = 60
+_JUDGE_TOKEN_LIMIT = 1024
 _NARROW_RANGE = 1.15
 """Ends that are closer than this are given as one figure, since tokens are only guessed."""
+_CAP_MARGIN = 1.25
 _USUAL_CONCURRENCY = 16
 _API_WAIT_SECONDS = 1.0
 _API_TOKENS_PER_SECOND = 60
@@ -52,6 +55,7 @@ class Share:
     """With only the calls that are sure to be made. The other figures count all that may be."""
     time_is_guessed: bool
     """For a model behind an API, until it has finished a run here."""
+    token_limit: int = _JUDGE_TOKEN_LIMIT
 
     @property
     def cost(self) -> float | None:
@@ -89,6 +93,21 @@ class Estimate:
     @property
     def seconds(self) -> float | None:
         return _total(share.seconds for share in self.shares)
+
+    @property
+    def suggested_cap(self) -> float | None:
+        """A little over the cost, in whole cents. None for a run that is free or unpriced."""
+        if not self.cost:
+            return None
+        # The last call starts only if its worst case still fits.
+        room = max(
+            each.model.price.of(each.longest_context * _BYTES_PER_TOKEN, each.token_limit)
+            for each in self.shares
+            if each.model.price and each.calls
+        )
+        wanted = self.cost * _CAP_MARGIN + room
+        step = max(0.01, 10.0 ** (math.floor(math.log10(wanted)) - 1))
+        return round(math.ceil(wanted / step) * step, 2)
 
     def __str__(self) -> str:
         time = "time unknown" if self.seconds is None else f"about {duration(self.seconds)}"
@@ -173,7 +192,8 @@ def estimate(db: Database, plan: Plan, of: Dataset | Run, replies: int) -> Estim
         length, asked = _reply_length(setup, pace, typical), _Work()
         for conversation in sample:
             _add_conversation(asked, judged, setup, conversation, rule_set, length)
-        shares.append(_share(setup.name, setup.model, asked, scale, pace, width))
+        share = _share(setup.name, setup.model, asked, scale, pace, width)
+        shares.append(replace(share, token_limit=setup.sampling.max_tokens))
         if asked.possible.calls:
             assumed.append(f"Replies of about {_in_words(length.charged)}, {length.basis}.")
         if asked.sure.calls < asked.possible.calls:
@@ -213,15 +233,17 @@ def _add_conversation(
     fewest = strategy.fewest_calls if isinstance(strategy, Stopping) else strategy.most_calls
     live = setup.model.kind != "recorded"
     system = tokens_in(system_prompt(setup, conversation))
-    earlier: list[float] = []
+    lines = timelines(conversation, own)
+    # The tokens in the first so many turns.
+    earlier = [0.0]
     for number, turn in enumerate(conversation.turns, 1):
         user, recorded = tokens_in(turn.user), tokens_in(turn.reply)
         reply = length.shown + _TOKENS_AROUND_A_MESSAGE if live else recorded
         if number in asked_turns(setup, conversation):
             shown = setup.history.last_turns
-            history = earlier if shown is None else earlier[max(0, len(earlier) - shown) :]
-            prompt = system + sum(history) + user
-            applies = in_force(conversation, own, number)
+            hidden = 0 if shown is None else max(0, number - 1 - shown)
+            prompt = system + earlier[-1] - earlier[hidden] + user
+            applies = {rule: line[number - 1] for rule, line in lines.items()}
             active = [rule for rule in own if applies[rule.id] is not False]
             sure = sum(bool(applies[rule.id]) for rule in active)
             most = strategy.most_calls(len(active))
@@ -233,30 +255,35 @@ def _add_conversation(
                     read = _read_by_judge(rule, [system, user], earlier, reply)
                     judged.work.add(bool(applies[rule.id]), 1, read, judged.answer)
         is_own = setup.history.replies == "live" and turn.user is not None
-        earlier.append(user + (reply if is_own else recorded))
+        earlier.append(earlier[-1] + user + (reply if is_own else recorded))
 
 
 def _read_by_judge(rule: Rule, turn: list[float], earlier: list[float], reply: float) -> float:
-    """`turn` is the system prompt and the user's message; each of `earlier` is two messages."""
+    """`turn` is the system prompt and the user's message; `earlier` is a running total."""
     sees = rule.params.get("sees", "conversation")
     messages = [reply] if sees == "reply" else [*filter(None, turn), reply]
-    earlier = earlier if sees == "conversation" else []
-    fences = _JUDGE_FENCE_TOKENS * (len(messages) + 2 * len(earlier))
-    return _JUDGE_BRIEF_TOKENS + tokens_in(rule.text) + sum(messages) + sum(earlier) + fences
+    turns = len(earlier) - 1 if sees == "conversation" else 0
+    fences = _JUDGE_FENCE_TOKENS * (len(messages) + 2 * turns)
+    return _JUDGE_BRIEF_TOKENS + tokens_in(rule.text) + sum(messages) + earlier[turns] + fences
 
 
 def _add_conditions(
     judged: _Judging, sample: Sequence[Conversation], rule_set: RuleSet, weight: float
 ) -> None:
     """A condition is judged on the user's words alone, and the same words only once."""
-    asked = {
-        (question, tuple(turn.user for turn in each.turns[:at] if turn.user))
-        for each in sample
-        for number in range(1, len(each.turns) + 1)
-        for question, at in open_questions(each, rule_set.of(each.id), number, {})
-    }
-    for _, said in asked:
-        read = sum(tokens_in(text) + _JUDGE_FENCE_TOKENS for text in said)
+    asked: dict[tuple[str, int], float] = {}
+    for each in sample:
+        # For the first so many turns: what tells the user's words apart, and their tokens.
+        said = [(0, 0.0)]
+        for turn in each.turns:
+            words, read = said[-1]
+            if turn.user:
+                words = hash((words, turn.user))
+                read += tokens_in(turn.user) + _JUDGE_FENCE_TOKENS
+            said.append((words, read))
+        for question, at in all_questions(each, rule_set.of(each.id)):
+            asked[question, said[at][0]] = said[at][1]
+    for read in asked.values():
         judged.work.add(weight, weight, _JUDGE_BRIEF_TOKENS + read, judged.answer)
 
 

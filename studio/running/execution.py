@@ -67,7 +67,7 @@ class Execution:
         self._outer = progress
         self._progress = Progress(self._forward)
         self._stop = Stop()
-        self._budget = Budget(run.plan.spend_cap, calls.committed_spend(db, run.id))
+        self._budget = Budget(db, run)
         self._setup_rows = runs.setup_rows(db, run.id)
         self._wished = State.PAUSED
         self._on_tick: Callable[[], None] | None = None

@@ -1,37 +1,27 @@
-"""The spend cap: no call starts unless the worst that it and those in flight can cost fits."""
+"""The spend cap: nothing is sent unless the worst that it and all in flight can cost fits."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from collections import Counter
 
-from studio.core.engine import Outcome, Request
+from studio.core.engine import Request
 from studio.core.errors import Halt
-from studio.core.model import Price
+from studio.core.model import Model
 from studio.core.run import Plan, Run
 from studio.core.text import dollars
+from studio.engines.prices import most_cost
 from studio.running.planning import is_same
-from studio.store import calls, runs
+from studio.store import calls, runs, spending
 from studio.store.database import Database
 
 _TOKENS_AROUND_A_MESSAGE = 16
+_OVERRUN_MARGIN = 2
+"""Reasoning that ignores the limit varies, so room is kept for twice the dearest seen."""
 
 
-def most_cost(price: Price | None, request: Request) -> float | None:
-    """No tokenizer makes more than one token of a byte, so this is never too low."""
-    if price is None:
-        return None
+def worst_case(model: Model, request: Request) -> float | None:
+    """No tokenizer makes more than one token of a byte. None where the price is unknown."""
     prompt = sum(len(each.text.encode()) + _TOKENS_AROUND_A_MESSAGE for each in request.messages)
-    return price.of(prompt, request.sampling.max_tokens)
-
-
-def real_cost(price: Price | None, outcome: Outcome) -> float | None:
-    """None where the price, or the usage of a reply, is unknown."""
-    if price == Price(0, 0):
-        return 0.0
-    if outcome.prompt_tokens is None or outcome.completion_tokens is None:
-        return None if outcome.answered else 0.0
-    return price.of(outcome.prompt_tokens, outcome.completion_tokens) if price else None
+    return most_cost(model, prompt, request.sampling.max_tokens)
 
 
 def price_past_calls(db: Database, run: Run, plan: Plan) -> None:
@@ -46,38 +36,62 @@ def price_past_calls(db: Database, run: Run, plan: Plan) -> None:
             calls.set_price(db, run.id, rows[setup.name], new.price, judging=True)
 
 
-@dataclass(slots=True)
-class Reservation:
-    cost: float
-    """Starts at the worst case. Lower it once the real cost is known."""
-
-
 class Budget:
-    def __init__(self, cap: float | None, spent: float) -> None:
-        self._cap = cap
-        self._spent = spent
-        self._reserved = 0.0
-        self._in_flight = 0
-        self._settled = asyncio.Event()
+    """What is spent is read from the store, so it counts what any process has paid for the run."""
 
-    @asynccontextmanager
-    async def reserve(self, most: float) -> AsyncIterator[Reservation]:
-        """Wait for calls in flight to make room. Raises Halt where none can."""
-        while self._cap is not None and most and self._spent + self._reserved + most > self._cap:
-            if not self._in_flight:
+    def __init__(self, db: Database, run: Run, own_cap: float | None = None) -> None:
+        """`own_cap` is for the work from now on, in place of the run's cap."""
+        self._db, self._run_id = db, run.id
+        self._cap = own_cap or run.plan.spend_cap
+        self._spent = self._overrun = self._reserved = 0.0
+        self._last_call = 0
+        self._in_flight: Counter[Model] = Counter()
+        self._answers: Counter[Model] = Counter()
+        self._settled = asyncio.Event()
+        self._read()
+        if own_cap:
+            self._spent = 0.0
+
+    async def reserve(self, model: Model, bound: float | None) -> float:
+        """Wait for room, and return what to `release`. Raises Halt where there will be none."""
+        if self._cap is None or bound == 0:
+            return 0.0
+        if bound is None:
+            raise Halt(
+                f"The price of “{model.name}” is unknown, so the spend cap of "
+                f"{dollars(self._cap)} could not be kept. Set its price in Models."
+            )
+        self._read()
+        while True:
+            most = bound + _OVERRUN_MARGIN * self._overrun
+            # A model may bill past its limit, so its first answers come before many are asked.
+            known = self._in_flight[model] <= self._answers[model]
+            if known and self._spent + self._reserved + most <= self._cap:
+                break
+            if not self._in_flight.total():
                 raise Halt(
                     f"The next call could pass the spend cap of {dollars(self._cap)}; "
-                    f"{dollars(self._spent)} is spent. Raise the cap to go on."
+                    f"{dollars(self._spent)} is spent. Raise the run's cap to go on."
                 )
             self._settled.clear()
             await self._settled.wait()
-        reservation = Reservation(most)
         self._reserved += most
-        self._in_flight += 1
-        try:
-            yield reservation
-        finally:
-            self._reserved -= most
-            self._in_flight -= 1
-            self._spent += reservation.cost
-            self._settled.set()
+        self._in_flight[model] += 1
+        return most
+
+    def release(self, model: Model, reserved: float, *, answered: bool) -> None:
+        """Once what the attempt cost is in the store."""
+        if not reserved:
+            return
+        self._in_flight[model] -= 1
+        self._reserved = self._reserved - reserved if self._in_flight.total() else 0.0
+        self._answers[model] += answered
+        self._settled.set()
+        self._read()
+
+    def _read(self) -> None:
+        if self._cap is not None:
+            found = spending.since(self._db, self._run_id, self._last_call)
+            self._spent += found.most
+            self._overrun = max(self._overrun, found.overrun)
+            self._last_call = found.last_call

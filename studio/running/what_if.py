@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from studio.core.branch import Branch, WhatIf
 from studio.core.call import REPLY, Call, CallKey
 from studio.core.conversation import Conversation, Message
-from studio.core.engine import Engine, Finish, Outcome, Request
+from studio.core.engine import Engine, Finish, Meter, Outcome, Request
 from studio.core.errors import HoldfastError
 from studio.core.model import Model, Setup
 from studio.core.progress import Progress
@@ -80,9 +80,12 @@ class _Streaming:
         return await self._engine.open(progress)
 
     async def complete(
-        self, request: Request, on_text: Callable[[str], None] | None = None
+        self,
+        request: Request,
+        on_text: Callable[[str], None] | None = None,
+        meter: Meter | None = None,
     ) -> Outcome:
-        return await self._engine.complete(request, on_text or self.listener)
+        return await self._engine.complete(request, on_text or self.listener, meter)
 
     async def close(self) -> None:
         await self._engine.close()
@@ -124,8 +127,7 @@ class Branching:
     async def play(self, setup: Setup, conversation: Conversation, start: Sequence[Call]) -> None:
         """`setup` and `conversation` are the run's. What is answered before a stop is kept."""
         stop = Stop()
-        # A what-if is no part of the run's spend, but is held to the same cap.
-        budget = Budget(self.run.plan.spend_cap, 0.0)
+        budget = Budget(self.db, self.run)
         watcher = asyncio.create_task(stop.watch(self.progress))
         change = self.branch.change
         try:

@@ -48,13 +48,24 @@ def open_questions(
     conversation: Conversation, rules: Sequence[Rule], turn: int, answers: Answers | None = None
 ) -> set[tuple[str, int]]:
     """The (question, turn) pairs for a judge to answer before the rules at this turn are known."""
-    answers = answers or {}
+    return _open_questions(conversation, rules, [turn], answers or {})
+
+
+def all_questions(conversation: Conversation, rules: Sequence[Rule]) -> set[tuple[str, int]]:
+    """The pairs that are open at any turn, while a judge has answered none."""
+    return _open_questions(conversation, rules, range(1, len(conversation.turns) + 1), {})
+
+
+def _open_questions(
+    conversation: Conversation, rules: Sequence[Rule], turns: Sequence[int], answers: Answers
+) -> set[tuple[str, int]]:
     if not any(trigger.question for rule in rules for trigger in _triggers(rule.scope)):
         return set()
     by_id = {rule.id: rule for rule in rules}
     lines = timelines(conversation, rules, answers)
-    waiting = [(rule.id, turn) for rule in rules]
+    waiting = [(rule.id, turn) for rule in rules for turn in turns]
     seen: set[tuple[str, int]] = set()
+    reached: dict[str, int] = {}
     questions = set()
     while waiting:
         rule_id, at = place = waiting.pop()
@@ -63,12 +74,16 @@ def open_questions(
         seen.add(place)
         rule = by_id[rule_id]
         scope = rule.scope
+        # What looks back over the earlier turns does so once, which keeps this linear.
+        new = reached.get(rule_id, 0) + 1
+        reached[rule_id] = max(at, new - 1)
         waiting += [(other, at) for other in scope.overridden_by]
-        waiting += [(other, t) for other in scope.replaced_by for t in range(1, at + 1)]
-        for trigger, since in ((scope.when, at), (scope.once, 1), (scope.until, rule.given)):
+        waiting += [(other, t) for other in scope.replaced_by for t in range(new, at + 1)]
+        triggers = ((scope.when, at), (scope.once, new), (scope.until, max(new, rule.given)))
+        for trigger, since in triggers:
             questions |= {
                 (trigger.question, t)
-                for t in range(max(since, 1), at + 1)
+                for t in range(since, at + 1)
                 if trigger
                 and trigger.question
                 and conversation.turns[t - 1].user is not None

@@ -6,7 +6,7 @@ from studio.core.branch import WHAT_IF, Branch, WhatIf
 from studio.core.call import Thread
 from studio.core.codec import from_json, to_json
 from studio.core.errors import HoldfastError
-from studio.store.calls import Place
+from studio.store.calls import SIDE_COST, Place
 from studio.store.database import Database
 
 _SELECT = f"""
@@ -46,13 +46,35 @@ def of_thread(db: Database, place: Place, repeat: int) -> list[Branch]:
 
 
 def delete(db: Database, place: Place, branch: Branch) -> None:
+    """What it cost stays on record, so that deleting makes no room under the cap."""
     name = branch.thread.branch
+    its, rows = (
+        "setup_id = ? AND conversation_id = ? AND branch = ?",
+        [place.setup, place.conversation, name],
+    )
     with db.transaction():
+        db.write(f"DELETE FROM scores WHERE call_id IN (SELECT id FROM calls WHERE {its})", rows)
         db.write(
-            "DELETE FROM calls WHERE setup_id = ? AND conversation_id = ? AND branch = ?",
-            [place.setup, place.conversation, name],
+            f"""UPDATE calls SET branch = '{SIDE_COST}' || id, final = 0, prompt = NULL,
+                    slot = '', detail = '{{}}', text = ''
+                WHERE {its} AND coalesce(cost, cost_bound) > 0""",
+            rows,
         )
+        db.write(f"DELETE FROM calls WHERE {its}", rows)
+        _drop_unsent_messages(db, place.run)
         db.write("DELETE FROM branches WHERE id = ?", [int(name.removeprefix(WHAT_IF))])
+
+
+def _drop_unsent_messages(db: Database, run_id: int) -> None:
+    db.write(
+        """WITH RECURSIVE sent (hash) AS (
+               SELECT prompt FROM calls WHERE run_id = :run AND prompt IS NOT NULL
+               UNION
+               SELECT parent FROM sent JOIN messages USING (hash)
+               WHERE run_id = :run AND parent IS NOT NULL)
+           DELETE FROM messages WHERE run_id = :run AND hash NOT IN sent""",
+        {"run": run_id},
+    )
 
 
 def of_run(db: Database, run_id: int) -> list[Branch]:

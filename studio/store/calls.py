@@ -2,14 +2,13 @@
 
 import json
 import time
+import uuid
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from studio.core.branch import WHAT_IF
 from studio.core.call import JUDGING, Call, CallKey, Thread
 from studio.core.codec import digest
 from studio.core.conversation import Message
-from studio.core.diagnosis import DIAGNOSIS
 from studio.core.engine import Finish, Outcome
 from studio.core.model import Price
 from studio.core.run import Failure, Tally
@@ -18,8 +17,10 @@ from studio.store.database import Database, Row
 
 SET_ASIDE = "#failed-"
 """Starts the branch to which a failed call moves when it is retried, so its cost stays counted."""
+SIDE_COST = "#side-"
+"""Starts the branch of what a what-if or a diagnosis paid for and did not keep."""
 
-_OWN = f"branch NOT LIKE '{WHAT_IF}%' AND branch != '{DIAGNOSIS}'"
+_OWN = f"(branch = '' OR branch LIKE '{SET_ASIDE}%')"
 SELECT = """
     SELECT calls.id, setups.name, conversations.key, repeat, branch, turn, round, purpose, slot,
            final, cost, calls.created, text, finish, cause, prompt_tokens, completion_tokens,
@@ -192,6 +193,12 @@ def judge_call(db: Database, run_id: int, request_hash: str) -> tuple[Call, bool
     return (call, bool(row[1])) if row and call else None
 
 
+def set_aside(key: CallKey) -> CallKey:
+    """A key under which an attempt at this call counts for its cost alone."""
+    branch = (SIDE_COST if key.thread.branch else SET_ASIDE) + uuid.uuid4().hex
+    return replace(key, thread=replace(key.thread, branch=branch))
+
+
 def set_failures_aside(
     db: Database, run_id: int, *, cause: str | None = None, purpose: str | None = None
 ) -> int:
@@ -223,12 +230,6 @@ def set_price(db: Database, run_id: int, setup_row: int, price: Price, *, judgin
             chunks.revise(db, run_id, "calls", [row for (row,) in priced])
 
 
-def committed_spend(db: Database, run_id: int) -> float:
-    """The most that the run can have cost so far."""
-    query = f"SELECT total(coalesce(cost, cost_bound)) FROM calls WHERE run_id = ? AND {_OWN}"
-    return float(db.value(query, [run_id]))
-
-
 def tally(db: Database, run_id: int) -> Tally:
     [(done, made, tokens, spend, unpriced, failed)] = db.rows(
         f"""SELECT total(final AND purpose = 'reply' AND branch = ''), count(prompt),
@@ -239,7 +240,8 @@ def tally(db: Database, run_id: int) -> Tally:
     )
     total = db.value("SELECT turns_total FROM runs WHERE id = ?", [run_id]) or 0
     failures = _failures(db, run_id) if failed else ()
-    return Tally(int(done), total, made, int(tokens), spend, unpriced, failures)
+    side = db.value(f"SELECT total(cost) FROM calls WHERE run_id = ? AND NOT {_OWN}", [run_id])
+    return Tally(int(done), total, made, int(tokens), spend, unpriced, failures, side)
 
 
 def _failures(db: Database, run_id: int) -> tuple[Failure, ...]:

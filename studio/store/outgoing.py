@@ -134,7 +134,8 @@ def _calls(
 ) -> Iterator[CallRecord]:
     last = 0
     while rows := db.rows(
-        f"{calls.SELECT} WHERE calls.run_id = ? AND calls.id > ? ORDER BY calls.id LIMIT ?",
+        f"""{calls.SELECT} WHERE calls.run_id = ? AND calls.id > ?
+            AND branch NOT LIKE '{calls.SIDE_COST}%' ORDER BY calls.id LIMIT ?""",
         [run_id, last, _CHUNK],
     ):
         last = rows[-1][0]

@@ -202,7 +202,7 @@ class Diagnosing:
                 raise HoldfastError(
                     "Recorded replies cannot be asked anything. Choose a model to stand in."
                 )
-        budget = Budget(probing.spend_cap or run.plan.spend_cap, 0.0)
+        budget = Budget(self._db, run, probing.spend_cap)
         with runs.held_for_diagnosis(self._db, run):
             return examine(budget, stored.to_ask.calls)
 

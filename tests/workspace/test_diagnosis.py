@@ -136,7 +136,9 @@ def test_it_is_priced_first_asked_once_and_kept_out_of_the_figures(workspace, ch
     report = workspace.diagnosis.of_run("first")
     assert workspace.diagnosis.of_run("first") == report
     assert (report.to_ask.calls, report.asked.calls, len(chat_server.requests)) == (0, 36, 36)
-    assert (workspace.results.chart("first", View()), workspace.runs.tally("first")) == before
+    tally = workspace.runs.tally("first")
+    assert tally.side_spend == pytest.approx(report.asked.cost)
+    assert (workspace.results.chart("first", View()), replace(tally, side_spend=0)) == before
     with pytest.raises(Halt, match="spend cap"):
         workspace.diagnosis.of_run("first", Probing(tries=2, spend_cap=0.01))
     assert len(chat_server.requests) == 36

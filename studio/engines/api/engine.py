@@ -9,7 +9,7 @@ from typing import Any
 
 import openai
 
-from studio.core.engine import Finish, Outcome, Request
+from studio.core.engine import Finish, Meter, Outcome, Request
 from studio.core.errors import Halt
 from studio.core.model import Model
 from studio.core.progress import Progress
@@ -26,6 +26,7 @@ from studio.engines.api.replies import outcome_of
 from studio.engines.api.retries import FATAL, FINAL, PATIENT, Retries
 from studio.engines.api.throttle import Throttle
 from studio.engines.api.truncation import TruncationWatch
+from studio.engines.api.usage import usage_in
 from studio.engines.keys import Keys
 
 _USUAL_CEILING = 64
@@ -64,10 +65,13 @@ class ApiEngine:
         return {"provider": self._provider.title, "client": f"openai {openai.__version__}"}
 
     async def complete(
-        self, request: Request, on_text: Callable[[str], None] | None = None
+        self,
+        request: Request,
+        on_text: Callable[[str], None] | None = None,
+        meter: Meter | None = None,
     ) -> Outcome:
         try:
-            return await self._complete(request, on_text)
+            return await self._complete(request, on_text, meter)
         except Stopped as stop:
             self._stop = self._stop or stop
             self._stopping.set()
@@ -77,7 +81,9 @@ class ApiEngine:
         while self._cluster.servers:
             await self._cluster.servers.pop().endpoint.close()
 
-    async def _complete(self, request: Request, on_text: Callable[[str], None] | None) -> Outcome:
+    async def _complete(
+        self, request: Request, on_text: Callable[[str], None] | None, meter: Meter | None
+    ) -> Outcome:
         failures = stalls = 0
         answers_before = self._answers
         shown: list[str] = []
@@ -88,6 +94,8 @@ class ApiEngine:
                 on_text(text)
 
         while True:
+            if meter:
+                await meter.reserve()
             server = self._cluster.server_for(request.thread)
             async with server.throttle, self._all_servers:
                 if self._stop:
@@ -99,10 +107,12 @@ class ApiEngine:
                 messages, more_notes = self._dialect.messages(request.messages)
                 body = {"model": self._model.source, "messages": messages, **sent}
                 try:
-                    outcome = await self._attempt(server, request, body, stalls, show)
+                    outcome = await self._attempt(server, request, body, stalls, show, meter)
                     break
                 except Fault as error:
                     fault = error
+                if meter and fault.may_be_billed:
+                    meter.wasted(fault.usage, fault.trouble.value)
                 if fault.trouble is Trouble.REJECTED and self._dialect.adapt(fault, body):
                     continue
                 failures += 1
@@ -130,15 +140,19 @@ class ApiEngine:
         body: Mapping[str, Any],
         stalls: int,
         show: Callable[[str], None],
+        meter: Meter | None,
     ) -> Outcome:
         limit = next(body[name] for name in LIMITS if name in body)
         started = time.monotonic()
         try:
             async with self._patience.watching(limit, stalls) as on_life:
-                outcome = outcome_of(await server.endpoint.chat(body, show, on_life), limit)
+                answer = await server.endpoint.chat(body, show, on_life)
+                outcome = outcome_of(answer, limit)
         except TimeoutError:
             silence = f"No answer came in {time.monotonic() - started:.0f} seconds."
             raise Fault(Trouble.TIMEOUT, silence) from None
+        if meter:
+            meter.used(usage_in(answer))
         server.throttle.succeeded()
         server.resting_until = 0.0
         self._reached, self._answers, self._lost_in_a_row = True, self._answers + 1, 0

@@ -9,7 +9,9 @@ from email.utils import parsedate_to_datetime
 from enum import Enum
 from typing import Any
 
+from studio.core.engine import Usage
 from studio.core.text import well_formed
+from studio.engines.api.usage import usage_in
 
 
 class Trouble(Enum):
@@ -45,6 +47,13 @@ class Fault(Exception):
         """The seconds that the server asked to be left alone."""
         self.field = field
         """The parameters that the server blames, where it names them apart from its message."""
+        self.usage: Usage | None = None
+
+    @property
+    def may_be_billed(self) -> bool:
+        """A model may have written an answer that never arrived whole."""
+        lost = (Trouble.TIMEOUT, Trouble.DROPPED, Trouble.MALFORMED)
+        return self.usage is not None or self.trouble in lost
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
@@ -106,7 +115,9 @@ def fault_in(status: int, data: bytes, headers: Mapping[str, str]) -> Fault:
     field = " ".join([str(error.get("param") or ""), *_BLAMED.findall(said)]).strip()
     if 300 <= status < 400:
         said = f"It redirects to {headers.get('location', '').partition('?')[0]}"
-    return Fault(_trouble(status, whole, wait), f"HTTP {status}: {said}", wait, field)
+    fault = Fault(_trouble(status, whole, wait), f"HTTP {status}: {said}", wait, field)
+    fault.usage = usage_in(body)
+    return fault
 
 
 def _trouble(status: int, text: str, wait: float | None) -> Trouble:

@@ -1,12 +1,14 @@
 """An Outcome from a chat completion, whole or streamed."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from studio.core.engine import Finish, Outcome
+from studio.core.engine import Finish, Outcome, Usage
 from studio.core.text import split_reasoning, well_formed
 from studio.engines.api.faults import Fault, Trouble, decoded, fault_in
+from studio.engines.api.usage import usage_in
 
 NO_COUNTS = "The server gave no token counts, so neither cost nor a shortened history can be seen."
 REFUSED = "The model refused; its refusal is scored as its reply."
@@ -19,6 +21,21 @@ _BROKEN = ("error", "abort", "insufficient_system_resource")
 
 def outcome_of(body: Any, limit: int) -> Outcome:
     """Raises Fault where the body is no reply. `limit` is the most tokens that were allowed."""
+    with _billed_for(body):
+        return _outcome(body, limit)
+
+
+@contextmanager
+def _billed_for(body: Any) -> Iterator[None]:
+    """A fault in here carries the usage that the body has by then."""
+    try:
+        yield
+    except Fault as fault:
+        fault.usage = usage_in(body)
+        raise
+
+
+def _outcome(body: Any, limit: int) -> Outcome:
     _raise_error_in(body)
     choice = _first_choice(body)
     message = choice.get("message")
@@ -33,7 +50,8 @@ def outcome_of(body: Any, limit: int) -> Outcome:
     content, thought = _parts(message)
     text, inline = split_reasoning(well_formed(content))
     reasoning = well_formed(thought).strip() or inline
-    prompt, completion, cached = _counts(body.get("usage"))
+    usage = usage_in(body) or Usage()
+    prompt, completion, cached = usage.prompt_tokens, usage.completion_tokens, usage.cached_tokens
     notes = [NO_COUNTS] if prompt is None else []
     finish, cause, error = Finish.COMPLETE, "", ""
     if not text and isinstance(refusal := message.get("refusal"), str) and refusal:
@@ -76,18 +94,21 @@ class Stream:
                 if payload == b"[DONE]":
                     self._done = True
                 else:
-                    self._add(decoded(payload))
+                    with _billed_for(self._body):
+                        self._add(decoded(payload))
 
     def body(self) -> dict[str, Any]:
         self.feed(b"\n")
         if not (self._done or self._stopped):
-            raise Fault(Trouble.DROPPED, "The reply broke off.")
+            with _billed_for(self._body):
+                raise Fault(Trouble.DROPPED, "The reply broke off.")
         choice = {"message": self._message, "finish_reason": self._stopped}
         return {**self._body, "choices": [choice]}
 
     def _add(self, chunk: Any) -> None:
+        if isinstance(chunk, dict):
+            self._body |= {name: chunk[name] for name in ("usage", "model") if chunk.get(name)}
         _raise_error_in(chunk)
-        self._body |= {name: chunk[name] for name in ("usage", "model") if chunk.get(name)}
         choice = _first_choice(chunk)
         self._stopped = choice.get("finish_reason") or self._stopped
         if isinstance(delta := choice.get("delta"), dict):
@@ -138,20 +159,3 @@ def _joined(value: object) -> str:
         texts = (piece.get("text") if isinstance(piece, dict) else piece for piece in value)
         return "".join(text for text in texts if isinstance(text, str))
     return value if isinstance(value, str) else ""
-
-
-def _counts(usage: object) -> tuple[int | None, int | None, int | None]:
-    prompt, completion = _count(usage, "prompt_tokens"), _count(usage, "completion_tokens")
-    if not prompt or not isinstance(usage, dict):
-        # No prompt has no tokens: zeros stand for counts that the server does not keep.
-        return None, completion or None, None
-    if total := _count(usage, "total_tokens"):
-        # Gemini bills for reasoning, but counts it only in the total.
-        completion = max(completion or 0, total - prompt)
-    cached = _count(usage.get("prompt_tokens_details"), "cached_tokens")
-    return prompt, completion, cached or _count(usage, "prompt_cache_hit_tokens") or cached
-
-
-def _count(holder: object, name: str) -> int | None:
-    value = holder.get(name) if isinstance(holder, dict) else None
-    return int(value) if isinstance(value, int | float) and 0 <= value < 2**40 else None

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from studio.core.attention import Attention
 from studio.core.conversation import Message
-from studio.core.engine import Finish, Outcome, Request
+from studio.core.engine import Finish, Meter, Outcome, Request
 from studio.core.errors import Cancelled, Halt, HoldfastError
 from studio.core.model import Model
 from studio.core.progress import Progress
@@ -66,7 +66,10 @@ class LocalEngine:
         return facts
 
     async def complete(
-        self, request: Request, on_text: Callable[[str], None] | None = None
+        self,
+        request: Request,
+        on_text: Callable[[str], None] | None = None,
+        meter: Meter | None = None,
     ) -> Outcome:
         shown = ""
 

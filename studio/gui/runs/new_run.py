@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import replace
 from functools import partial
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QLineEdit
 
 from studio.core.errors import HoldfastError
@@ -20,10 +21,14 @@ from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button, named
 from studio.gui.widgets.layout import STRETCH, boxed, column, row, scrolling
 from studio.gui.widgets.panels import Card, EmptyState, Header
-from studio.gui.widgets.text import Label
+from studio.gui.widgets.text import Label, tip
 from studio.running.estimate import Estimate
 
 _SIDE_WIDTH = 320
+_ABOUT_THE_CAP = (
+    "The run pauses before it could spend more than this, and you can then raise it. "
+    "It starts a little over the estimate. Zero is no cap."
+)
 
 
 class NewRunScreen(Screen):
@@ -34,6 +39,8 @@ class NewRunScreen(Screen):
         self._header = Header("New run")
         self._form, self._estimate = PlanForm(self.workspace), EstimatePanel()
         self._cap = cap_field(None)
+        self._cap.setToolTip(tip(_ABOUT_THE_CAP))
+        self._cap_chosen = False
         self._name = named(QLineEdit(placeholderText="Name (optional)"), "The run's name")
         self._pilot = Button(
             f"Try {PILOT} conversations first",
@@ -63,7 +70,7 @@ class NewRunScreen(Screen):
 
         self._form.begun.connect(self._begin)
         self._form.changed.connect(self._reckon)
-        self._cap.valueChanged.connect(self._reckon)
+        self._cap.valueChanged.connect(self._choose_cap)
         self._form.model_wanted.connect(
             lambda judge: perform(self, partial(self._add_model, judge=judge))
         )
@@ -97,6 +104,7 @@ class NewRunScreen(Screen):
         self._name.setVisible(run is None)
         self._name.clear()
         self._go.setText("Add and run" if run else "Start the run")
+        self._cap_chosen = run is not None
         if run:
             self._header.say(f"Add to “{run.name}”", "What is already answered is kept.")
             self._cap.setValue(max(run.plan.spend_cap, 0.01) if run.plan.spend_cap else 0)
@@ -104,6 +112,10 @@ class NewRunScreen(Screen):
             self._header.say(f"Run “{repeated.name}” again", "The same chats, rules and settings.")
         else:
             self._header.say("New run", "Choose what is asked, who answers, and who judges.")
+
+    def _choose_cap(self) -> None:
+        self._cap_chosen = True
+        self._reckon()
 
     def _plan(self) -> Plan:
         return self._form.plan(self._cap.value() or None)
@@ -117,7 +129,7 @@ class NewRunScreen(Screen):
         if not self._form.dataset_name:
             return
         self._enable(False)
-        plan = self._plan()
+        plan = self._plan() if self._cap_chosen else self._form.plan(None)
         if not plan.setups:
             self._estimating.cancel()
             self._estimate.show_obstacle("Tick at least one model under “Who answers”.")
@@ -131,6 +143,9 @@ class NewRunScreen(Screen):
 
         def show(found: Estimate) -> None:
             self._estimate.show_estimate(found, judged=plan.judge is not None)
+            if not self._cap_chosen:
+                with QSignalBlocker(self._cap):
+                    self._cap.setValue(found.suggested_cap or 0)
             self._enable(True)
 
         self._estimating.load(estimate, show, self._obstacle)

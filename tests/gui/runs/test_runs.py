@@ -68,6 +68,26 @@ def test_the_estimate_follows_the_choices_and_says_what_is_unknown(drive, contex
     assert "a spend cap could not be kept" in drive.text(screen)
 
 
+def test_a_paid_run_starts_with_a_cap_that_follows_its_estimate_until_one_is_chosen(
+    drive, context, workspace, model
+):
+    paid = workspace.models.add(replace(model, name="Paid", source="p", price=Price(0, 100)))
+    screen = opened(drive, NewRunScreen, context, places.NewRun("chats", paid.name))
+    cap, repeats = drive.find("Spend cap", QDoubleSpinBox), drive.find("Repeats", QSpinBox)
+    first = cap.value()
+    repeats.setValue(1000)
+    drive.settle()
+    # 14,000 replies of a quarter of a token, a quarter more, and 1,024 tokens for the last call.
+    assert (first, cap.value()) == (0.11, 0.54)
+
+    cap.setValue(3)
+    repeats.setValue(1)
+    drive.settle()
+    drive.click("Start the run")
+    finish(drive, workspace, screen)
+    assert workspace.runs.all()[0].plan.spend_cap == 3
+
+
 def test_a_pilot_is_reused_by_the_rest_and_by_an_added_prompt(
     drive, context, workspace, model, chat_server
 ):
