@@ -69,6 +69,8 @@ def _plain(conversation: Conversation) -> dict[str, object]:
     turns = [
         {"user": turn.user, "reply": turn.reply}
         | ({"asides": [asdict(aside) for aside in turn.asides]} if turn.asides else {})
+        | ({"steps": [asdict(step) for step in turn.steps]} if turn.steps else {})
+        | ({"reasoning": turn.reasoning} if turn.reasoning else {})
         for turn in conversation.turns
     ]
     return {
@@ -85,7 +87,8 @@ def in_words(conversation: Conversation) -> Iterator[str]:
     if conversation.system:
         yield f"System: {conversation.system}"
     for turn in conversation.turns:
-        said = (("User", turn.user), ("Assistant", turn.reply))
+        steps = (("Step", f"{each.tool} {each.arguments}"[:200].strip()) for each in turn.steps)
+        said = (("User", turn.user), *steps, ("Assistant", turn.reply))
         yield from (f"{who}: {text}" for who, text in said if text is not None)
         yield from (f"Aside ({aside.name}): {aside.text}" for aside in turn.asides)
     yield ""

@@ -67,7 +67,9 @@ def import_(
     ] = None,
     role: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME=SIDE", help="user, assistant, system or skip. * is all others."),
+        typer.Option(
+            metavar="NAME=SIDE", help="user, assistant, system, tool or skip. * is all others."
+        ),
     ] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Forget the remembered mapping.")] = False,
     dry_run: Annotated[
@@ -158,4 +160,4 @@ def _role(text: str) -> tuple[str, Side]:
     for known in get_args(Side):
         if equals and side.strip().lower() == known:
             return speaker, known
-    raise HoldfastError(f"--role takes NAME=user, assistant, system or skip, not “{text}”.")
+    raise HoldfastError(f"--role takes NAME=user, assistant, system, tool or skip, not “{text}”.")

@@ -25,12 +25,27 @@ class Aside:
 
 
 @dataclass(frozen=True, slots=True)
+class Step:
+    """One tool call and its result, or a retrieved document, on the way to a recorded reply."""
+
+    tool: str
+    arguments: str = ""
+    """As the file spelled them, which is usually JSON."""
+    result: str | None = None
+    """None where it was not saved."""
+
+
+@dataclass(frozen=True, slots=True)
 class Turn:
     user: str | None = None
     """None where the assistant spoke first, or the user's text was not saved."""
     reply: str | None = None
     """The recorded or reference reply. None is no reply; "" is an empty one."""
     asides: tuple[Aside, ...] = ()
+    steps: tuple[Step, ...] = ()
+    """Those behind the recorded reply. A live model is not sent them."""
+    reasoning: str = ""
+    """What came before the recorded reply, unseen by the user. It is never scored."""
 
 
 @dataclass(frozen=True, slots=True)

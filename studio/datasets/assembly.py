@@ -1,11 +1,14 @@
 """Putting a run of messages together into Turns."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import TypeVar
 
-from studio.core.conversation import Conversation, Turn
+from studio.core.conversation import Conversation, Step, Turn
 from studio.datasets import limits
 from studio.datasets.layout import Side, Unclear
+from studio.datasets.parts import Reasoning, ToolCall, ToolResult, Working, spelled_call
 from studio.datasets.reading import Reading
 
 Where = TypeVar("Where")
@@ -29,9 +32,49 @@ def side_of(reading: Reading, speaker: str, place: str) -> Side:
     )
 
 
+class _Workings:
+    """The steps and the reasoning of the turn that is being put together."""
+
+    def __init__(self) -> None:
+        self.steps: list[Step] = []
+        self.reasoning: list[str] = []
+        self._unanswered: dict[str, deque[int]] = {}
+        self._oldest = 0
+
+    def add(self, part: Working) -> None:
+        if isinstance(part, Reasoning):
+            self.reasoning += [part.text.strip()] * bool(part.text.strip())
+        elif isinstance(part, ToolCall):
+            for name in {part.id, part.tool} - {""}:
+                self._unanswered.setdefault(name, deque()).append(len(self.steps))
+            self.steps.append(Step(part.tool or "tool", part.arguments))
+        elif (at := self._call_of(part)) is None:
+            self.steps.append(Step(part.tool or "tool", "", part.text))
+        else:
+            self.steps[at] = replace(self.steps[at], result=part.text)
+
+    def _call_of(self, result: ToolResult) -> int | None:
+        """By its id, else by its tool's name, else the oldest call that still waits."""
+        for name in (result.id, result.tool):
+            waiting = self._unanswered.get(name)
+            while waiting:
+                if self.steps[at := waiting.popleft()].result is None:
+                    return at
+        while self._oldest < len(self.steps) and self.steps[self._oldest].result is not None:
+            self._oldest += 1
+        return self._oldest if self._oldest < len(self.steps) else None
+
+
+def _turn(user: list[str | None], reply: list[str | None], workings: _Workings | None) -> Turn:
+    if workings is None:
+        return Turn(joined(user), joined(reply))
+    steps, reasoning = tuple(workings.steps), "\n\n".join(workings.reasoning)
+    return Turn(joined(user), joined(reply), (), steps, reasoning)
+
+
 def assemble(
     reading: Reading,
-    messages: Iterable[tuple[str, str | None, Where]],
+    messages: Iterable[tuple[str, str | Working | None, Where]],
     place: Callable[[Where], str],
 ) -> tuple[str | None, tuple[Turn, ...]]:
     """The system prompt and the turns, from (speaker, text, where) in order."""
@@ -39,16 +82,25 @@ def assemble(
     turns: list[Turn] = []
     user: list[str | None] = []
     reply: list[str | None] = []
+    workings: _Workings | None = None
     known = reading.speakers
     for speaker, text, where in messages:
+        if not (text is None or isinstance(text, str)):
+            workings = workings or _Workings()
+            workings.add(text)
+            continue
         side = known.get(speaker) or side_of(reading, speaker, place(where))
         if side == "user":
-            if reply:
-                turns.append(Turn(joined(user), joined(reply)))
-                user, reply = [], []
+            if reply or (workings and user):
+                turns.append(_turn(user, reply, workings))
+                user, reply, workings = [], [], None
             user.append(text)
         elif side == "assistant":
             reply.append(text)
+        elif side == "tool":
+            workings = workings or _Workings()
+            workings.add(spelled_call(text or "") or ToolResult("", speaker.strip(), text or ""))
+            continue
         elif side == "system" and not (turns or user):
             system.append(text)
         else:
@@ -65,7 +117,7 @@ def assemble(
         reading.haul.notes.remark("The assistant never speaks, so each message is a turn.")
         turns = [Turn(text) for text in user]
     elif user or reply:
-        turns.append(Turn(joined(user), joined(reply)))
+        turns.append(_turn(user, reply, workings))
     return joined(system) or None, tuple(turns)
 
 

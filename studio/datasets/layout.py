@@ -8,7 +8,7 @@ from studio.core.errors import HoldfastError
 
 Shape = Literal["messages", "turns", "conversations"]
 """What one row of a table holds."""
-Side = Literal["user", "assistant", "system", "skip"]
+Side = Literal["user", "assistant", "system", "tool", "skip"]
 ANY_OTHER = "*"
 """In `Layout.roles`, stands for every speaker that is not otherwise known."""
 

@@ -1,18 +1,18 @@
 """Finding lists of messages in JSON, whatever their fields are called."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from studio.datasets import vocabulary
+from studio.datasets import parts, vocabulary
 from studio.datasets.reading import Reading
 from studio.datasets.record import as_text, key_among, unpacked
 from studio.datasets.vocabulary import plain, words
 
 USUAL_KEYS = words("messages conversations conversation turns dialogue dialog chat history")
 _ROLE = (*vocabulary.ROLE, "type")
-_TEXT = ("content", *vocabulary.TEXT)
+_TEXT = parts.CONTENT
 _DEEPEST = 3
-Said = tuple[str, str | None, int]
+Said = tuple[str, str | parts.Working | None, int]
 
 
 def is_message(item: Any) -> bool:
@@ -62,22 +62,25 @@ def said(reading: Reading, items: list[Any], place: str) -> Iterator[Said]:
     for number, item in enumerate(items, 1):
         keys = tuple(item) if isinstance(item, dict) else ()
         role, text = key_among(keys, _ROLE), key_among(keys, _TEXT)
-        if role and (text or not _is_pair(item)):
-            content = item.get(text)
-            if type(content) is not str or not content:
-                here = f"{place} message {number}"
-                content = content_text(reading, content, here)
-                if not content and _is_tool_use(item, item.get(text)):
-                    reading.note("Tool calls, skipped", here)
-                    continue
-            if len(keys) > 2:
-                for extra in keys:
-                    if extra not in (role, text) and item[extra] is not None:
-                        reading.note(f"Messages whose field “{extra}” is not kept", place)
-            speaker = item[role]
+        if keys and parts.is_working(item):
+            yield from _heard(reading, "assistant", parts.parts(item), place, number)
+        elif role and (text or not _is_pair(item)):
+            speaker, content = item[role], item.get(text)
             if isinstance(speaker, dict):
                 speaker = speaker.get(key_among(tuple(speaker), ("role", "type", "name")))
-            yield as_text(speaker), content, number
+            speaker = as_text(speaker)
+            if len(keys) == 2 and type(content) is str:
+                yield speaker, content, number
+            elif reading.side(speaker) == "tool":
+                for part in parts.tool_parts(item, content):
+                    yield speaker, part, number
+            else:
+                found = parts.message_parts(item, content)
+                yield from _heard(reading, speaker, found, place, number)
+                for extra in keys:
+                    read = extra in (role, text) or plain(extra) in parts.EXTRAS
+                    if not read and item[extra] is not None:
+                        reading.note(f"Messages whose field “{extra}” is not kept", place)
         elif _is_pair(item):
             if keys:
                 item = [item.get(key_among(keys, w)) for w in (vocabulary.USER, vocabulary.REPLY)]
@@ -90,26 +93,23 @@ def said(reading: Reading, items: list[Any], place: str) -> Iterator[Said]:
             raise reading.error(f"{place}, message {number}", "it needs a role and a text.")
 
 
-def _is_tool_use(message: Mapping[str, Any], content: Any) -> bool:
-    parts = content if isinstance(content, list) else ()
-    return bool(message.get("tool_calls") or message.get("function_call")) or any(
-        isinstance(part, dict) and str(part.get("type")).startswith("tool") for part in parts
-    )
-
-
-def content_text(reading: Reading, content: Any, place: str) -> str | None:
-    """The text of a content that may be a list of parts."""
-    if isinstance(content, dict):
-        content = content.get("parts", [content])
-    if not isinstance(content, list):
-        return None if content is None else as_text(content)
-    texts = []
-    for part in content:
-        if isinstance(part, dict):
-            part = part.get("text", part.get("refusal"))
-            part = part.get("value") if isinstance(part, dict) else part
+def _heard(
+    reading: Reading, speaker: str, found: Iterable[parts.Part], place: str, number: int
+) -> Iterator[Said]:
+    """One message's workings, and then its text as one. Workings alone are no empty message."""
+    texts: list[str] = []
+    worked = attached = False
+    for part in found:
         if isinstance(part, str):
             texts.append(part)
+        elif isinstance(part, parts.Attachment):
+            attached = True
+            reading.note(
+                "Parts of messages that are not text, skipped", f"{place} message {number}"
+            )
         else:
-            reading.note("Parts of messages that are not text, skipped", place)
-    return "\n".join(texts)
+            worked = True
+            yield speaker, part, number
+    text = "\n".join(texts)
+    if text.strip() or not worked:
+        yield speaker, text if texts or attached else None, number

@@ -45,6 +45,12 @@ def key_among(keys: tuple[str, ...], wanted: tuple[str, ...]) -> str:
     return vocabulary.first_named(keys, wanted)
 
 
+def field(data: Mapping[str, Any], wanted: tuple[str, ...]) -> Any:
+    """The value under the surest of the wanted names, however the file spells it."""
+    key = key_among(tuple(data), wanted)
+    return data[key] if key else None
+
+
 def as_text(value: Any) -> str:
     """As the file spelled it."""
     if isinstance(value, str):

@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 
-from studio.core.conversation import Conversation
+from studio.core.conversation import Conversation, Turn
 from studio.core.errors import HoldfastError
 from studio.datasets.notes import Notes
 from studio.datasets.vocabulary import label
@@ -83,15 +83,16 @@ def _answered(
     conversation: Conversation, answer: Conversation | None, notes: Notes
 ) -> Conversation:
     """Replies from the first file go, so that two authors' replies are never scored as one's."""
-    replies = [turn.reply for turn in answer.turns] if answer else []
+    replies = list(answer.turns) if answer else []
     if len(replies) > len(conversation.turns):
         notes.add(
             "Conversations with more replies than turns; the rest are skipped", conversation.id
         )
     if any(turn.reply is not None for turn in conversation.turns):
         notes.add("Conversations whose own replies were replaced", conversation.id)
-    replies += [None] * len(conversation.turns)
+    replies += [Turn()] * len(conversation.turns)
     turns = tuple(
-        replace(turn, reply=reply) for turn, reply in zip(conversation.turns, replies, strict=False)
+        replace(answered, user=turn.user, asides=turn.asides)
+        for turn, answered in zip(conversation.turns, replies, strict=False)
     )
     return replace(conversation, turns=turns)

@@ -14,7 +14,8 @@ from studio.core.text import well_formed
 _TERM = re.compile(r'["“]([^"”]+)["”]|(\S+)')
 # What folding may have made of one letter, such as ß, and all that is not plain ASCII.
 _UNSURE = re.compile(r"ss|f[fil]+|i\u0307|[^a-z0-9 ]")
-_FIELDS = "id turns user reply asides name text choices system group tags"
+_FIELDS = "id turns user reply asides name text choices system group tags steps tool arguments "
+_FIELDS += "result reasoning"
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +71,7 @@ def _folded(text: str) -> str:
 def _texts(plain: dict[str, Any]) -> str:
     texts = [plain["id"], plain.get("system", ""), *plain.get("tags", {}).values()]
     for turn in plain["turns"]:
-        texts += turn.get("user", ""), turn.get("reply", "")
+        texts += turn.get("user", ""), turn.get("reply", ""), turn.get("reasoning", "")
+        texts += [text for step in turn.get("steps", ()) for text in step.values()]
         texts += [aside["text"] for aside in turn.get("asides", ())]
     return "\0".join(texts)

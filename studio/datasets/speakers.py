@@ -7,7 +7,7 @@ from studio.datasets.vocabulary import plain, words
 
 
 def _table(**labels: str) -> dict[str, Side]:
-    sides: tuple[Side, ...] = ("user", "assistant", "system", "skip")
+    sides: tuple[Side, ...] = ("user", "assistant", "system", "tool", "skip")
     return {word: side for side in sides for word in words(labels.get(side, ""))}
 
 
@@ -23,7 +23,8 @@ _LIKELY = _table(
     "incoming question prompt q usr passenger traveller traveler shopper learner applicant",
     assistant="ai model llm claude gemini bard bing copilot support operator admin rep "
     "representative staff advisor adviser outbound outgoing answer response reply a",
-    skip="tool function function_call function_response observation ipython",
+    tool="tool function function_call function_response tool_call tool_result tool_response "
+    "observation ipython action",
 )
 _WORD = re.compile(r"[^\W\d_]+")
 

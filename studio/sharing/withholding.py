@@ -7,7 +7,7 @@ from typing import TypeVar
 from studio.core.branch import WHAT_IF
 from studio.core.call import JUDGING, CallKey
 from studio.core.codec import to_json
-from studio.core.conversation import Aside, Conversation, Turn
+from studio.core.conversation import Aside, Conversation, Step, Turn
 from studio.core.dataset import About
 from studio.core.diagnosis import DIAGNOSIS
 from studio.core.engine import Outcome
@@ -115,6 +115,11 @@ class Withholding:
                     Aside(each.name, self.said(each.text), tuple(map(name, each.choices)))
                     for each in turn.asides
                 ),
+                tuple(
+                    Step(name(each.tool), self.said(each.arguments), self._maybe_said(each.result))
+                    for each in turn.steps
+                ),
+                self.said(turn.reasoning),
             )
             for turn in whole.turns
         )

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
-from studio.core.conversation import Aside, Conversation, Turn
+from studio.core.conversation import Aside, Conversation, Step, Turn
 from studio.core.dataset import Content
 from studio.core.errors import HoldfastError
 from studio.core.model import History, Model, Price, Sampling, Setup
@@ -55,6 +55,7 @@ __all__ = [
     "Sampling",
     "Scope",
     "Setup",
+    "Step",
     "Terms",
     "Trigger",
     "Turn",

@@ -56,9 +56,8 @@ def test_openai_parts_developer_and_tool_messages():
     assert found.chats == {"1": [("Look", "It is 42.")]}
     assert found.conversations[0].system == "Be brief."
     assert found.conversations[0].tags == {"meta.lang": "en", "score": "1.5"}
-    assert all(
-        map(found.noted, ("not text, skipped: 1", "Tool calls, skipped: 1", "“tool”, skipped: 1"))
-    )
+    assert found.noted("not text, skipped: 1")
+    assert [step.result for step in found.conversations[0].turns[0].steps] == ["42"]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from studio.core.conversation import Aside, Conversation, Turn
+from studio.core.conversation import Aside, Conversation, Step, Turn
 from studio.core.dataset import About, Content
 from studio.core.errors import HoldfastError
 from studio.core.rule import Rule, RuleSet, Scope, Trigger
@@ -159,6 +159,8 @@ TURN = st.builds(
     st.none() | WORD,
     st.none() | st.just("") | WORD,
     st.tuples(st.builds(Aside, WORD, WORD, st.tuples(WORD))) | st.just(()),
+    st.tuples(st.builds(Step, WORD, WORD, st.none() | WORD)) | st.just(()),
+    st.just("") | WORD,
 )
 CONVERSATION = st.builds(
     Conversation,

@@ -49,7 +49,6 @@ def test_skipped_rows_are_counted_and_named():
         "Rows above the header, skipped: 1 (row 1)",
         "Blank rows, skipped: 1 (row 7)",
         "System messages inside a conversation, skipped: 1 (row 8)",
-        "Messages from “tool”, skipped: 1 (row 9)",
     ]
 
 

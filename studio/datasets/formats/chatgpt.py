@@ -5,7 +5,8 @@ from typing import Any
 
 from studio.core.conversation import Conversation
 from studio.datasets.assembly import assemble, conversation
-from studio.datasets.message_lists import Said, content_text
+from studio.datasets.message_lists import Said
+from studio.datasets.parts import text_of
 from studio.datasets.reading import Reading
 from studio.datasets.record import Record, as_text
 
@@ -61,7 +62,7 @@ def _said(messages: list[dict[str, Any]], reading: Reading, place: str) -> Itera
         if content.get("content_type") not in _SEEN or for_a_tool or (hidden and role != "system"):
             reading.note("Hidden messages, reasoning and tool calls, skipped", here)
         # Every export opens with an empty system message.
-        elif (text := content_text(reading, content, here)) or role != "system":
+        elif (text := text_of(content)) or role != "system":
             yield role, text, number
 
 

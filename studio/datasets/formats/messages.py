@@ -8,7 +8,8 @@ from studio.core.conversation import Conversation
 from studio.datasets import vocabulary
 from studio.datasets.assembly import assemble, conversation
 from studio.datasets.layout import Unclear
-from studio.datasets.message_lists import USUAL_KEYS, content_text, message_lists, said
+from studio.datasets.message_lists import USUAL_KEYS, message_lists, said
+from studio.datasets.parts import text_of
 from studio.datasets.reading import Haul, Reading
 from studio.datasets.record import Record
 from studio.datasets.vocabulary import first_named
@@ -32,7 +33,7 @@ def read(record: Record, reading: Reading) -> list[Conversation]:
     own = record.id_key(but=key) if layout.id_column is None else layout.id_column
     prompt = field(layout.system_column, vocabulary.SYSTEM)
     group = field(layout.group_column, vocabulary.GROUP)
-    stated = content_text(reading, record.data.get(prompt), place)
+    stated = text_of(record.data.get(prompt))
     if stated and stated != system:
         system = f"{stated}\n\n{system}" if system else stated
     tags = record.tags({key, own, prompt, group})

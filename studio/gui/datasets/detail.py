@@ -135,5 +135,5 @@ def _ruled(conversation: Conversation, lines: Lines) -> list[Bubble]:
                 folded = "\n".join(f"• {each}" for each in applying)
                 note = Note(f"{counted(len(applying), 'rule')} in force", "accent", folded)
                 at = last[number] - back
-                bubbles[at] = replace(bubbles[at], notes=(note,))
+                bubbles[at] = replace(bubbles[at], notes=(*bubbles[at].notes, note))
     return bubbles

@@ -1,6 +1,7 @@
 """Writing one conversation: its turns, asides and reference answers."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
@@ -67,6 +68,7 @@ class _AsideRow(QWidget):
 class _TurnCard(Card):
     def __init__(self, turn: Turn, old_number: int | None, editor: "ConversationDialog") -> None:
         super().__init__(margin=Space.M)
+        self._given = turn
         self.old_number, self.title = old_number, Label("", "strong")
         self.user = _Text("User", turn.user, "What the user says")
         self.reply = _Text("Reply", turn.reply, "Optional")
@@ -94,7 +96,7 @@ class _TurnCard(Card):
 
     def turn(self) -> Turn:
         asides = tuple(each.aside() for each in self._asides if not each.isHidden())
-        return Turn(self.user.value(), self.reply.value(), asides)
+        return replace(self._given, user=self.user.value(), reply=self.reply.value(), asides=asides)
 
     def _new_aside(self) -> None:
         self._add(Aside(names.unused("aside", [each.name for each in self.turn().asides]), ""))

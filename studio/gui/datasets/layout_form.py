@@ -22,6 +22,7 @@ _SIDES = (
     ("The user", "user"),
     ("The assistant", "assistant"),
     ("System prompt", "system"),
+    ("A tool", "tool"),
     ("Skip", "skip"),
 )
 _OPPOSITE: dict[Side, Side] = {"user": "assistant", "assistant": "user"}

@@ -10,7 +10,7 @@ from studio.core.rule import Rule
 from studio.core.run import Wording
 from studio.core.score import Score, Scored, Status
 from studio.core.text import counted, dollars
-from studio.gui.widgets.bubble import Bubble, Note
+from studio.gui.widgets.bubble import Bubble, Note, recorded_notes
 
 _FAILURES = {
     Finish.OVERFLOW: "The conversation had grown too long for the model",
@@ -39,6 +39,8 @@ def bubbles_for(
             bubbles.append(Bubble("user", turn.user, number, caption=caption))
         if turn.reply:
             notes = _workings(turn) + [_aside_note(each) for each in turn.asides if brief]
+            if setup.model.kind == "recorded" and not (change and number >= change.turn):
+                notes += recorded_notes(written)
             if replaced and written.reply and number < len(played.turns):
                 notes.append(
                     Note("Later turns were shown this reply instead", folded=written.reply)

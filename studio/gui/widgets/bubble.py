@@ -12,8 +12,9 @@ from PySide6.QtGui import (
     QTextOption,
 )
 
-from studio.core.conversation import Conversation, Role
+from studio.core.conversation import Conversation, Role, Turn
 from studio.core.score import Span
+from studio.core.text import counted
 from studio.gui.theme import Space, Tone, Type, colors, font
 from studio.gui.widgets.direction import from_the_right, in_order
 from studio.gui.widgets.markdown import write_text
@@ -21,6 +22,7 @@ from studio.gui.widgets.markdown import write_text
 _SHOWN = 6_000
 """Characters laid out until the person asks for the rest."""
 _SYSTEM_SHOWN = 240
+_STEPS_SHOWN = 40
 _ALL = -1
 
 
@@ -62,12 +64,33 @@ def bubbles_of(conversation: Conversation) -> list[Bubble]:
     for number, turn in enumerate(conversation.turns, 1):
         if turn.user is not None:
             bubbles.append(Bubble("user", turn.user, number))
-        if turn.reply is not None:
-            bubbles.append(Bubble("assistant", turn.reply, number, blank="An empty reply"))
+        notes = recorded_notes(turn)
+        if turn.reply is not None or notes:
+            blank = "No reply" if turn.reply is None else "An empty reply"
+            said = turn.reply or ""
+            bubbles.append(Bubble("assistant", said, number, notes=tuple(notes), blank=blank))
         bubbles += [
             Bubble("user", a.text, number, caption=f"Aside · {a.name}") for a in turn.asides
         ]
     return bubbles
+
+
+def recorded_notes(turn: Turn) -> list[Note]:
+    """A folded line for each step behind the recorded reply, and one for its reasoning."""
+    notes = []
+    for step in turn.steps[:_STEPS_SHOWN]:
+        asked = f"Given: {_cut(step.arguments)}\n" if step.arguments else ""
+        result = "not saved" if step.result is None else _cut(step.result) or "nothing"
+        notes.append(Note(f"Used {step.tool[:80]}", folded=f"{asked}Result: {result}"))
+    if more := len(turn.steps) - len(notes):
+        notes.append(Note(f"And {counted(more, 'more step')}"))
+    if turn.reasoning:
+        notes.append(Note("Reasoning", folded=_cut(turn.reasoning)))
+    return notes
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _SHOWN else text[:_SHOWN] + "…"
 
 
 def folds_of(bubble: Bubble) -> set[int]:

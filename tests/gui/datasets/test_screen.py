@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QPlainTextEdit
 
-from studio.core.conversation import Aside, Conversation, Turn
+from studio.core.conversation import Aside, Conversation, Step, Turn
 from studio.core.dataset import Content
 from studio.gui import places
 from studio.gui.datasets.draft_dialog import DraftDialog
@@ -205,3 +205,21 @@ def test_a_chosen_model_drafts_anew_and_accepted_drafts_stay(drive, screen, work
     drive.until(lambda: screen.browser.list.count() == 11)
     origins = [each.tags["origin"] for each in list(workspace.datasets.conversations("desk"))[3:]]
     assert origins == ["template"] + [f"model: {model.name}"] * 7
+
+
+def test_steps_are_folded_inside_their_turn_and_outlast_an_edit(drive, context, workspace):
+    turn = Turn("Stock?", "Four.", steps=(Step("stock", "{}", "4"),), reasoning="Look.")
+    workspace.datasets.add("shop", Content([Conversation("1", (turn,))]))
+    screen = drive.show(DatasetsScreen(context), 1116, 690)
+    screen.visit(places.Datasets())
+    drive.until(lambda: screen.detail.transcript.bubbles)
+    assert [(note.text, note.folded) for note in screen.detail.transcript.bubbles[1].notes] == [
+        ("Used stock", "Given: {}\nResult: 4"),
+        ("Reasoning", "Look."),
+    ]
+    drive.click("Edit the conversation")
+    drive.paste("Reply", "Five.")
+    drive.click("Save", within=drive.dialog(ConversationDialog))
+    drive.until(lambda: not screen.findChildren(ConversationDialog))
+    [saved] = workspace.datasets.conversations("shop")
+    assert saved.turns == (Turn("Stock?", "Five.", (), turn.steps, "Look."),)
