@@ -7,6 +7,9 @@ import typer
 from studio.engines.spec import FORMS
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON lines.")]
+Force = Annotated[
+    bool, typer.Option("--force", help="Replace the file even if it is not an earlier such output.")
+]
 DatasetName = Annotated[str, typer.Argument(metavar="DATASET", help="The dataset's name.")]
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="The run's name.")]
 NewDataset = Annotated[str | None, typer.Option("--name", help="The new dataset's name.")]

@@ -6,10 +6,12 @@ from typing import Annotated
 import typer
 
 from studio.cli.options import (
+    Force,
     RunName,
 )
 from studio.cli.terminal import open_workspace, progress_bar, say, warn, warn_if_outdated
 from studio.core.errors import HoldfastError
+from studio.core.paths import default_workspace
 from studio.core.run import Wording
 from studio.sharing.formats import FORMATS
 
@@ -37,6 +39,7 @@ def export(
         str, typer.Option(metavar="NAME", help="Signs the file, and your labels in it.")
     ] = "",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would leave.")] = False,
+    force: Force = False,
 ) -> None:
     """Write a run as a bundle, a report or a table."""
     from studio.sharing.outgoing import Terms
@@ -52,7 +55,7 @@ def export(
                 say(f"A reply as it would leave:\n  {found.excerpt}")
             return
         with progress_bar() as progress:
-            exported = workspace.sharing.export(runs, file, terms, progress)
+            exported = workspace.sharing.export(runs, file, terms, progress, force=force)
     warn(" ".join((f"Wrote {file}.", *exported.notes)))
 
 
@@ -67,10 +70,15 @@ def open_bundle(file: Path, *, has_options: bool) -> None:
             warn(f"The text of “{run.name}” was {run.wording} by its sender.")
 
 
-def backup(file: Annotated[Path, typer.Argument(metavar="FILE", help="Such as work.db.")]) -> None:
+def backup(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Such as work.db.")],
+    force: Force = False,
+) -> None:
     """Copy the whole workspace to one file, even while a run is going."""
+    if not (path := default_workspace()).exists():
+        raise HoldfastError(f"There is no workspace at {path}, so there is nothing to back up.")
     with open_workspace() as workspace, progress_bar() as progress:
-        workspace.sharing.backup(file, progress)
+        workspace.sharing.backup(file, progress, force=force)
     warn(f"Wrote {file}.")
 
 

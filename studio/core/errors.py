@@ -13,6 +13,14 @@ class Halt(HoldfastError):
     """No further call can succeed until a person acts, so the run pauses with this reason."""
 
 
+class WouldReplace(HoldfastError):
+    """A file of another kind is in the way."""
+
+    def __init__(self, why: str) -> None:
+        super().__init__(f"{why}, so it was left as it is. Name another file, or add --force.")
+        self.why = why
+
+
 class Cancelled(HoldfastError):
     """The person stopped the work."""
 

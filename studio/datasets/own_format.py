@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from studio.core.codec import from_json, stray_field, to_plain
 from studio.core.conversation import Conversation
 from studio.core.dataset import About, Content
+from studio.core.files import Kind, head
 from studio.core.rule import Rule
 from studio.datasets.assembly import conversation
 from studio.datasets.files.json_cursor import JsonCursor
@@ -24,8 +25,13 @@ _MARKED = re.compile(rf'(?<!\\)"format"\s*:\s*"{_MARK}"')
 T = TypeVar("T")
 
 
-def looks_like(head: str) -> bool:
-    return bool(_MARKED.search(head))
+def looks_like(start: str) -> bool:
+    return bool(_MARKED.search(start))
+
+
+DATASET_FILE = Kind(
+    "Holdfast dataset file", lambda path: looks_like(head(path).decode(errors="ignore"))
+)
 
 
 def write(content: Content) -> Iterator[str]:

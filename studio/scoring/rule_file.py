@@ -8,15 +8,16 @@ from pydantic import ValidationError
 
 from studio.core.codec import from_json, stray_field, to_plain
 from studio.core.errors import HoldfastError
-from studio.core.files import replacing
+from studio.core.files import Kind, begins, writing
 from studio.core.rule import RuleSet
 
 LARGEST_FILE = 100_000_000
+RULES_FILE = Kind("rules file", begins(rb'\s*\{\s*"shared"\s*:\s*\['))
 
 
-def write_rules(path: Path, rules: RuleSet) -> None:
+def write_rules(path: Path, rules: RuleSet, *, force: bool = False) -> None:
     text = json.dumps({"shared": [], **to_plain(rules)}, indent=2, ensure_ascii=False)
-    with replacing(path) as draft:
+    with writing(path, RULES_FILE, force=force) as draft:
         draft.write_text(text + "\n", encoding="utf-8")
 
 

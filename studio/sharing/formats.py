@@ -7,7 +7,9 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Literal
 
 from studio.core.errors import HoldfastError
+from studio.core.files import Kind
 from studio.core.progress import Progress
+from studio.sharing import recognising
 
 if TYPE_CHECKING:
     from studio.sharing.outgoing import Outgoing
@@ -24,6 +26,7 @@ class Format:
     holds: Literal["everything", "conversations", "replies", "figures"]
     writer: str
     """Named, not imported, since some need libraries that are slow to load."""
+    output: Kind
 
     def write(self, leaving: "Outgoing", path: Path, progress: Progress) -> tuple[str, ...]:
         write: Writer = resolve_name(f"studio.sharing.{self.writer}")
@@ -32,14 +35,54 @@ class Format:
 
 BUNDLE = ".holdfast"
 FORMATS = (
-    Format(".html", "Web report", "Opens in any browser", "conversations", "report.page:write"),
-    Format(".pdf", "PDF summary", "Findings and charts", "figures", "report.pdf:write"),
-    Format(BUNDLE, "Bundle", "Opens whole in Holdfast", "everything", "bundle.packing:pack"),
     Format(
-        ".xlsx", "Excel workbook", "Figures and scores", "replies", "tables.workbook:write_workbook"
+        ".html",
+        "Web report",
+        "Opens in any browser",
+        "conversations",
+        "report.page:write",
+        Kind("web report", recognising.report),
     ),
-    Format(".csv", "CSV table", "A row for each score", "replies", "tables.plain:write_csv"),
-    Format(".jsonl", "JSON Lines", "For programs", "replies", "tables.plain:write_lines"),
+    Format(
+        ".pdf",
+        "PDF summary",
+        "Findings and charts",
+        "figures",
+        "report.pdf:write",
+        Kind("PDF summary", recognising.pdf),
+    ),
+    Format(
+        BUNDLE,
+        "Bundle",
+        "Opens whole in Holdfast",
+        "everything",
+        "bundle.packing:pack",
+        Kind("bundle", recognising.bundle),
+    ),
+    Format(
+        ".xlsx",
+        "Excel workbook",
+        "Figures and scores",
+        "replies",
+        "tables.workbook:write_workbook",
+        Kind("workbook of scores", recognising.workbook),
+    ),
+    Format(
+        ".csv",
+        "CSV table",
+        "A row for each score",
+        "replies",
+        "tables.plain:write_csv",
+        Kind("table of scores", recognising.table),
+    ),
+    Format(
+        ".jsonl",
+        "JSON Lines",
+        "For programs",
+        "replies",
+        "tables.plain:write_lines",
+        Kind("table of scores", recognising.lines),
+    ),
 )
 
 

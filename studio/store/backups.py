@@ -4,10 +4,11 @@ import sqlite3
 import tempfile
 import time
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 
 from studio.core.errors import HoldfastError
-from studio.core.files import replacing
+from studio.core.files import Kind, writing
 from studio.core.progress import Progress
 from studio.store import schema, work
 from studio.store.database import Database
@@ -15,11 +16,23 @@ from studio.store.database import Database
 _STEPS = 200_000
 """Of SQLite's own, between two looks at the progress."""
 _TRIES = 3
+# A dataset is known by when it was made. The sample's run is the same in every workspace.
+_OWN_WORK = "SELECT created FROM datasets UNION SELECT uid FROM runs WHERE NOT is_foreign"
 
 
-def back_up(db: Database, path: Path, progress: Progress) -> None:
-    with replacing(path) as draft:
+def back_up(db: Database, path: Path, progress: Progress, *, force: bool = False) -> None:
+    kind = Kind("backup of this workspace", partial(is_backup_of, db), private=True)
+    with writing(path, kind, force=force) as draft:
         _copy(db.path, draft, "Backing up", progress)
+
+
+def is_backup_of(db: Database, path: Path) -> bool:
+    """Whether the workspace still has one of its datasets or runs, or it has none."""
+    if not schema.applied(path.resolve()):
+        return False
+    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+        held = set(connection.execute(_OWN_WORK))
+    return not held or not held.isdisjoint(db.rows(_OWN_WORK))
 
 
 def restore(db: Database, path: Path, progress: Progress) -> Path:

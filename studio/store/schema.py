@@ -7,8 +7,8 @@ from pathlib import Path
 import sqlite_utils
 
 from studio.core.errors import HoldfastError
+from studio.core.files import APPLICATION_ID
 
-APPLICATION_ID = 0x486F6C64  # "Hold"
 FOLDER = Path(__file__).with_name("migrations")
 
 

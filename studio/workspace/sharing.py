@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from studio.core.errors import HoldfastError
-from studio.core.files import replacing
+from studio.core.files import writing
 from studio.core.model import Model
 from studio.core.progress import Progress
 from studio.core.run import Plan
@@ -42,14 +42,17 @@ class Sharing:
         path: str | PathLike[str],
         terms: Terms | None = None,
         progress: Progress | None = None,
+        *,
+        force: bool = False,
     ) -> Exported:
-        """Write a run, or several, in the format that the file's suffix names."""
+        """Write a run, or several, in the format that the file's suffix names.
+
+        Without `force`, the only file that it replaces is an earlier export in that format.
+        """
         path, progress = self._outside(path), progress or Progress()
         with work.under_way(self._db, "export"):
             kind, leaving = format_of(path), self._outgoing(run, terms, progress)
-            with replacing(path) as draft:
-                # A folder that cannot be written to is found before the long part.
-                draft.touch()
+            with writing(path, kind.output, force=force) as draft:
                 notes = kind.write(leaving, draft, progress)
         return Exported(path, notes)
 
@@ -82,9 +85,14 @@ class Sharing:
         setups = for_models(plan.setups, models, found.about.advice)
         return Plan(setups, plan.repeats, plan.limit, judge)
 
-    def backup(self, path: str | PathLike[str], progress: Progress | None = None) -> None:
-        """Copy the whole workspace, as it is at one moment, to one file. Keys are not in it."""
-        backups.back_up(self._db, self._outside(path), progress or Progress())
+    def backup(
+        self, path: str | PathLike[str], progress: Progress | None = None, *, force: bool = False
+    ) -> None:
+        """Copy the whole workspace, as it is at one moment, to one file. Keys are not in it.
+
+        Without `force`, the only file that it replaces is an earlier backup of this workspace.
+        """
+        backups.back_up(self._db, self._outside(path), progress or Progress(), force=force)
 
     def restore(self, path: str | PathLike[str], progress: Progress | None = None) -> Path:
         """Put a backup in place of all that is here. Returns a new backup of what was replaced."""

@@ -82,7 +82,7 @@ def test_a_failed_export_leaves_the_earlier_file_and_no_other(workspace, tmp_pat
     path, progress = tmp_path / f"x{kind.suffix}", Progress(lambda _: progress.cancel())
     path.write_text("earlier")
     with pytest.raises(Cancelled):
-        workspace.sharing.export("r", path, progress=progress)
+        workspace.sharing.export("r", path, progress=progress, force=True)
     assert {each.name: each.read_text() for each in tmp_path.iterdir()} == {path.name: "earlier"}
     with pytest.raises(HoldfastError, match="cannot be written"):
         workspace.sharing.export("r", tmp_path / "absent" / path.name)

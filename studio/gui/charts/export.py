@@ -12,7 +12,7 @@ from PySide6.QtSvg import QSvgGenerator
 from studio.analysis import framing, records
 from studio.analysis.chart import Chart
 from studio.core.errors import HoldfastError
-from studio.core.files import replacing
+from studio.core.files import Kind, writing
 from studio.gui.charts import drawing, furniture
 from studio.gui.charts.sheet import Sheet
 from studio.gui.theme import LIGHT
@@ -121,5 +121,6 @@ def _vector(chart: Chart, suffix: str, *, bare: bool) -> bytes:
 
 
 def _write(content: bytes, path: Path) -> None:
-    with replacing(path) as draft:
+    # Only the Save dialog leads here, and it has asked before naming a file that exists.
+    with writing(path, Kind("chart", lambda _: False), force=True) as draft:
         draft.write_bytes(content)

@@ -12,6 +12,7 @@ from studio.core.run import Wording
 from studio.gui.context import Context, Screen
 from studio.gui.dialogs import Prompt, ask, choose_save_path, explain, fitting_height, with_progress
 from studio.gui.sharing.handover import hand_to_desktop
+from studio.gui.sharing.saving import save_as
 from studio.gui.tasks import Loader
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import ElidedComboBox, named
@@ -155,8 +156,7 @@ async def share(context: Context, parent: QWidget, runs: tuple[str, ...] = ()) -
     if path.suffix.lower() != kind.suffix:
         # Another suffix would name another format, which lets go of other things than were shown.
         raise HoldfastError(f"The name of this file must end in {kind.suffix}. Nothing was saved.")
-    export = partial(workspace.sharing.export, runs, path, terms)
-    done = await with_progress(parent, f"Saving {path.name}", export)
+    done = await save_as(parent, path, partial(workspace.sharing.export, runs, path, terms))
     if done.notes:
         notes = Label(" ".join(done.notes), "muted", wrap=True)
         await ask(Prompt(parent, f"Saved {path.name}", notes, reject=""))

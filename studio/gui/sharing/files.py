@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from studio.gui import places
 from studio.gui.context import Context
 from studio.gui.dialogs import Prompt, ask, choose_file, choose_save_path, confirm, with_progress
+from studio.gui.sharing.saving import save_as
 from studio.gui.widgets.text import Label
 from studio.sharing.formats import BUNDLE
 
@@ -30,7 +31,7 @@ async def open_bundle(context: Context, parent: QWidget, path: Path) -> None:
 async def back_up(context: Context, parent: QWidget) -> None:
     name = f"Holdfast backup {time.strftime('%Y-%m-%d')}.db"
     if path := await choose_save_path(parent, "Back up the workspace", name, _BACKUPS):
-        await with_progress(parent, "Backing up", partial(context.workspace.sharing.backup, path))
+        await save_as(parent, path, partial(context.workspace.sharing.backup, path))
         context.toast(f"Backed up to {path.name}.")
 
 

@@ -36,7 +36,13 @@ def write(leaving: Outgoing, path: Path, progress: Progress) -> tuple[str, ...]:
     side = _MARGIN - _PADDING
     margins = {"leftMargin": side, "rightMargin": side, "topMargin": 44, "bottomMargin": 48}
     document = SimpleDocTemplate(
-        str(path), pagesize=A4, title=content.title, author=leaving.sender, subject="", **margins
+        str(path),
+        pagesize=A4,
+        title=content.title,
+        author=leaving.sender,
+        subject="",
+        creator="Holdfast",
+        **margins,
     )
     story, notes = list(_story(content, pen)), []
     if pen.lacking:

@@ -9,14 +9,14 @@ from studio.sharing.outgoing import Outgoing
 
 Row = tuple[str | int | float | None, ...]
 
-_COLUMNS = (
+COLUMNS = (
     *("conversation", "setup", "repeat", "turn", "position", "rule", "scorer", "value", "lenient"),
     *("status", "reply", "aside", "label", "reason", "author", "counts"),
 )
 
 
 def columns(leaving: Outgoing) -> tuple[str, ...]:
-    return (*_COLUMNS, "run") if len(leaving.runs) > 1 else _COLUMNS
+    return (*COLUMNS, "run") if len(leaving.runs) > 1 else COLUMNS
 
 
 def score_rows(leaving: Outgoing, progress: Progress) -> Iterator[Row]:

@@ -68,7 +68,7 @@ class _Book:
 
 
 def write_workbook(leaving: Outgoing, path: Path, progress: Progress) -> tuple[str, ...]:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+    with tempfile.TemporaryDirectory(dir=path.parent, ignore_cleanup_errors=True) as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         workbook = xlsxwriter.Workbook(str(path), options)
         book = _Book(workbook)
