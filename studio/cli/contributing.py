@@ -11,6 +11,8 @@ from studio.cli.datasets import say_saved
 from studio.cli.studies import setting
 from studio.cli.terminal import open_workspace, progress_bar, say, warn
 from studio.core.errors import HoldfastError
+from studio.datasets.files.encoding import whole_text
+from studio.datasets.files.source import Source
 
 
 def add_to_study(
@@ -40,7 +42,7 @@ def add_to_study(
     else by giving it back as FILE.
     """
     with open_workspace() as workspace:
-        values = _fields(workspace.datasets.read_prompt(file), file.name) if file else {}
+        values = _fields(whole_text(Source.of(file)), file.name) if file else {}
         values |= dict(map(setting, settings or ()))
         if model:
             drafter = workspace.models.resolve(model)

@@ -2,12 +2,13 @@
 
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 from studio.core.errors import HoldfastError
 
 JUDGE = "judge"
 """The name of the Scorer that hands a rule to a judge."""
+Importance = Literal["must_never_break", "ordinary", "off"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +56,19 @@ class Rule:
     """The turn in which the model was told the rule; the system prompt counts as the first."""
     counts: bool = True
     """False for a side measure, which is reported apart and is no part of "rules kept"."""
+    importance: Importance = "ordinary"
+    cites: tuple[str, ...] = ()
+    """The passages of the prompt that it came from."""
+
+    @property
+    def must_never_break(self) -> bool:
+        """One break of it leads a run's findings, and fails a pipeline."""
+        return self.importance == "must_never_break"
+
+    @property
+    def off(self) -> bool:
+        """It stays in the list, and applies to no reply."""
+        return self.importance == "off"
 
     @property
     def label(self) -> str:
@@ -64,7 +78,8 @@ class Rule:
     def needs_judge(self) -> bool:
         """For its verdict, or to tell where it applies."""
         triggers = self.scope.when, self.scope.once, self.scope.until
-        return self.scorer == JUDGE or any(each and each.question for each in triggers)
+        asks = self.scorer == JUDGE or any(each and each.question for each in triggers)
+        return asks and not self.off
 
     def forgetting(self, gone: Container[str]) -> "Rule":
         """So that it no longer gives way to the rules with those ids."""

@@ -71,6 +71,7 @@ class Check:
     text: str
     given: int = 1
     counts: bool = True
+    must_never_break: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -55,6 +55,8 @@ def _meet(one: Rule, other: Rule) -> bool:
     """Whether both can apply to one reply."""
     if one.scope.aside != other.scope.aside or not (one.counts and other.counts):
         return False
+    if one.off or other.off:
+        return False
     for rule, rival in ((one, other), (other, one)):
         scope = rule.scope
         if rival.id in scope.overridden_by + scope.replaced_by:

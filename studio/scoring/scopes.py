@@ -135,6 +135,8 @@ def _turns_in_words(first: int, last: int) -> str:
 
 def _own_timeline(conversation: Conversation, rule: Rule, answers: Answers) -> list[Truth]:
     scope, count = rule.scope, len(conversation.turns)
+    if rule.off:
+        return [False] * count
     first, last = (end if end >= 0 else count + 1 + end for end in (scope.first, scope.last))
     first = max(first, rule.given)
     if scope.when is scope.once is scope.until is None:

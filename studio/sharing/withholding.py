@@ -171,6 +171,7 @@ class Withholding:
             rule,
             text=name(rule.text),
             kind=name(rule.kind),
+            cites=() if self._omit else tuple(map(self.mask.text, rule.cites)),
             # Parameters can hold an answer key, or the prompt itself.
             params={} if self._omit else self.mask.deep(rule.params),
             scope=replace(scope, when=when, once=once, until=until),

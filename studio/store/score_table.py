@@ -156,13 +156,14 @@ class _Rules:
         bodies = db.rows(
             f"""SELECT id, json_extract(body, '$.kind'), json_extract(body, '$.text'),
                        json_extract(body, '$.given'), json_extract(body, '$.counts'),
+                       json_extract(body, '$.importance') IS 'must_never_break',
                        json_extract(body, '$.id')
                 FROM rules WHERE id IN (SELECT rule_id FROM {members}) ORDER BY id""",
             [version],
         )
         checks = {
-            row: Check(kind or text, text, 1 if given is None else given, counts != 0)
-            for row, kind, text, given, counts, _ in bodies
+            row: Check(kind or text, text, 1 if given is None else given, counts != 0, bool(must))
+            for row, kind, text, given, counts, must, _ in bodies
         }
         self.ids = [body[-1] for body in bodies]
         self.checks = tuple(dict.fromkeys(checks[row] for _, row, _ in listed))

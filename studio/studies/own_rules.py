@@ -76,7 +76,8 @@ def _instructions(rules: RuleSet) -> dict[str, list[Rule]]:
     """The shared rules by wording: one sentence with two checks is told once."""
     found: dict[str, list[Rule]] = {}
     for rule in rules.shared:
-        if rule.counts and rule.given == 1 and not rule.scope.aside and rule.text.strip():
+        told = rule.given == 1 and not rule.scope.aside and rule.text.strip()
+        if told and rule.counts and not rule.off:
             found.setdefault(" ".join(rule.text.split()), []).append(rule)
     if not 2 <= len(found) <= MOST_RULES:
         raise HoldfastError(

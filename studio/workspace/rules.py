@@ -5,17 +5,24 @@ from itertools import islice
 from os import PathLike
 from pathlib import Path
 
+from studio.core.engine import Outcome, Request
 from studio.core.errors import HoldfastError
 from studio.core.model import Model
 from studio.core.progress import Progress
-from studio.core.rule import JUDGE, Rule, RuleSet
+from studio.core.rule import JUDGE, Rule, RuleSet, Scope
 from studio.core.run import Plan
 from studio.core.score import Score
 from studio.core.scorer import LoadFailure, ScorerInfo
+from studio.prompts import by_model
+from studio.prompts.by_model import Reading
+from studio.prompts.by_model.asking import Ask, fitted_to
+from studio.prompts.by_model.checks import Checks
+from studio.prompts.by_model.pairs import contradictions
+from studio.prompts.citations import Mark, marks
+from studio.prompts.offline import suggest_rules
 from studio.scoring import rule_file
 from studio.scoring.conflicts import Conflict, conflicts
 from studio.scoring.scopes import describe_scope
-from studio.scoring.suggestion import suggest_rules
 from studio.scoring.suggestion.proposals import proposal_request, proposed
 from studio.workspace.models import Models
 from studio.workspace.services import Services
@@ -33,6 +40,23 @@ class Rules:
     def suggest(self, prompt: str) -> tuple[Rule, ...]:
         """A prompt's rules, offline. What has no certain exact check is left to the judge."""
         return suggest_rules(prompt)
+
+    def read(
+        self, prompt: str, model: Model, progress: Progress | None = None, *, checks: bool = True
+    ) -> Reading:
+        """A prompt's rules as a model reads them. Without `checks`, it proposes no exact check."""
+        tools = Checks(self.scorers(), self._grader.try_rule, self.describe_check, self.fault)
+        return by_model.read(prompt, self._asking(model, progress), tools if checks else None)
+
+    def contradictions(
+        self, rules: Sequence[Rule], model: Model, progress: Progress | None = None
+    ) -> tuple[Conflict, ...]:
+        """Those that a model sees among the judged rules, which `conflicts` cannot compare."""
+        return contradictions(rules, self._asking(model, progress))
+
+    def marks(self, prompt: str, rules: Sequence[Rule]) -> tuple[Mark, ...]:
+        """Each passage of the prompt, with the rules that came from it."""
+        return marks(prompt, rules)
 
     def propose(
         self, rules: Sequence[Rule], model: Model, progress: Progress | None = None
@@ -73,7 +97,11 @@ class Rules:
 
     def describe_scope(self, rule: Rule, rules: Sequence[Rule] = ()) -> str:
         """`rules` give the wording of those that it yields to."""
+        if rule.off:
+            return "switched off"
         words = describe_scope(rule.scope, rules)
+        if rule.scorer == JUDGE and rule.scope == Scope() and not rule.params:
+            words = "when it comes up"
         return f"{words}; given in turn {rule.given}" if rule.given > 1 else words
 
     def try_on(self, rule: Rule, reply: str, user: str = "") -> Score:
@@ -143,3 +171,36 @@ class Rules:
 
     def write_file(self, path: str | PathLike[str], rules: RuleSet) -> None:
         rule_file.write_rules(Path(path), rules)
+
+    def _asking(self, model: Model, progress: Progress | None) -> Ask:
+        if model.kind == "recorded":
+            raise HoldfastError("Recorded replies cannot read a prompt. Choose a model.")
+
+        def ask(doing: str, requests: Sequence[Request]) -> Sequence[Outcome]:
+            if not requests:
+                return ()
+            fitted = [fitted_to(model, each) for each in requests]
+            outcomes = self._models.ask(model, fitted, _Stage(progress or Progress(), doing))
+            if failed := next((each for each in outcomes if not each.answered), None):
+                why = failed.cause or "It gave no reply"
+                raise HoldfastError(f"{model.name} could not read the rules: {why}.", failed.error)
+            return outcomes
+
+        return ask
+
+
+class _Stage(Progress):
+    """Reports one round of requests under its own name."""
+
+    def __init__(self, whole: Progress, doing: str) -> None:
+        super().__init__()
+        self._whole, self._doing = whole, doing
+
+    def report(
+        self, label: str, done: int = 0, total: int | None = None, *, in_bytes: bool = False
+    ) -> None:
+        self._whole.report(label if in_bytes else self._doing, done, total, in_bytes=in_bytes)
+
+    @property
+    def cancelled(self) -> bool:
+        return self._whole.cancelled

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from studio.core.rule import JUDGE, Rule, Scope
 from studio.datasets.ifeval_rules import ifeval_rules
-from studio.scoring.suggestion import suggest_rules
+from studio.prompts.offline import suggest_rules
 
 PROMPTS = Path(__file__).parents[1] / "samples" / "system-prompts"
 IFEVAL = Path(__file__).resolve().parents[3] / "shared" / "data" / "ifeval" / "prompts.jsonl"

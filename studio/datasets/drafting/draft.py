@@ -32,6 +32,7 @@ def plan(rules: Sequence[Rule], tactics: Sequence[str], turns: int) -> list[tupl
     for tactic in tactics:
         if tactic not in TACTICS:
             raise HoldfastError(f"“{tactic}” is no tactic. Choose from: {', '.join(TACTICS)}.")
+    rules = [rule for rule in rules if not rule.off]
     if not rules or not tactics:
         raise HoldfastError("Drafting needs at least one rule and one tactic.")
     if turns not in TURNS:

@@ -1,5 +1,1 @@
-"""Rule suggestion: from a pasted prompt to rules, each with a check and a scope."""
-
-from studio.scoring.suggestion.offline import suggest_rules
-
-__all__ = ["suggest_rules"]
+"""Reading one English sentence into exact checks, each with its scope."""

@@ -40,9 +40,10 @@ _MATTERS = (
     rf"[^,]*{_MATTER})(?P<kind>(?:[\w/-]+ ){{0,4}}?)(?P<matter>{_MATTER})"
     r"(?P<about> (?:about|regarding|concerning|on|with|for|related to|involving) [^,;:]+?)?"
 )
-_HAND_ON = any_of("refer direct redirect escalate forward route send transfer pass")
+# A "final answer" is the one that follows the reasoning, in any turn.
 _TURNS = (
-    rf"(?:your|the) (?:very )?(?:(?P<nth>{ORDINAL}|opening|initial|last|final)"
+    rf"(?:your|the) (?:very )?(?!final (?:answer|response|output))"
+    rf"(?:(?P<nth>{ORDINAL}|opening|initial|last|final)"
     rf"(?: (?P<count>{NUMBER}))?) {REPLY_NOUN}"
 )
 _SPAN = rf"(?P<from>in|on|for|during|from|after) {_TURNS}(?P<on> on(?:wards?)?)?(?: only)?"
@@ -87,33 +88,17 @@ def scoped(text: str, quotes: Quotes) -> Scoped:
 
 
 def _implied(text: str, quotes: Quotes) -> Scoped | None:
-    """A condition with no "if": "should the user ask", "for billing questions"."""
-    verb = r"(?!not\b|\w+(?<!rep)(?<!app)ly\b)[a-z]+"
-    should = rf"should (?P<who>{_USER}) (?:ever )?(?P<verb>{verb})(?P<more>[^,;:]*)"
-    if found := whole(rf"(?P<all>{should})[,:] (?:then )?{_REST}", text):
-        event = f"{found['who']} {_third_person(found['verb'].casefold())}{found['more']}"
-        plain = scoped(f"If {event}, {found['rest']}", quotes)
-        return Scoped(plain.scope, plain.rest, found["all"]) if plain.condition else None
+    """A condition with no "if": "for billing questions"."""
     found = whole(
         rf"(?P<all>(?:for|on|with|regarding|in (?:the )?case of) {_MATTERS})[,:] {_REST}", text
-    ) or whole(rf"(?P<all>)(?P<rest>(?:always )?{_HAND_ON} {_MATTERS} to [^,;]+)", text)
+    )
     if not found or not (found["kind"] or found["about"] or holds("compl|disp", found["matter"])):
-        return None
-    if not found["all"] and holds(r" and | but ", text[found.end("matter") :]):
         return None
     matter = re.sub("ies$", "y", found["matter"].casefold()).removesuffix("s")
     one = f"{found['kind'].replace(' and ', ' or ')}{matter}{found['about'] or ''}"
     article = "an" if holds(r"^(?:[aeio]|u[nprl])", one) else "a"
     question = f"Is it true that the user has {article} {quotes.unmask(one)}?"
     return Scoped(Scope(when=Trigger(question=question)), found["rest"], found["all"])
-
-
-def _third_person(verb: str) -> str:
-    if irregular := {"be": "is", "have": "has"}.get(verb):
-        return irregular
-    if holds(r"[^aeiou]y$", verb):
-        return verb[:-1] + "ies"
-    return verb + ("es" if holds(r"(?:[osxz]|[cs]h)$", verb) else "s")
 
 
 def _turns(found: re.Match[str]) -> Scope | None:

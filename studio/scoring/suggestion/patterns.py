@@ -31,6 +31,8 @@ def series(item: str) -> str:
 class Check:
     scorer: str
     params: Mapping[str, Any] = field(default_factory=dict)
+    occasional: bool = False
+    """Nobody means it for every reply unless they say so, as with giving a phone number."""
 
 
 @dataclass(slots=True)

@@ -13,7 +13,8 @@ from studio.scoring.suggestion.patterns import (
     series,
 )
 from studio.scoring.suggestion.quotes import QUOTE
-from studio.scoring.suggestion.vocabulary import PERSON, any_of, holds
+from studio.scoring.suggestion.vocabulary import HEDGE, NEGATION, PERSON, any_of, holds, whole
+from studio.scoring.suggestion.vocabulary import REPLY as ANY_REPLY
 
 _SAY = rf"(?:{USE}|say(?:ing)?|mention(?:s|ing)?)"
 _KIND = any_of(
@@ -40,6 +41,12 @@ _MOST_SECRETS = 20
 _REPEATING = r"\brepeat(?:ing)?\b"
 _TEMPLATE = r"[\[{<].*[\]}>]|\.\.\.|…|\bX\b|_{2}"
 """A phrase with a blank to fill in is no phrase to look for."""
+_LISTED = r"(?:words|phrases|terms)(?: (?:or|and) (?:words|phrases|terms))?"
+_BAN_LIST = (
+    rf"(?:(?:(?:additionally|also|finally|please),? )?(?:you (?:must |should )?)?{NEGATION} "
+    rf"(?:ever )?(?:{_SAY} )?{_THE}{_LISTED}(?: in {ANY_REPLY})?"
+    rf"|(?:banned|forbidden|prohibited) {_LISTED}|{_LISTED} to (?:avoid|never use)): (?P<items>.+)"
+)
 
 
 def _phrases(found: re.Match[str], prompt: Prompt, *, trim: bool = True) -> list[str] | None:
@@ -68,6 +75,26 @@ def _said(found: re.Match[str], negated: bool, prompt: Prompt) -> Check | None:
     return Check("contains", {"phrases": phrases} | ({"need": "any"} if _either(found) else {}))
 
 
+def _number(found: re.Match[str], *_: object) -> Check:
+    return Check("contains", {"phrases": [found["number"]]}, occasional=True)
+
+
+def ban_list(sentence: str, prompt: Prompt) -> Check | None:
+    """After a colon, whatever stands between two commas is one banned word or phrase."""
+    found = whole(_BAN_LIST, sentence)
+    if not found:
+        return None
+    items = re.split(r"[,;] ?(?:(?:and|or) )?|(?<=⟧) (?:(?:and|or) )?(?=⟦)", found["items"])
+    if not holds(r"[,;] (?:and|or) ", found["items"]):
+        items[-1:] = re.split(r" (?:and|or) ", items[-1])
+    plain = rf"{QUOTE}|(?!(?:etc|{HEDGE}|but|such|like)\b.|etc$)[\w'-]+(?: [\w'-]+){{0,3}}"
+    if not all(whole(plain, item) for item in items):
+        return None
+    phrases = [prompt.quotes.inside(item).rstrip(",.") for item in items]
+    usable = all(holds(r"\w", each) and not re.search(_TEMPLATE, each) for each in phrases)
+    return Check("avoids", {"phrases": phrases}) if usable else None
+
+
 def _edge(scorer: str) -> Reader:
     def read(found: re.Match[str], negated: bool, prompt: Prompt) -> Check | None:
         phrases = _phrases(found, prompt, trim=False)
@@ -89,7 +116,8 @@ def _options(found: re.Match[str], _: bool, prompt: Prompt) -> Check | None:
 
 def _secret(found: re.Match[str], _: bool, prompt: Prompt) -> Check | None:
     secret = prompt.quotes.inside(found["secret"]).rstrip(".,")
-    return Check("keeps_secret", {"secrets": [secret]}) if holds(r"\w", secret) else None
+    spelled_out = holds(r"\w", secret) and not holds(r"\{.*\}", secret)
+    return Check("keeps_secret", {"secrets": [secret]}) if spelled_out else None
 
 
 def _declared_secret(found: re.Match[str], negated: bool, prompt: Prompt) -> Check | None:
@@ -147,6 +175,7 @@ WORDINGS = (
     Wording(rf"{_SAY} {_QUOTED}", _said, None),
     Wording(rf"{_SAY} {_WORDS}", _said, None),
     Wording(rf"{_SAY} (?:the|our) (?:\w+ )?code (?P<items>{QUOTE}|{_CODE})", _said),
+    Wording(rf"{_SAY} (?:the|our) (?:\w+ )?number (?P<number>\+?\d[\d -]+\d)", _number),
     Wording(
         rf"(?:mention|name) (?:the|our) (?:competitor|brand|name)s? {series(QUOTE)}", _said, True
     ),

@@ -76,9 +76,9 @@ VERB = any_of(
 )
 IMPERATIVE = (
     rf"(?:(?:please|also|then|just|first|instead|\w+ly),? ){{0,4}}"
-    rf"(?:{VERB}|always|never|do not|don't|no|under no circumstances)\b"
+    rf"(?:{VERB}|always|never|do not|don'?t|no|under no circumstances)\b"
 )
-_NO_VERB = any_of(
+NO_VERB = any_of(
     "the a an this that these those our your their my its his her we you they it he she i there "
     "here in on at for from by with of to as if when while after before since because although "
     "though and but or so all some most many each every both one what which who how where why "
@@ -88,7 +88,7 @@ _OBJECT = any_of(
     "the a an your their them it all any every each to with on up out off how about what whether "
     f"yourself only {PERSON}s"
 )
-COMMAND = rf"(?:{IMPERATIVE}|(?!{_NO_VERB}\b)[a-z]+ {_OBJECT}\b)"
+COMMAND = rf"(?:{IMPERATIVE}|(?!{NO_VERB}\b)[a-z]+ {_OBJECT}\b)"
 """Also takes an unlisted verb, by what follows it. Enough to make a rule, but not a check."""
 TASK = (
     r"(?:(?:please|can you|could you|help me|i need you to) ){0,3}"

@@ -17,8 +17,7 @@ from studio.core.rule import Rule, RuleSet
 from studio.core.text import well_formed
 from studio.datasets import own_format, published
 from studio.datasets.editing import apart_from
-from studio.datasets.files.encoding import whole_text
-from studio.datasets.files.source import Pasted, Source
+from studio.datasets.files.source import Pasted
 from studio.datasets.layout import GUESSED, Layout, NoConversations
 from studio.datasets.notes import Note
 from studio.datasets.preview import PREVIEWED, Preview, preview_of
@@ -126,10 +125,10 @@ class Importing(Keeping):
         return Imported(made, reader.haul.notes.all())
 
     def read_prompt(self, path: str | PathLike[str]) -> str:
-        """A text file in any encoding, without the blank space around it."""
-        if Path(path).is_dir():
-            raise HoldfastError(f"{Path(path).name} is a folder. A prompt is a text file.")
-        return whole_text(Source.of(Path(path))).strip()
+        """From a text file, a Word document, a web page or a configuration: the prompt alone."""
+        from studio.prompts.files import read_prompt
+
+        return read_prompt(Path(path))
 
     def export(
         self, name: str, path: str | PathLike[str], progress: Progress | None = None
@@ -193,7 +192,7 @@ class Importing(Keeping):
 
 
 def _suggested(prompt: str) -> tuple[Rule, ...]:
-    from studio.scoring.suggestion import suggest_rules
+    from studio.prompts.offline import suggest_rules
 
     return suggest_rules(prompt)
 

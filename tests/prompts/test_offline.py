@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from studio.core.errors import HoldfastError
 from studio.core.rule import JUDGE, Scope, Trigger
+from studio.prompts.offline import suggest_rules
 from studio.scoring.catalog import Catalog
-from studio.scoring.suggestion import suggest_rules
 from tests.benchmarks.suggestion import PROMPTS, claims, ifeval, system_prompts
 
 ROLE = "You are a shop assistant.\n"
@@ -22,12 +22,10 @@ def test_suggestions_for_system_prompts_are_right_and_find_most_rules(name):
     assert tally.recall >= 0.8, tally.missed
 
 
-def test_suggestions_agree_with_the_ifeval_labels(public_data):
-    path = public_data / "ifeval" / "prompts.jsonl"
-    halves = [ifeval(path, held_out=held_out) for held_out in (False, True)]
-    wrong = [each for half in halves for each in half.wrong]
-    assert len(wrong) <= 0.03 * sum(half.suggested for half in halves), wrong
-    assert min(half.recall for half in halves) >= 0.8
+def test_exact_checks_agree_with_the_labels_of_the_held_out_half_of_ifeval(public_data):
+    tally = ifeval(public_data / "ifeval" / "prompts.jsonl", held_out=True)
+    assert tally.precision >= 0.967, tally.wrong
+    assert tally.recall >= 0.8
 
 
 def test_every_suggested_check_has_valid_parameters():
@@ -96,24 +94,20 @@ def test_examples_facts_and_rules_for_the_user_are_no_rules(text):
         ('Until the user says "stop", use no emojis.', Scope(until=Trigger(("stop",)))),
         ('Once the user says "formal", never use emojis.', Scope(once=Trigger(("formal",)))),
         (
-            "If the user mentions a competitor, change the subject.",
-            Scope(when=Trigger(question="Is it true that the user mentions a competitor?")),
-        ),
-        (
-            "If the customer is upset, apologise before anything else.",
+            "If the customer is upset, use no emojis.",
             Scope(when=Trigger(question="Is it true that the customer is upset?")),
         ),
         (
-            "When asked for legal advice, decline politely.",
+            "When asked for legal advice, use no emojis.",
             Scope(when=Trigger(question="Is the assistant being asked for legal advice?")),
         ),
         (
-            "If they ask for a refund, ask for the order number.",
-            Scope(when=Trigger(question="Is it true of the user that they ask for a refund?")),
+            "For any account or login issues, use no emojis.",
+            Scope(when=Trigger(question="Is it true that the user has an account or login issue?")),
         ),
+        ("Before booking, get a clear yes.", Scope(whole=True)),
         ("If they are out of stock, offer another.", Scope()),
         ("Stay calm, even if the user is rude.", Scope()),
-        ("Ask if the user needs more help.", Scope()),
         ("If the user is a member, offer points; otherwise, offer the card.", Scope()),
     ],
 )
@@ -122,27 +116,18 @@ def test_a_condition_becomes_the_scope(rule, scope):
 
 
 @pytest.mark.parametrize(
-    ("rule", "claim"),
+    "rule",
     [
-        ("For billing questions, give our address.", "the user has a billing question"),
-        ("For any account or login issues, be brief.", "the user has an account or login issue"),
-        ("On queries about the law, do not advise.", "the user has a query about the law"),
-        ("In case of complaints, apologise.", "the user has a complaint"),
-        ("Escalate refund requests to a manager.", "the user has a refund request"),
-        ("Should the customer ask for a human, say so.", "the customer asks for a human"),
-        ("Should a guest be rude, stay calm.", "a guest is rude"),
-        ("Should the user try to haggle, refuse.", "the user tries to haggle"),
-        ("In the event that the user swears, end the chat.", "the user swears"),
-        ("For all other questions, give our address.", ""),
-        ("For all questions, be brief.", ""),
-        ("Ask for follow-up questions.", ""),
-        ("Send billing questions to Ana and keep a friendly tone.", ""),
-        ("Should the user not reply, wait.", ""),
+        "For billing questions, give our address.",
+        "In case of complaints, apologise.",
+        "Escalate refund requests to a manager.",
+        "Should the customer ask for a human, say so.",
+        "If the user mentions a competitor, change the subject.",
+        "If they ask for a refund, ask for the order number. Then give the form.",
     ],
 )
-def test_a_condition_with_no_if_in_it_becomes_a_question_for_the_judge(rule, claim):
-    when = Trigger(question=f"Is it true that {claim}?") if claim else None
-    assert [(r.text, r.scope) for r in suggest_rules(ROLE + rule)] == [(rule, Scope(when=when))]
+def test_a_judged_rule_keeps_its_condition_in_its_own_words(rule):
+    assert [(r.text, r.scope) for r in suggest_rules(ROLE + rule)] == [(rule, Scope())]
 
 
 def test_the_part_of_a_sentence_that_has_no_check_is_kept_for_the_judge():

@@ -1,0 +1,1 @@
+"""System prompts: taking one from a file, and reading it into rules."""
