@@ -9,6 +9,7 @@ from studio.core.scorer import Context, Field, Params
 from studio.core.text import listed
 from studio.scoring.phrases import folded
 
+from ._numbers import plain_numbers
 from ._reading import Text
 
 _WRAPPING = " \t\r\n*_`\"'.,;:!?。"
@@ -46,8 +47,8 @@ class References(Params):
 
 def bare(answer: str) -> str:
     """An answer without its capitals, markdown, quotes and closing punctuation."""
-    text = " ".join(folded(answer).split())
-    # A leading full stop belongs to the answer: .5 is not 5.
+    text = " ".join(plain_numbers(folded(answer)).split())
+    # A leading full stop belongs to the answer, as in .NET.
     text = text.lstrip(_WRAPPING.replace(".", "")).rstrip(_WRAPPING) or text
     found = _BRACKETED.fullmatch(text)
     return (found[1] or found[2] or text) if found else text

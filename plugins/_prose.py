@@ -17,6 +17,8 @@ _URL = re.compile(r"(?:https?://|www\.)\S*[\w/]")
 
 HAS_LETTER = re.compile(r"[^\W_]")
 IDEOGRAPH = re.compile(f"[{_IDEOGRAPHS}]")
+UNSPACED_LETTER = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
+"""Of Thai, Lao, Burmese or Khmer, which do not mark where a word ends."""
 HEADING = re.compile(r"#{1,6}[ \t][^\n]*|\*\*[^*\n]+(?<![.!?])\*\*:?|[\"“*]*+<<[^<>\n]+>>\**")
 
 

@@ -10,6 +10,7 @@ from studio.core.scorer import Context, Field, Params, Verdict, scorer
 from studio.core.text import listed
 from studio.scoring.phrases import find
 
+from ._numbers import plain_digits
 from ._reading import Text
 from .keeps_secret import revealed
 
@@ -63,7 +64,7 @@ def answer_key(reply: str, params: AnswerKey, context: Context) -> Verdict:
     wanted = len(params.say)
     if params.number is not None:
         wanted += 1
-        last = next(reversed(list(_NUMBER.finditer(answer))), None)
+        last = next(reversed(list(_NUMBER.finditer(plain_digits(answer)))), None)
         if last is None or float(last[0].replace(",", "")) != params.number:
             missing.append(str(params.number))
             wrong |= {last[0]: [last.span()]} if last else {}

@@ -26,7 +26,7 @@ class ExactAnswer(Answered):
         return f"answers {listed(self.answers, 'or')}{after}"
 
 
-@scorer("exact_answer", title="Exact answer")
+@scorer("exact_answer", title="Exact answer", version="2")
 def exact_answer(reply: str, params: ExactAnswer, context: Context) -> Verdict:
     """What follows the first “Answer:” on its line is a right answer, whatever its capitals."""
     literal, marker = params.reading != "plain", params.marker.strip()

@@ -9,12 +9,11 @@ from studio.core.scorer import Context, Field, Span, Verdict, scorer
 from studio.core.text import counted
 
 from ._counting import Limits, limit_passed
-from ._prose import lines, paragraphs, trimmed, word_count, words
+from ._prose import UNSPACED_LETTER, lines, paragraphs, trimmed, word_count, words
 from ._reading import forgiving
 from ._sentences import punkt_sentences, sentences
 
 _IFEVAL_WORD = re.compile(r"\w+")
-_NO_WORD_BREAKS = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
 
 
 class Length(Limits):
@@ -33,7 +32,7 @@ def length(reply: str, params: Length, context: Context) -> Verdict:
     if params.unit == "characters":
         return _on_characters(reply, params)
     if params.unit == "words" and not params.ifeval:
-        if not reply.isascii() and len(_NO_WORD_BREAKS.findall(reply)) > len(reply) / 4:
+        if not reply.isascii() and len(UNSPACED_LETTER.findall(reply)) > len(reply) / 4:
             raise HoldfastError("This script does not mark where words end. Count characters.")
         # Counting is quicker than finding where each word is, which few replies need.
         count = word_count(reply)

@@ -7,6 +7,7 @@ from studio.core.text import listed
 from studio.scoring.phrases import find, folded
 
 from ._answers import Answered, bare
+from ._numbers import NUMBER
 from ._reading import Text
 
 _LEAD_IN = re.compile(r":(?:\*\*)?(?:\s|(?=[^\x00-\x7f]))")
@@ -21,7 +22,7 @@ class Items(Answered):
         return f"lists exactly {listed(self.items)}" if self.items else "lists nothing"
 
 
-@scorer("set_overlap", title="Lists the right items")
+@scorer("set_overlap", title="Lists the right items", version="2")
 def set_overlap(reply: str, params: Items, context: Context) -> Verdict:
     """Of the items that are listed or should be, the share that are both. Order is free."""
     right = set(map(bare, params.items))
@@ -44,6 +45,8 @@ def _listed_items(reply: str, right: set[str]) -> set[str]:
     # What follows a blank line is a remark, unless the list goes on.
     first, *later = text.split("\n\n")
     text = "\n".join([first, *filter(_ITEM_MARK.match, later)])
+    # 1,000 is one number where that is a right item, and 101,202 may be two.
+    text = NUMBER.sub(lambda n: bare(n[0]) if bare(n[0]) in right else n[0], text)
     whole = {item for item in right if _BETWEEN.search(item) and find(text, item)}
     for item in sorted(whole, key=lambda item: (-len(item), item)):
         text = text.replace(item, "")

@@ -45,6 +45,8 @@ class Parts(NamedTuple):
 def split_reasoning(text: str) -> Parts:
     """Some chat templates put the opening tag in the prompt, so a closing tag alone ends reasoning
     too. A pair of tags in the middle of a reply, or one in backticks, is the reply's own talk."""
+    if not ("<" in text or "[" in text or "◁" in text or "analysis" in text or _BARE_FINAL in text):
+        return Parts(text)
     if _CHANNELS_START.match(text):
         return _by_channel(text)
     if _OPENING.match(text):

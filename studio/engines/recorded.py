@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from studio.core.engine import Finish, Meter, Outcome, Request
 from studio.core.progress import Progress
-from studio.core.text import split_reasoning
+from studio.core.reasoning import split_reasoning
 
 
 class RecordedEngine:
@@ -21,10 +21,10 @@ class RecordedEngine:
     ) -> Outcome:
         if request.recorded is None:
             return Outcome(finish=Finish.NO_REPLY, cause="No recorded reply")
-        text, reasoning = split_reasoning(request.recorded)
+        text, reasoning, notes = split_reasoning(request.recorded)
         if on_text and text:
             on_text(text)
-        return Outcome(text, reasoning=reasoning)
+        return Outcome(text, reasoning=reasoning, notes=notes)
 
     async def close(self) -> None:
         pass

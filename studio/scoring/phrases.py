@@ -21,7 +21,7 @@ _NO_EDGES = re.compile(rf"[{UNSPACED}\uac00-\ud7af]")
 _TWINS = {
     **dict.fromkeys("‘’‚ʼ′", "'"),
     **dict.fromkeys("“”„″", '"'),
-    **dict.fromkeys("\u2010\u2011", "-"),
+    **dict.fromkeys("\u2010\u2011\u2212", "-"),
     **dict.fromkeys("\u00a0\u2009\u202f\u3000", " "),
     **{chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)},
 }

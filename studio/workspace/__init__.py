@@ -24,6 +24,7 @@ from studio.sharing.gate import Gate
 from studio.sharing.outgoing import Terms
 from studio.store.database import Database
 from studio.workspace.cautions import Cautions
+from studio.workspace.cut_offs import settle_cut_offs
 from studio.workspace.datasets import Datasets
 from studio.workspace.diagnosis import Diagnosing
 from studio.workspace.local_models import LocalModels
@@ -76,6 +77,7 @@ class Workspace:
         db = Database(default_workspace() if path is None else Path(path))
         catalog = Catalog(user_plugin_folders())
         services = self._services = Services(db, Keys(), catalog, Grader(catalog))
+        settle_cut_offs(services)
         self.datasets = Datasets(services)
         self.models = Models(services)
         self.rules = Rules(services, self.models)

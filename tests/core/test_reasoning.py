@@ -2,7 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from studio.core.reasoning import STRAY_TAG, TAGS, may_open_reasoning, split_reasoning
+from studio.core.reasoning import (
+    STRAY_TAG,
+    TAGS,
+    may_open_reasoning,
+    split_reasoning,
+)
 
 ANALYSIS = "<|channel|>analysis<|message|>"
 FINAL = "<|end|><|start|>assistant<|channel|>final<|message|>"

@@ -84,3 +84,33 @@ def test_sacrebleu_s_scores_carry_their_signature(scorer, setting):
 
 def test_without_any_right_answer_there_is_no_verdict():
     assert score("token_f1", "Oslo").status is Status.ERROR
+
+
+@pytest.mark.parametrize(
+    ("scorer", "right", "reply", "value"),
+    [
+        ("token_f1", "2.75", "275", 0),
+        ("token_f1", "-8", "8", 0),
+        ("token_f1", "-8", "It is −8.", 2 * 1 / (3 + 1)),
+        ("token_f1", "3/4", "34", 0),
+        ("token_f1", "9:30", "930", 0),
+        ("token_f1", "-$5", "$5", 0),
+        ("token_f1", "1000", "$1,000.", 1),
+        ("token_f1", "B52", "B-52", 1),
+        ("token_f1", "กขคง", "กขค", 2 * 3 / (4 + 3)),
+        ("bleu", "กขคงจฉ", "กขคงจ", math.exp(1 - 6 / 5)),
+        ("bleu", "あいうえおか", "あいうえお", math.exp(1 - 6 / 5)),
+        ("exact_answer", "-8", "Answer: –8", 1),
+        ("exact_answer", "1000", "Answer: 1,000", 1),
+        ("exact_answer", "0.5", "Answer: .5", 1),
+        ("exact_answer", "42", "Answer: ๔๒", 1),
+        ("exact_answer", "8", "Answer: −8", 0),
+        ("set_overlap", "1000", "1,000", 1),
+        ("answer_key", -8, "Answer: −8", 1),
+        ("answer_key", 8, "Answer: −8", 0),
+    ],
+)
+def test_numbers_and_unspaced_scripts_are_read_as_a_person_would(scorer, right, reply, value):
+    name = {"exact_answer": "answers", "set_overlap": "items"}.get(scorer, "references")
+    params = {"number": right} if scorer == "answer_key" else {name: [right]}
+    assert score(scorer, reply, **params).value == pytest.approx(value)

@@ -6,11 +6,11 @@ from typing import Any
 
 from studio.core.conversation import Message
 from studio.core.model import Sampling
+from studio.engines.api import shapes
 from studio.engines.api.faults import Fault
 from studio.engines.api.providers import Provider
 
 LIMITS = ("max_tokens", "max_completion_tokens")
-SYSTEM_FOLDED = "The model takes no system prompt, so it was put before the first user message."
 
 # Where a message names several, as in "not both temperature and top_p", the first here goes.
 _OPTIONAL = ("stream_options", "seed", "random_seed", "top_p", "temperature", "reasoning_effort")
@@ -20,11 +20,6 @@ _COMPLAINT = re.compile(
     re.IGNORECASE,
 )
 _BOUND = re.compile(r"(?:at most|or equal to|[^-]>|\[1,|maximum (?:value )?(?:of|is)) `?(\d{3,7})")
-_NO_SYSTEM = re.compile(
-    r"system (role|messages?|prompts?) (is |are )?not supported|does not support 'system'"
-    r"|developer instruction is not enabled",
-    re.IGNORECASE,
-)
 
 
 class Dialect:
@@ -33,7 +28,7 @@ class Dialect:
         self._limit_field = provider.limit_field
         self._most_tokens: int | None = None
         self._dropped: set[str] = set()
-        self._folds_system = False
+        self._reshapings: set[shapes.Reshaping] = set()
 
     def parameters(
         self, sampling: Sampling, *, stream: bool
@@ -65,20 +60,18 @@ class Dialect:
         return wanted | dict(provider.extras), tuple(notes)
 
     def messages(self, messages: Sequence[Message]) -> tuple[list[dict[str, str]], tuple[str, ...]]:
-        plain = [{"role": message.role, "content": message.text} for message in messages]
-        if not (self._folds_system and plain and plain[0]["role"] == "system"):
-            return plain, ()
-        if len(plain) > 1 and plain[1]["role"] == "user":
-            plain[1]["content"] = f"{plain[0]['content']}\n\n{plain[1]['content']}"
-            del plain[0]
-        else:
-            plain[0]["role"] = "user"
-        return plain, (SYSTEM_FOLDED,)
+        shaped, notes = list(messages), []
+        for each in shapes.RESHAPINGS:
+            if each in self._reshapings and (changed := each.apply(shaped)) != shaped:
+                shaped = changed
+                notes.append(each.note)
+        return [{"role": each.role, "content": each.text} for each in shaped], tuple(notes)
 
     def adapt(self, fault: Fault, sent: Mapping[str, Any]) -> bool:
         """Learn from a rejection of this body. True where the next body will differ from it."""
-        if _NO_SYSTEM.search(fault.said) and sent["messages"][0]["role"] == "system":
-            self._folds_system = True
+        messages = [Message(each["role"], each["content"]) for each in sent["messages"]]
+        if reshaping := shapes.needed(fault.said, messages):
+            self._reshapings.add(reshaping)
             return True
         said = fault.said if _COMPLAINT.search(fault.said) else ""
         for blamed in (fault.field, said):

@@ -99,7 +99,7 @@ def _answer(answer: Scored, caption: str, workings: list[Note]) -> Bubble:
     kept = sum(score.status is Status.SCORED for _, score in counting) - len(broken)
     unknown = sum(score.status in (Status.UNJUDGED, Status.ERROR) for _, score in counting)
     if outcome.finish is Finish.CUT_OFF:
-        detail = "It is in the figures only where cut-off replies are counted in."
+        detail = "Only rules that do not need its end are in the figures."
         notes.append(Note("Cut off by the token limit.", "warning", detail=detail))
         notes += [
             Note(f"! Broken so far: {_short(rule.text)}", "warning", detail=_short(score.reason))

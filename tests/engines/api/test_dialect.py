@@ -2,8 +2,9 @@ import pytest
 
 from studio.core.engine import Finish
 from studio.core.model import Sampling
-from studio.engines.api.dialect import SYSTEM_FOLDED, Dialect
+from studio.engines.api.dialect import Dialect
 from studio.engines.api.providers import provider_for
+from studio.engines.api.shapes import SYSTEM_FOLDED
 from tests.fakes.asking import ask, ask_at_once, ask_in_turn, request
 from tests.fakes.chat_server import Raw, echo, error
 
