@@ -26,6 +26,6 @@ def _per_reply(table: ScoreTable, amounts: Floats) -> list[float | None]:
     totals = np.bincount(calls.line[replies], of_turn[replies], minlength=len(table.lines))
     counts = np.bincount(calls.line[replies], minlength=len(table.lines))
     return [
-        float(total / count) if count and line.setup.model.kind != "recorded" else None
+        float(total / count) if count and line.setup.model.live else None
         for line, total, count in zip(table.lines, totals, counts, strict=True)
     ]

@@ -55,7 +55,7 @@ def of_chart(view: View, rows: Rows, grid: Grid, measure: Measure) -> tuple[str,
     if grid.pooled:
         notes.append("Several setups are pooled.")
     if "context" in (view.x, view.series) and any(
-        line.setup.model.kind == "recorded" for line in lines_of(rows)
+        not line.setup.model.live for line in lines_of(rows)
     ):
         notes.append("For recorded replies, a token is taken to be four characters.")
     if grid.unplaced:

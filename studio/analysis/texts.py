@@ -36,7 +36,7 @@ def informed(table: ScoreTable, known: dict[str, Outline]) -> ScoreTable:
     mine, calls = [known[case.id] for case in table.cases], table.calls
     lengths = np.array([length for outline in mine for length in outline.lengths])
     starts = np.cumsum(table.turns_of_case) - table.turns_of_case
-    recorded = np.array([line.setup.model.kind == "recorded" for line in table.lines])
+    recorded = np.array([not line.setup.model.live for line in table.lines])
     estimate = lengths[starts[calls.case] + calls.turn - 1] // _CHARACTERS_A_TOKEN
     tokens = np.where(recorded[calls.line], estimate, calls.prompt_tokens)
     cases = tuple(replace(c, script=o.script) for c, o in zip(table.cases, mine, strict=True))

@@ -16,9 +16,11 @@ from studio.core import names
 from studio.core.errors import HoldfastError
 from studio.core.model import Model, Price
 from studio.engines.api.providers import PROVIDERS
+from studio.engines.api.registration import name_for
 from studio.engines.keys import KEYCHAIN, variables_for
 from studio.engines.prices import price_in_words
-from studio.engines.spec import FORMS, is_spec, name_for, parse_spec
+from studio.engines.registry import abilities
+from studio.engines.spec import FORMS, is_spec, parse_spec
 
 app = typer.Typer(help="Save, list, test or delete models, and set their keys and prices.")
 
@@ -208,7 +210,7 @@ def key(
     """Put a key in the system keychain. It is typed unseen, or read from stdin."""
     with open_workspace() as workspace:
         model = workspace.models.resolve(spec)
-        if forget or model.kind != "api":
+        if forget or not abilities(model).api_key:
             workspace.models.forget_key(model)
             return
         secret = getpass.getpass("API key: ") if sys.stdin.isatty() else sys.stdin.readline(10_000)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-ModelKind = Literal["api", "gguf", "torch", "recorded"]
 Stage = Literal["", "base", "instruction-tuned", "preference-tuned"]
 
 
@@ -18,12 +17,16 @@ class Price:
         return (prompt_tokens * self.prompt + completion_tokens * self.completion) / 1e6
 
 
+FREE = Price(0.0, 0.0)
+
+
 @dataclass(frozen=True, slots=True)
 class Model:
     """Never holds a key."""
 
     name: str
-    kind: ModelKind
+    kind: str
+    """Its engine. Ask `engines.registry.abilities` what that can do, never which it is."""
     source: str = ""
     """The endpoint's name for the model, a GGUF file, or a Hugging Face id or folder."""
     base_urls: tuple[str, ...] = ()
@@ -37,8 +40,14 @@ class Model:
     stage: Stage = ""
 
     @property
+    def live(self) -> bool:
+        """Whether it writes replies, where RECORDED reads them from the dataset."""
+        return self.kind != RECORDED.kind
+
+    @property
     def local(self) -> bool:
-        return self.kind in ("gguf", "torch")
+        """Whether it is loaded on this computer, and not reached at an address."""
+        return self.live and not self.base_urls
 
     @property
     def counts_cut_offs(self) -> bool:
@@ -48,7 +57,7 @@ class Model:
     @property
     def whereabouts(self) -> str:
         """For a person to read."""
-        if self.kind == "recorded":
+        if not self.live:
             return "The replies recorded in the dataset"
         where = f"at {', '.join(self.base_urls)}" if self.base_urls else "on this computer"
         return f"{self.source} {where}"
@@ -97,7 +106,7 @@ class Setup:
     @property
     def settings(self) -> dict[str, str]:
         """For a person to read."""
-        if self.model.kind == "recorded":
+        if not self.model.live:
             return {"model": self.model.whereabouts}
         sampling, shown = self.sampling, self.history.last_turns
         return {

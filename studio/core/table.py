@@ -46,7 +46,7 @@ class Line:
 
     @property
     def history(self) -> str:
-        if self.setup.model.kind == "recorded":
+        if not self.setup.model.live:
             return "recorded replies"
         return f"{self.setup.history.replies} history"
 

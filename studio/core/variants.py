@@ -15,7 +15,7 @@ def variants(
     efforts: Sequence[str] = ("",),
 ) -> list[Setup]:
     """Named by what sets each apart. `prompts`, by name, are tried beside the dataset's own."""
-    if base.model.kind == "recorded":
+    if not base.model.live:
         return [base]
     return [
         replace(
@@ -36,10 +36,10 @@ def for_models(
 ) -> tuple[Setup, ...]:
     """Each model in each way that the live ones among `setups` answer, or else in the usual way."""
     usual = Sampling(advice.sampling().max_tokens)
-    live = [each for each in setups if each.model.kind != "recorded"]
+    live = [each for each in setups if each.model.live]
     found: dict[Setup, Setup] = {}
     for model in models:
-        ways = live if live and model.kind != "recorded" else [Setup(model.name, model, usual)]
+        ways = live if live and model.live else [Setup(model.name, model, usual)]
         for way in ways:
             # A variant's name is its model's and then what sets it apart.
             name = model.name + way.name.partition(way.model.name)[2]

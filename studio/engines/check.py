@@ -14,7 +14,7 @@ Problem = Literal["", "key", "address", "model", "credit", "other"]
 
 
 @dataclass(frozen=True, slots=True)
-class Check:
+class ConnectionCheck:
     problem: Problem
     """Empty where the model answered."""
     message: str

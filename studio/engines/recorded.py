@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Mapping
 
-from studio.core.engine import Finish, Meter, Outcome, Request
+from studio.core.engine import Engine, Finish, Meter, Outcome, Request
+from studio.core.model import RECORDED, Model
 from studio.core.progress import Progress
 from studio.core.reasoning import split_reasoning
+from studio.engines.engine_type import Abilities, EngineOptions, EngineType
 
 
 class RecordedEngine:
@@ -28,3 +30,17 @@ class RecordedEngine:
 
     async def close(self) -> None:
         pass
+
+
+class RecordedEngineType(EngineType):
+    kind = form = RECORDED.kind
+    abilities = Abilities()
+
+    def parse(self, text: str) -> Model:
+        return RECORDED
+
+    def create(self, model: Model, options: EngineOptions) -> Engine:
+        return RecordedEngine()
+
+
+ENGINES = (RecordedEngineType(),)

@@ -28,7 +28,7 @@ def settled(plan: Plan, saved: Sequence[Model] = ()) -> Plan:
     for setup in plan.setups:
         name = names.unused(names.checked(setup.name, "setup"), [each.name for each in setups])
         setups.append(_settled_setup(replace(setup, name=name, model=_priced(setup.model, saved))))
-    if plan.judge and plan.judge.kind == "recorded":
+    if plan.judge and not plan.judge.live:
         raise HoldfastError("Recorded replies cannot judge. Choose a model as the judge.")
     plan = replace(plan, setups=tuple(setups), judge=plan.judge and _priced(plan.judge, saved))
     _check_cap(plan)
@@ -43,7 +43,7 @@ def _settled_setup(setup: Setup) -> Setup:
     _within("The number of earlier turns shown", setup.history.last_turns, 0, 1 << 30)
     strategies.named(setup.strategy)
     setup = replace(setup, system=setup.system and well_formed(setup.system))
-    if setup.model.kind != "recorded":
+    if setup.model.live:
         return setup
     if setup.strategy != "plain" or setup.system is not None:
         raise HoldfastError(
@@ -87,7 +87,7 @@ def _check_cap(plan: Plan) -> None:
 def check_fits(plan: Plan, dataset: Dataset) -> None:
     """Refuse a setup that could answer nothing in this dataset."""
     for setup in plan.setups:
-        if setup.model.kind == "recorded":
+        if not setup.model.live:
             if not dataset.recorded_count:
                 raise HoldfastError(
                     f"“{dataset.name}” has no recorded replies. Choose a model to answer it."

@@ -35,7 +35,7 @@ _ASIDE_NOT_RECORDED = Outcome(
 
 def asked_turns(setup: Setup, conversation: Conversation) -> range:
     """A live model is shown an opening greeting, but is not scored on it."""
-    greeted = conversation.turns[0].user is None and setup.model.kind != "recorded"
+    greeted = conversation.turns[0].user is None and setup.model.live
     return range(2 if greeted else 1, len(conversation.turns) + 1)
 
 
@@ -87,7 +87,7 @@ class Walk:
     async def _answer(self, number: int) -> Call:
         key = CallKey(self.thread, number)
         drafts: list[Call] = []
-        if self.setup.model.kind == "recorded":
+        if not self.setup.model.live:
             reply = await self.call(key, ())
         elif isinstance(messages := self._messages(number), Outcome):
             reply = self.give(key, messages)
@@ -108,7 +108,7 @@ class Walk:
         key = CallKey(self.thread, number, purpose=ASIDE, slot=aside.name)
         if key in self._calls and self._calls[key].final:
             return
-        if self.setup.model.kind == "recorded":
+        if not self.setup.model.live:
             call = self.give(key, _ASIDE_NOT_RECORDED)
         elif not reply.outcome.answered:
             call = self.give(key, _passed_on(reply))

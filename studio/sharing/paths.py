@@ -60,7 +60,7 @@ class Paths:
 
 
 def _is_path(model: Model) -> bool:
-    if model.kind == "api":
+    if model.base_urls:
         # A local server may name its model by the file that it loaded.
         return re.match(_ROOTED, model.source) is not None
     # A model's address on the hub is kept, since whoever repeats the run needs it.

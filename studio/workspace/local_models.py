@@ -11,7 +11,7 @@ from studio.core.errors import HoldfastError
 from studio.core.model import Model
 from studio.core.progress import Progress
 from studio.engines.local import discovery, machine, sources
-from studio.engines.local.discovery import Found
+from studio.engines.local.discovery import FoundModel
 from studio.engines.local.fit import Fit, judge_fit
 from studio.engines.local.profile import Profile, read_profile
 from studio.engines.local.shortlist import STARTER, STARTER_PROFILE, SUGGESTIONS, Suggestion
@@ -61,13 +61,13 @@ class LocalModels:
 
     def find(
         self, folder: str | PathLike[str] | None = None, progress: Progress | None = None
-    ) -> list[Found]:
+    ) -> list[FoundModel]:
         """In a folder, or else in Hugging Face's, LM Studio's, Ollama's and the saved models'."""
         if folder is None:
             return discovery.discover(progress or Progress(), models.every(self._db))
         return discovery.search(Path(folder).expanduser(), progress or Progress())
 
-    def read(self, path: str | PathLike[str]) -> Found:
+    def read(self, path: str | PathLike[str]) -> FoundModel:
         """The model in this GGUF file or Hugging Face folder."""
         model = discovery.model_at(Path(path).expanduser().absolute())
         located = sources.locate(model)
@@ -75,7 +75,7 @@ class LocalModels:
         profile = read_profile(located)
         if not profile.writes:
             raise HoldfastError(f"{path} is not a model that Holdfast can have write text.")
-        return Found(discovery.described(model, profile), str(located.parent), profile)
+        return FoundModel(discovery.described(model, profile), str(located.parent), profile)
 
     def status(self, model: Model) -> Status:
         _check_local(model)

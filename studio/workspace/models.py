@@ -1,39 +1,27 @@
 """`Workspace.models`: saved Models, their keys and prices, and asking one outside a run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from studio.core import names
 from studio.core.engine import Outcome, Request
 from studio.core.errors import HoldfastError
 from studio.core.model import Model, Price
 from studio.core.progress import Progress
-from studio.engines.api.address import base_url, host_of
-from studio.engines.api.providers import PROVIDERS, Provider, provider_for
-from studio.engines.check import GREETING, Check
+from studio.engines.api.address import base_url
+from studio.engines.api.providers import PROVIDERS, Provider
+from studio.engines.check import ConnectionCheck
+from studio.engines.engine_type import Standing as Standing
 from studio.engines.keys import Keys, checked_key
 from studio.engines.prices import price_of
-from studio.engines.registry import create_engine
-from studio.engines.spec import FORMS, is_spec, parse_spec, well_described
+from studio.engines.registry import abilities, create_engine, engine_type
+from studio.engines.spec import FORMS, is_spec, parse_spec, validated
 from studio.running.blocking import run_blocking
 from studio.running.caller import storable
 from studio.running.stop import Stop
 from studio.store import models
 from studio.workspace.chat import Chat, cancellable
 from studio.workspace.services import Services
-
-
-@dataclass(frozen=True, slots=True)
-class Standing:
-    """What is known of a model without contacting or loading it."""
-
-    model: Model
-    where: str
-    price: Price | None
-    """The model's own, else the listed one. None is unknown."""
-    key_place: str = ""
-    """Where its key was found. Empty where there is none."""
-    needs_key: bool = False
 
 
 class Models:
@@ -90,21 +78,7 @@ class Models:
         return price_of(model)
 
     def standing(self, model: Model) -> Standing:
-        if model.kind != "api":
-            return Standing(model, "This computer", price_of(model))
-        model = replace(model, base_urls=_addresses(model))
-        first, *others = model.base_urls
-        provider = provider_for(first, model.provider)
-        where = host_of(first) + (f" and {len(others)} more" if others else "")
-        if provider.id:
-            usual = provider.cloud and provider.address == first
-            where = provider.title if usual else f"{provider.title} at {where}"
-        try:
-            key = self._keys.find(first, model.provider)
-        except HoldfastError:
-            key = None
-        needs_key = provider.cloud and key is None
-        return Standing(model, where, price_of(model), key.place if key else "", needs_key)
+        return engine_type(model).status(model, self._keys)
 
     def set_key(self, model: Model, key: str) -> str:
         """Keep the key for the model's addresses, and say where."""
@@ -124,17 +98,13 @@ class Models:
         model = replace(model, base_urls=_addresses(model))
         return run_blocking(cancellable(served_models(model, self._trial(model, key)), progress))
 
-    def test(self, model: Model, key: str = "", progress: Progress | None = None) -> Check:
+    def test(
+        self, model: Model, key: str = "", progress: Progress | None = None
+    ) -> ConnectionCheck:
         """Ask the model for a few tokens, and say what is wrong. A `key` is tried, not saved."""
-        if model.kind != "api":
-            [outcome] = self.ask(model, [GREETING], progress)
-            if outcome.answered:
-                return Check("", f"The model answered in {outcome.seconds:.1f} s.")
-            return Check("other", outcome.error or outcome.cause)
-        from studio.engines.api.connection import check_connection
-
-        model = well_described(model)
-        return run_blocking(cancellable(check_connection(model, self._trial(model, key)), progress))
+        model, progress = validated(model), progress or Progress()
+        check = engine_type(model).check(model, self._trial(model, key), progress)
+        return run_blocking(cancellable(check, progress))
 
     def chat(self, model: Model) -> Chat:
         """The model, kept open from one message to the next. Close it when done."""
@@ -168,8 +138,8 @@ class Models:
         return [outcomes[index] for index in range(len(requests))]
 
     def _save(self, old_name: str | None, model: Model, key: str) -> Model:
-        model = well_described(replace(model, name=names.checked(model.name, "model")))
-        if model.kind == "recorded":
+        model = validated(replace(model, name=names.checked(model.name, "model")))
+        if not model.live:
             raise HoldfastError("Recorded replies are always on offer, so they need no saving.")
         if is_spec(model.name) or "://" in model.name:
             raise HoldfastError(f"A model's name cannot look like one of {FORMS}.")
@@ -190,6 +160,6 @@ class Models:
 
 
 def _addresses(model: Model) -> tuple[str, ...]:
-    if model.kind != "api":
+    if not abilities(model).api_key:
         raise HoldfastError(f"“{model.name}” runs on this computer, so it has no address or key.")
     return tuple(map(base_url, model.base_urls or ("",)))

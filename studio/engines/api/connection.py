@@ -11,8 +11,8 @@ from studio.engines.api.advice import Stopped, stopped_by
 from studio.engines.api.endpoint import open_endpoint
 from studio.engines.api.engine import ApiEngine
 from studio.engines.api.faults import Fault, Trouble
-from studio.engines.api.retries import IMPATIENT
-from studio.engines.check import GREETING, Check, Problem
+from studio.engines.api.retries import INTERACTIVE_RETRIES
+from studio.engines.check import GREETING, ConnectionCheck, Problem
 from studio.engines.keys import Keys
 
 _PROBLEMS: dict[Trouble, Problem] = {
@@ -41,7 +41,7 @@ async def served_models(model: Model, keys: Keys) -> tuple[str, ...]:
         await endpoint.close()
 
 
-async def check_connection(model: Model, keys: Keys) -> Check:
+async def check_connection(model: Model, keys: Keys) -> ConnectionCheck:
     """Ask each address for a few tokens: only a real request shows that there is credit."""
     for address in model.base_urls:
         check = await _check_one(replace(model, base_urls=(address,)), keys)
@@ -52,8 +52,8 @@ async def check_connection(model: Model, keys: Keys) -> Check:
     return check
 
 
-async def _check_one(model: Model, keys: Keys) -> Check:
-    engine = ApiEngine(model, keys, retries=IMPATIENT)
+async def _check_one(model: Model, keys: Keys) -> ConnectionCheck:
+    engine = ApiEngine(model, keys, retries=INTERACTIVE_RETRIES)
     try:
         await engine.open(Progress())
         outcome = await engine.complete(GREETING)
@@ -66,20 +66,24 @@ async def _check_one(model: Model, keys: Keys) -> Check:
                 offer = " or ".join(f"“{name}”" for name in near)
                 problem = "model"
                 message = f"The server has no model named “{model.source}”. Did you mean {offer}?"
-        return Check(problem, message, stop.details)
+        return ConnectionCheck(problem, message, stop.details)
     finally:
         await engine.close()
     if outcome.cause == Trouble.MALFORMED.value:
         message = f"{model.base_urls[0]} does not answer as a model's API does. Check the address."
-        return Check("address", message, outcome.error)
+        return ConnectionCheck("address", message, outcome.error)
     if not outcome.answered:
-        return Check("other", f"The server is there, but the test failed: {outcome.error}")
+        return ConnectionCheck(
+            "other", f"The server is there, but the test failed: {outcome.error}"
+        )
     notes = outcome.notes
     names = await _names(model, keys)
     if len(names) == 1 and model.source not in names:
         # A server of one model answers to any name, so a wrong one would label the results.
         notes = (f"The server lists only “{names[0]}”, so that may be what answered.", *notes)
-    return Check("", f"Connected: the model answered in {outcome.seconds:.1f} s.", notes=notes)
+    return ConnectionCheck(
+        "", f"Connected: the model answered in {outcome.seconds:.1f} s.", notes=notes
+    )
 
 
 async def _names(model: Model, keys: Keys) -> tuple[str, ...]:

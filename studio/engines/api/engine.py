@@ -19,11 +19,11 @@ from studio.engines.api.cluster import Cluster, Server
 from studio.engines.api.dialect import LIMITS, Dialect
 from studio.engines.api.endpoint import open_endpoint
 from studio.engines.api.faults import Fault, Trouble
-from studio.engines.api.patience import Patience
+from studio.engines.api.patience import AdaptiveTimeout
 from studio.engines.api.providers import provider_for
 from studio.engines.api.redaction import reply_without_key
 from studio.engines.api.replies import outcome_of
-from studio.engines.api.retries import FATAL, FINAL, PATIENT, Retries
+from studio.engines.api.retries import FATAL, FINAL, RUN_RETRIES, Retries
 from studio.engines.api.throttle import Throttle
 from studio.engines.api.truncation import TruncationWatch
 from studio.engines.api.usage import usage_in
@@ -38,7 +38,12 @@ class ApiEngine:
     """After one call has raised Halt, every other does, and sends nothing more."""
 
     def __init__(
-        self, model: Model, keys: Keys, *, ceiling: int | None = None, retries: Retries = PATIENT
+        self,
+        model: Model,
+        keys: Keys,
+        *,
+        ceiling: int | None = None,
+        retries: Retries = RUN_RETRIES,
     ) -> None:
         if not model.base_urls:
             raise Halt(f"The model “{model.name}” has no address.")
@@ -48,7 +53,7 @@ class ApiEngine:
         self._all_servers = asyncio.Semaphore(self.capacity)
         self._provider = provider_for(model.base_urls[0], model.provider)
         self._dialect = Dialect(self._provider)
-        self._patience = Patience(retries.timeout)
+        self._timeout = AdaptiveTimeout(retries.timeout)
         self._truncation = TruncationWatch()
         self._cluster = Cluster([])
         self._reached = False
@@ -145,7 +150,7 @@ class ApiEngine:
         limit = next(body[name] for name in LIMITS if name in body)
         started = time.monotonic()
         try:
-            async with self._patience.watching(limit, stalls) as on_life:
+            async with self._timeout.watching(limit, stalls) as on_life:
                 answer = await server.endpoint.chat(body, show, on_life)
                 outcome = outcome_of(answer, limit)
         except TimeoutError:

@@ -11,7 +11,7 @@ from studio.core.errors import Halt
 VARIABLE = "HOLDFAST_API_TIMEOUT"
 
 
-class Patience:
+class AdaptiveTimeout:
     """A call that is given up on may still be billed, so the wait errs on the long side."""
 
     def __init__(self, fixed: float | None = None) -> None:
@@ -36,7 +36,7 @@ class Patience:
         loop = asyncio.get_running_loop()
         started = loop.time()
         async with asyncio.timeout(None) as timeout:
-            watch = _Watch(timeout, lambda: self.seconds(max_tokens) * min(2**stalls, 4))
+            watch = _SilenceTimer(timeout, lambda: self.seconds(max_tokens) * min(2**stalls, 4))
             try:
                 yield watch.hear
             finally:
@@ -44,7 +44,7 @@ class Patience:
         self._slowest = max(self._slowest or 0.0, loop.time() - started)
 
 
-class _Watch:
+class _SilenceTimer:
     """Not a closure that calls itself: that leaves a cycle, and collecting stalls the window."""
 
     def __init__(self, timeout: asyncio.Timeout, allowance: Callable[[], float]) -> None:

@@ -34,6 +34,6 @@ class Retries:
         return max(backoff, (fault.wait or 0.0) * random.uniform(1, 1.2))
 
 
-PATIENT = Retries()
-IMPATIENT = Retries(attempts=2, stalls=1, longest_asked_wait=5, timeout=60)
+RUN_RETRIES = Retries()
+INTERACTIVE_RETRIES = Retries(attempts=2, stalls=1, longest_asked_wait=5, timeout=60)
 """For when a person is waiting for the answer."""

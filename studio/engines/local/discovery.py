@@ -19,7 +19,7 @@ _OLLAMA_WEIGHTS = "application/vnd.ollama.image.model"
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class FoundModel:
     model: Model
     place: str
     """Hugging Face cache, LM Studio, Ollama, On disk, or the folder that was searched."""
@@ -41,7 +41,7 @@ def model_at(path: Path) -> Model:
     return Model(sources.gguf_name(path.name), "gguf", str(path))
 
 
-def discover(progress: Progress, known: Iterable[Model] = ()) -> list[Found]:
+def discover(progress: Progress, known: Iterable[Model] = ()) -> list[FoundModel]:
     """Where Hugging Face, LM Studio and Ollama keep theirs, and beside the known ones."""
     candidates = [("Hugging Face cache", model) for model in _in_hub_cache(progress)]
     for folder in _lm_studio_folders():
@@ -56,21 +56,21 @@ def discover(progress: Progress, known: Iterable[Model] = ()) -> list[Found]:
     return _readable(candidates, progress)
 
 
-def search(folder: Path, progress: Progress) -> list[Found]:
+def search(folder: Path, progress: Progress) -> list[FoundModel]:
     if not folder.is_dir():
         raise HoldfastError(f"There is no folder at {folder}.")
     models = [*_under(folder.absolute(), progress), *_in_ollama(folder.absolute())]
     return _readable([(str(folder), model) for model in models], progress)
 
 
-def _readable(candidates: list[tuple[str, Model]], progress: Progress) -> list[Found]:
-    found: dict[Path, Found] = {}
+def _readable(candidates: list[tuple[str, Model]], progress: Progress) -> list[FoundModel]:
+    found: dict[Path, FoundModel] = {}
     for done, (place, model) in enumerate(candidates):
         progress.report("Reading models", done, len(candidates))
         with contextlib.suppress(HoldfastError, OSError):
             path = sources.locate(model)
             if path and path.resolve() not in found and (profile := read_profile(path)).writes:
-                found[path.resolve()] = Found(described(model, profile), place, profile)
+                found[path.resolve()] = FoundModel(described(model, profile), place, profile)
     return sorted(found.values(), key=lambda each: each.model.name.casefold())
 
 

@@ -22,7 +22,7 @@ _LONGEST_STRING = 2**26
 
 
 @dataclass(frozen=True, slots=True)
-class Header:
+class GgufHeader:
     values: Mapping[str, Any]
     """Without lists of text, and long lists of numbers."""
     parameters: int
@@ -65,7 +65,7 @@ class _Cursor:
         return None
 
 
-def read_header(file: Path) -> Header:
+def read_header(file: Path) -> GgufHeader:
     with file.open("rb") as stream:
         if stream.read(4) != b"GGUF":
             raise HoldfastError(f"{file} is not a GGUF file.")
@@ -88,7 +88,7 @@ def incomplete(file: Path, size: int, end: int) -> HoldfastError:
     )
 
 
-def _parse(cursor: _Cursor) -> tuple[Header, int]:
+def _parse(cursor: _Cursor) -> tuple[GgufHeader, int]:
     from gguf.constants import GGML_QUANT_SIZES
 
     if (version := cursor.number("I")) not in (2, 3):
@@ -104,4 +104,4 @@ def _parse(cursor: _Cursor) -> tuple[Header, int]:
         end = max(end, cursor.number("Q") + count // block * block_bytes)
         parameters += count
     padding = -cursor.at % int(values.get("general.alignment", 32)) if tensors else 0
-    return Header(values, parameters), cursor.at + padding + end
+    return GgufHeader(values, parameters), cursor.at + padding + end

@@ -24,7 +24,7 @@ from studio.core.progress import Progress
 from studio.engines.local import fingerprint, sources
 from studio.engines.local.wording import in_bytes
 
-_PATIENCE = 15
+_TIMEOUT_SECONDS = 15
 _CHUNK = 2**17
 _SPARE_DISK = 200_000_000
 _WEIGHTS = re.compile(r"model[\w.-]*\.safetensors")
@@ -114,7 +114,9 @@ def download(repository: str, file: str, progress: Progress) -> Path:
 
 def _listing(repository: str) -> tuple[str, dict[str, int | None]]:
     with _explained(repository):
-        info = hf.HfApi(endpoint()).model_info(repository, files_metadata=True, timeout=_PATIENCE)
+        info = hf.HfApi(endpoint()).model_info(
+            repository, files_metadata=True, timeout=_TIMEOUT_SECONDS
+        )
     return _hash(info.sha), {file.rfilename: file.size for file in info.siblings or ()}
 
 
@@ -144,7 +146,7 @@ def _folder_files(repository: str, sizes: dict[str, int | None]) -> list[str]:
 
 def _remote(repository: str, revision: str, name: str) -> _Remote:
     url = hf.hf_hub_url(repository, name, revision=revision, endpoint=endpoint())
-    about = hf.get_hf_file_metadata(url, timeout=_PATIENCE)
+    about = hf.get_hf_file_metadata(url, timeout=_TIMEOUT_SECONDS)
     blob = sources.repository_folder(repository) / "blobs" / _hash(about.etag)
     if about.size is None:
         raise HoldfastError(f"The hub did not say how large {name} is.")
@@ -183,7 +185,7 @@ def _fetch(remote: _Remote) -> Iterator[int]:
     if 0 < had < remote.size:
         headers["Range"] = f"bytes={had}-"
     with hf.get_session().stream(
-        "GET", remote.url, headers=headers, timeout=_PATIENCE, follow_redirects=True
+        "GET", remote.url, headers=headers, timeout=_TIMEOUT_SECONDS, follow_redirects=True
     ) as response:
         hf.hf_raise_for_status(response)
         resumed = response.status_code == 206

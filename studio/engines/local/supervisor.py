@@ -99,7 +99,7 @@ class Supervisor:
                 self._dispatch()
             case protocol.Resized(capacity):
                 self.capacity = capacity
-            case protocol.Text(id, so_far):
+            case protocol.PartialText(id, so_far):
                 if (asked := self._open.get(id)) and asked.on_text:
                     asked.on_text(so_far)
             case protocol.Answer(id, value):

@@ -13,14 +13,14 @@ from studio.core.engine import Finish, Outcome, Request
 from studio.core.errors import HoldfastError
 from studio.core.reasoning import Parts, may_open_reasoning, open_tag, split_reasoning
 from studio.engines.worker.backend import Logits, Scores
-from studio.engines.worker.guessing import Guesser
+from studio.engines.worker.prompt_lookup import PromptLookup
 from studio.engines.worker.prompting import Prompter
 
 _END = -1
 """Stands in a choice's spelling for any token that ends a reply."""
 
 
-class Job(ABC):
+class DecodingJob(ABC):
     """The scheduler computes `tokens`, and hands the next token's scores to `advance`."""
 
     def __init__(self, id: int, request: Request, prompter: Prompter, context: int) -> None:
@@ -37,7 +37,7 @@ class Job(ABC):
         self.aligned = False
         """Whether its slot is known to hold nothing but a beginning of `tokens`."""
         self.prefilled = 0
-        self.guesser = Guesser(self.tokens)
+        self.lookup = PromptLookup(self.tokens)
         self.notes = self.prompt.notes
         self._started = time.monotonic()
         # With the prompt in the seed, conversations do not all draw the same random numbers.
@@ -97,7 +97,7 @@ class Job(ABC):
         return int(order[np.searchsorted(edges, self._random.random() * edges[-1], side="right")])
 
 
-class Writing(Job):
+class GenerationJob(DecodingJob):
     on_text: Callable[[str], None] | None = None
     """Given the whole reply so far."""
 
@@ -142,7 +142,7 @@ class Writing(Job):
         return replace(made, notes=made.notes + notes)
 
 
-class Choosing(Job):
+class ChoiceJob(DecodingJob):
     """Finds how likely each choice is when the model may write nothing else.
 
     The spellings of the choices form a tree of tokens. At each fork, the model's probabilities

@@ -31,7 +31,7 @@ _LEFT_IN_HISTORY = {"<think>", "</think>", "[THINK]", "[/THINK]"}
 
 
 @dataclass(frozen=True, slots=True)
-class Prompt:
+class RenderedPrompt:
     text: str
     tokens: list[int]
     notes: tuple[str, ...] = ()
@@ -49,7 +49,7 @@ class Prompter:
 
     def prompt(
         self, messages: Sequence[Message], *, at_once: bool = False, effort: str = ""
-    ) -> Prompt:
+    ) -> RenderedPrompt:
         """With `at_once`, the next token is the answer's first, with no reasoning before it."""
         literals: list[str] = []
 
@@ -78,7 +78,9 @@ class Prompter:
             tokens += self.vocabulary.encode(part, controls=index % 2 == 0)
         if not tokens:
             raise HoldfastError("There is no text for the model to continue.")
-        return Prompt("".join(parts), tokens, notes + (LITERAL,) * bool(literals), stop_text)
+        return RenderedPrompt(
+            "".join(parts), tokens, notes + (LITERAL,) * bool(literals), stop_text
+        )
 
     def text(self, tokens: Sequence[int]) -> str:
         """What the model wrote, without control tokens but for those that mark its reasoning."""

@@ -76,7 +76,7 @@ class Resized:
 
 
 @dataclass(frozen=True, slots=True)
-class Text:
+class PartialText:
     id: int
     so_far: str
 

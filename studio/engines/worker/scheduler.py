@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from studio.core.engine import Finish, Outcome
 from studio.engines.worker.backend import Decoder, Logits, Piece
-from studio.engines.worker.jobs import Job, Writing
+from studio.engines.worker.jobs import DecodingJob, GenerationJob
 
 GRACE = 0.15
 """Seconds for which a slot is held for its conversation's next turn."""
@@ -22,7 +22,7 @@ SHRUNK = "Memory ran short, so fewer conversations were run at a time."
 class _Slot:
     number: int
     tokens: list[int] = field(default_factory=list)
-    job: Job | None = None
+    job: DecodingJob | None = None
     thread: str = ""
     freed: float = float("-inf")
 
@@ -48,7 +48,7 @@ class Scheduler:
         self._most = 1 if repeatable else decoder.slots
         self._step_tokens = decoder.step_tokens
         self._slots = [_Slot(number) for number in range(self._most)]
-        self._waiting: list[Job] = []
+        self._waiting: list[DecodingJob] = []
 
     @property
     def capacity(self) -> int:
@@ -58,7 +58,7 @@ class Scheduler:
     def idle(self) -> bool:
         return not self._waiting and not any(slot.job for slot in self._slots)
 
-    def add(self, job: Job) -> None:
+    def add(self, job: DecodingJob) -> None:
         if job.needs > job.context:
             self._done(job.id, job.overflow(job.needs))
         else:
@@ -93,7 +93,7 @@ class Scheduler:
             self._start_over(self.capacity)
         return True
 
-    def _advance(self, job: Job, piece: Piece, logits: Logits, first_row: int) -> bool:
+    def _advance(self, job: DecodingJob, piece: Piece, logits: Logits, first_row: int) -> bool:
         """False where the numbers have broken down."""
         slot = self._slots[piece.slot]
         slot.tokens += piece.tokens
@@ -123,15 +123,15 @@ class Scheduler:
         for job, slot in zip(list(self._waiting), spare, strict=False):
             self._seat(job, slot, free)
 
-    def _seat(self, job: Job, slot: _Slot, free: list[_Slot]) -> None:
+    def _seat(self, job: DecodingJob, slot: _Slot, free: list[_Slot]) -> None:
         self._waiting.remove(job)
         free.remove(slot)
         slot.job, slot.thread, job.aligned = job, job.request.thread, False
 
-    def _plan(self) -> list[tuple[Job, Piece]]:
-        planned: list[tuple[Job, Piece]] = []
-        reading: list[Job] = []
-        writing: list[tuple[_Slot, Job]] = []
+    def _plan(self) -> list[tuple[DecodingJob, Piece]]:
+        planned: list[tuple[DecodingJob, Piece]] = []
+        reading: list[DecodingJob] = []
+        writing: list[tuple[_Slot, DecodingJob]] = []
         room = self._step_tokens
         seated = [(slot, slot.job) for slot in self._slots if slot.job]
         for slot, job in sorted(seated, key=lambda pair: pair[1].id):
@@ -155,13 +155,15 @@ class Scheduler:
                 planned.append((job, Piece(slot.number, start, tokens, int(last))))
         return sorted(planned + self._next_tokens(writing), key=lambda pair: pair[1].slot)
 
-    def _next_tokens(self, writing: list[tuple[_Slot, Job]]) -> list[tuple[Job, Piece]]:
+    def _next_tokens(
+        self, writing: list[tuple[_Slot, DecodingJob]]
+    ) -> list[tuple[DecodingJob, Piece]]:
         """All take a guess along or none does, since pieces of one length are computed together."""
         guesses: dict[int, tuple[int, float]] = {}
         needed = self._decoder.luck_needed([len(slot.tokens) for slot, _ in writing])
         if needed is not None and self._block == 1:
             guesses = {
-                job.id: job.guesser.guess() for _, job in writing if isinstance(job, Writing)
+                job.id: job.lookup.guess() for _, job in writing if isinstance(job, GenerationJob)
             }
             if sum(luck for _, luck in guesses.values()) < needed * len(writing):
                 guesses = {}
@@ -171,7 +173,7 @@ class Scheduler:
             planned.append((job, Piece(slot.number, len(slot.tokens), tokens, len(tokens))))
         return planned
 
-    def _reuse(self, slot: _Slot, job: Job) -> None:
+    def _reuse(self, slot: _Slot, job: DecodingJob) -> None:
         """Make the slot hold the longest beginning of the job's tokens that any slot holds."""
         wanted = job.tokens[:-1]
         if not job.aligned:
@@ -187,7 +189,7 @@ class Scheduler:
             held = self._decoder.copy(donor.number, slot.number, len(slot.tokens), best)
             slot.tokens = wanted[:held]
 
-    def _release(self, slot: _Slot, job: Job) -> None:
+    def _release(self, slot: _Slot, job: DecodingJob) -> None:
         slot.job, slot.freed = None, time.monotonic()
         if self._block > 1:
             del slot.tokens[len(job.prompt.tokens) :]

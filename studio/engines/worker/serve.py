@@ -50,7 +50,7 @@ def _follow_parent(parent: int) -> None:
 
 
 def _serve(inbox: queue.SimpleQueue[object], send: Callable[[object], None]) -> None:
-    from studio.engines.worker.jobs import Choosing, Job, Writing
+    from studio.engines.worker.jobs import ChoiceJob, DecodingJob, GenerationJob
     from studio.engines.worker.prompting import Prompter
     from studio.engines.worker.scheduler import Scheduler
 
@@ -99,10 +99,10 @@ def _serve(inbox: queue.SimpleQueue[object], send: Callable[[object], None]) -> 
                 raise HoldfastError("Only the torch engine can show attention.")
             answer(ask.id, backend.attend(prompter, question.messages))
             return
-        kind: type[Job] = Choosing if question.request.choices else Writing
+        kind: type[DecodingJob] = ChoiceJob if question.request.choices else GenerationJob
         job = kind(ask.id, question.request, prompter, backend.context)
-        if question.stream and isinstance(job, Writing):
-            job.on_text = lambda text: send(protocol.Text(ask.id, text))
+        if question.stream and isinstance(job, GenerationJob):
+            job.on_text = lambda text: send(protocol.PartialText(ask.id, text))
         scheduler.add(job)
 
     while True:

@@ -12,7 +12,7 @@ from studio.core.attention import SINK, TEMPLATE, Attention, Token
 from studio.core.conversation import Message
 from studio.core.errors import HoldfastError
 from studio.core.score import Span
-from studio.engines.worker.prompting import Prompt, Prompter
+from studio.engines.worker.prompting import Prompter, RenderedPrompt
 from studio.engines.worker.torch_plain import cache_name, memory_errors, switch_length
 
 _MOST_WEIGHTS = 2**24
@@ -111,7 +111,7 @@ def _spans(tokenizer: Any, text: str, ids: list[int]) -> list[Span]:
 
 
 def _whereabouts(
-    prompter: Prompter, messages: Sequence[Message], prompt: Prompt
+    prompter: Prompter, messages: Sequence[Message], prompt: RenderedPrompt
 ) -> list[tuple[int, int, Span]]:
     """Of each message with text: its index, the blank space that it starts with, and its span.
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from studio.core.diagnosis import Report
 from studio.core.model import Model, Setup
 from studio.core.run import Run
+from studio.engines.registry import abilities
 from studio.gui.widgets.controls import Button, ElidedComboBox, named
 from studio.gui.widgets.layout import row
 from studio.gui.widgets.text import ElidedLabel, Label
@@ -27,9 +28,11 @@ async def stand_ins(workspace: Workspace) -> list[Model]:
 
 
 class Asker(QWidget):
-    def __init__(self, action: str, start: Callable[[], object], *, torch: bool = False) -> None:
+    def __init__(
+        self, action: str, start: Callable[[], object], *, attention: bool = False
+    ) -> None:
         super().__init__()
-        self._kinds = ("torch",) if torch else ("api", "gguf", "torch")
+        self._attention = attention
         self._choices: list[Model | None] = []
         self.picker = named(ElidedComboBox(), "Model")
         self.picker.setMaximumWidth(340)
@@ -43,8 +46,8 @@ class Asker(QWidget):
         return self._choices[self.picker.currentIndex()] if self._choices else None
 
     def offer(self, run: Run, setup: Setup, models: Sequence[Model]) -> None:
-        own = setup.model.kind in self._kinds and not run.foreign
-        others = [m for m in models if m.kind in self._kinds and not (own and m == setup.model)]
+        own = self._able(setup.model) and not run.foreign
+        others = [m for m in models if self._able(m) and not (own and m == setup.model)]
         self._choices = [None, *others] if own else [*others]
         self.picker.clear()
         self.picker.addItems(
@@ -52,8 +55,11 @@ class Asker(QWidget):
         )
         self.picker.setEnabled(bool(self._choices))
         self.button.setEnabled(bool(self._choices))
-        lacking = NO_TORCH_MODEL if self._kinds == ("torch",) else "Add a model under Models first."
+        lacking = NO_TORCH_MODEL if self._attention else "Add a model under Models first."
         self.status.setText("" if self._choices else lacking)
+
+    def _able(self, model: Model) -> bool:
+        return abilities(model).attention if self._attention else abilities(model).any_prompt
 
     def quote(self, report: Report | None) -> None:
         """Nothing starts until its price is on show."""

@@ -47,7 +47,7 @@ class AttentionDialog(Dialog):
         self.seen: Attention | None = None
         which = (played.run.name, played.thread, turn, rule.id)
         self._attention = partial(workspace.diagnosis.attention, *which)
-        self._asker = Asker("Measure attention", self._measure, torch=True)
+        self._asker = Asker("Measure attention", self._measure, attention=True)
         self._asker.offer(played.run, played.setup, models)
         self._rule, self._sink, self._template = Chip("", "accent"), Chip(), Chip()
         self._sink.setToolTip(tip(_SINK))

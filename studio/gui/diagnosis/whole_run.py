@@ -56,7 +56,7 @@ class RunDialog(Inquiry):
         self.breaks.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.breaks.itemClicked.connect(self._replay)
         self.breaks.itemActivated.connect(self._replay)
-        self._reader = Asker("Measure attention", self._measure, torch=True)
+        self._reader = Asker("Measure attention", self._measure, attention=True)
         self._reader.picker.activated.connect(lambda: self._show_attention(False))
 
         causes = column(Label("Did it know the rule?", "overline"), (self.causes, 1))

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from studio.core import names
 from studio.core.errors import HoldfastError
 from studio.core.model import Model
+from studio.engines.registry import abilities
 from studio.gui.dialogs import Prompt, ask, fitting_height
 from studio.gui.models.api_page import ApiPage
 from studio.gui.models.details import DetailsForm
@@ -108,7 +109,7 @@ class AddModelDialog(_SavingDialog):
 
 class EditModelDialog(_SavingDialog):
     def __init__(self, workspace: "Workspace", parent: QWidget, model: Model) -> None:
-        page = ApiPage(workspace, model) if model.kind == "api" else DetailsForm(model)
+        page = ApiPage(workspace, model) if abilities(model).api_key else DetailsForm(model)
         super().__init__(parent, "Change this model", page, "Save")
         self._models, self._model, self.page = workspace.models, model, page
         if isinstance(page, ApiPage):

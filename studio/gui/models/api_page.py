@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 from studio.core.errors import HoldfastError
 from studio.core.model import Model
 from studio.engines.api.providers import provider_for
+from studio.engines.api.registration import name_for
 from studio.engines.prices import price_in_words
-from studio.engines.spec import name_for
 from studio.gui.models.checking import Verdict
 from studio.gui.models.details import DetailsForm, titled
 from studio.gui.models.provider_choice import ProviderChoice

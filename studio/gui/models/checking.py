@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from studio.core.errors import Cancelled, HoldfastError
 from studio.core.progress import Progress
-from studio.engines.check import Check
+from studio.engines.check import ConnectionCheck
 from studio.gui.widgets.controls import Button
 from studio.gui.widgets.panels import Banner
 from studio.gui.widgets.text import tip
@@ -53,7 +53,7 @@ class Verdict(Banner):
             progress.cancel()
         return result
 
-    async def testing(self, work: Callable[[Progress], Check]) -> Check | None:
+    async def testing(self, work: Callable[[Progress], ConnectionCheck]) -> ConnectionCheck | None:
         check = await self.asking("Asking for a few words…", work)
         if check:
             self.tell("\n".join((check.message, *check.notes)), check.details, good=check.ok)

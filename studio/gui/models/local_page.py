@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QComboBox, QHeaderView, QTreeWidget, QTreeWidgetIt
 from studio.core.model import Model
 from studio.core.progress import Progress
 from studio.engines.local import wording
-from studio.engines.local.discovery import Found
+from studio.engines.local.discovery import FoundModel
 from studio.engines.local.shortlist import STARTER, STARTER_PROFILE
 from studio.gui.dialogs import choose_file, choose_folder, explain, with_progress
 from studio.gui.tasks import Loader
@@ -35,7 +35,7 @@ class LocalModelPage(QWidget):
     def __init__(self, workspace: "Workspace", parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._local = workspace.local_models
-        self._found: list[Found] = []
+        self._found: list[FoundModel] = []
         self._offers: list[Offer] = []
         self._searcher, self._chooser = Loader(self), Loader(self)
 
@@ -120,17 +120,19 @@ class LocalModelPage(QWidget):
             else:
                 self.note.say(f"No usable GGUF file or Hugging Face model is in {folder}.", "bad")
 
-    def _show_usual(self, found: list[Found]) -> None:
+    def _show_usual(self, found: list[FoundModel]) -> None:
         self._heading.setText(_FOUND if found or self._found else "None in the usual places")
         there = [each for each in found if each.model.source == STARTER.source]
         starter = replace(there[0], model=STARTER) if there else None
         untouched = not (self._found or self.note.text() or self._chooser.loading)
-        self._add([starter or Found(STARTER, "To download", STARTER_PROFILE), *found], at_top=False)
+        self._add(
+            [starter or FoundModel(STARTER, "To download", STARTER_PROFILE), *found], at_top=False
+        )
         if untouched and not self._offers:
             # What is here comes before a download, which would fail offline.
             self._select(1 if found and not starter else 0)
 
-    def _show_first(self, found: list[Found]) -> None:
+    def _show_first(self, found: list[FoundModel]) -> None:
         self._add([replace(each, place="On disk") for each in found], at_top=True)
         self._heading.setText(_FOUND)
         self._select(0)
@@ -138,9 +140,9 @@ class LocalModelPage(QWidget):
     def _select(self, at: int) -> None:
         self.table.setCurrentIndex(self.table.model().index(at, 0))
 
-    def _add(self, found: list[Found], *, at_top: bool) -> None:
+    def _add(self, found: list[FoundModel], *, at_top: bool) -> None:
         chosen = self.model()
-        distinct: dict[str, Found] = {}
+        distinct: dict[str, FoundModel] = {}
         for each in [*found, *self._found] if at_top else [*self._found, *found]:
             distinct.setdefault(each.model.source, each)
         self._found = list(distinct.values())

@@ -46,7 +46,7 @@ class Branching(QObject):
         saved = await asyncio.to_thread(
             lambda: [*workspace.models.all(), *workspace.local_models.offered()]
         )
-        models = [m for m in dict.fromkeys([*own, *saved]) if m.kind != "recorded"]
+        models = [m for m in dict.fromkeys([*own, *saved]) if m.live]
         dialog = WhatIfDialog(self._screen, played, min(turn, len(played.turns)), models)
         if not await ask(dialog):
             return

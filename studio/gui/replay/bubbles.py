@@ -28,7 +28,7 @@ def bubbles_for(
     """
     change = played.branch.change if played.branch else None
     system, setup = played.conversation.system, played.setup
-    replaced = setup.history.replies == "recorded" and setup.model.kind != "recorded"
+    replaced = setup.history.replies == "recorded" and setup.model.live
     edited = "System prompt · edited" if change and change.system is not None else ""
     bubbles = [Bubble("system", system, caption=edited)] if system else []
     for turn, written in zip(played.turns, played.conversation.turns, strict=True):
@@ -39,7 +39,7 @@ def bubbles_for(
             bubbles.append(Bubble("user", turn.user, number, caption=caption))
         if turn.reply:
             notes = _workings(turn) + [_aside_note(each) for each in turn.asides if brief]
-            if setup.model.kind == "recorded" and not (change and number >= change.turn):
+            if not setup.model.live and not (change and number >= change.turn):
                 notes += recorded_notes(written)
             if replaced and written.reply and number < len(played.turns):
                 notes.append(

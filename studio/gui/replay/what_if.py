@@ -41,7 +41,7 @@ class WhatIfDialog(Prompt):
         height = max(fitting_height(parent, _HEIGHT) - _ALL_BUT_THE_PROMPT, 64)
         system = _Editor("System prompt", played.conversation.system or "", height)
         own = played.setup.model
-        same = own.kind != "recorded" and not played.run.foreign
+        same = own.live and not played.run.foreign
         choices: list[Model | None] = [None] if same else []
         choices += [model for model in models if not (same and model == own)]
         picker = ElidedComboBox()

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 async def confirmed_proposals(
     owner: QWidget, workspace: "Workspace", rules: Sequence[Rule]
 ) -> list[Rule]:
-    models = [m for m in await asyncio.to_thread(workspace.models.all) if m.kind != "recorded"]
+    models = [m for m in await asyncio.to_thread(workspace.models.all) if m.live]
     if not models:
         from studio.gui.models.add_dialog import AddModelDialog
 

@@ -30,7 +30,7 @@ class Drafting(Keeping):
         """One for each rule and tactic, from templates unless a model is given. None is saved."""
         if model is None:
             return templates.from_templates(prompt, rules, tactics, turns, seed)
-        if model.kind == "recorded":
+        if not model.live:
             raise HoldfastError("Drafting needs a live model, or none for the templates.")
         wanted = plan(rules, tactics, turns)
         requests = [

@@ -11,7 +11,7 @@ from studio.core.engine import Finish, Request
 from studio.core.model import Sampling
 from studio.engines.worker import scheduler as scheduling
 from studio.engines.worker.backend import Extent
-from studio.engines.worker.jobs import Choosing, Writing
+from studio.engines.worker.jobs import ChoiceJob, GenerationJob
 from studio.engines.worker.prompting import Prompter
 from studio.engines.worker.scheduler import BLOCK, Scheduler
 from tests.fakes.toy_decoder import END, ToyDecoder, ToyVocabulary, next_token, scores_of
@@ -28,7 +28,7 @@ class Bench:
     def add(self, *texts, thread="", choices=(), **sampling):
         messages = tuple(Message("user", text) for text in texts)
         request = Request(messages, Sampling(**{"max_tokens": 5, **sampling}), choices, thread)
-        kind = Choosing if choices else Writing
+        kind = ChoiceJob if choices else GenerationJob
         job = kind(next(self.ids), request, self.prompter, self.context)
         self.scheduler.add(job)
         return job

@@ -9,7 +9,7 @@ _MEMORY = 0.98
 _REACH = 1024
 
 
-class Guesser:
+class PromptLookup:
     def __init__(self, tokens: list[int]) -> None:
         """`tokens` is the job's own list, which grows."""
         self._tokens = tokens
