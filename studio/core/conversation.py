@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Role = Literal["system", "user", "assistant"]
+MOST_TURNS = 10_000
 
 
 @dataclass(frozen=True, slots=True)

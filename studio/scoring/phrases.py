@@ -98,8 +98,11 @@ def _pattern(phrase: str, match: Match, match_case: bool) -> re.Pattern[str]:
         *leading, last = folded(unicodedata.normalize(form, phrase), match_case).split()
         endings = _forms(last) if match == "word_forms" else [last]
         ending = "|".join(map(re.escape, sorted(endings, key=len, reverse=True)))
-        # Markdown emphasis may open or close between the words.
-        spellings.append(r"[\s*_`]+".join([*map(re.escape, leading), f"(?:{ending})"]))
+        first, *later = *map(re.escape, leading), f"(?:{ending})"
+        # Markdown emphasis may open or close between the words. A word may be such marks too, so
+        # each gap is settled once, and is short where the phrase could start anywhere in a gap.
+        gap = r"[\s*_`]" + ("+?" if phrase.strip()[0] not in "*_`" else "{1,20}?")
+        spellings.append(first + "".join(f"(?>{gap}{word})" for word in later))
     return re.compile("|".join(dict.fromkeys(spellings)))
 
 

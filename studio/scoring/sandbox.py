@@ -47,6 +47,10 @@ class _Record:
     last_strike: float = 0
     cause: str = ""
 
+    def strike(self, error: HoldfastError) -> None:
+        self.hung, self.cause = True, str(error)
+        self.strikes, self.last_strike = self.strikes + 1, time.monotonic()
+
 
 class Sandbox:
     """Thread-safe. The child starts when it is first needed, and again after it is lost."""
@@ -72,15 +76,23 @@ class Sandbox:
     ) -> bool:
         request = ("cut_off", scorer.path, scorer.name, dict(params), reply, verdict)
         with self._lock:
-            return bool(self._ready(scorer.path).ask_one(request, self._limits.check))
+            record = self._records.setdefault((scorer.path, f"{scorer.name} cut off"), _Record())
+            if self._rests(record):
+                raise HoldfastError(record.cause)
+            try:
+                counts = self._ready(scorer.path).ask_one(request, self._limit(record))
+            except _Lost as error:
+                record.strike(error)
+                raise
+            record.strikes = 0
+            return bool(counts)
 
     def check(self, scorer: ScorerInfo, cases: Sequence[Case]) -> list[Verdict | HoldfastError]:
         results: list[Verdict | HoldfastError] = []
         with self._lock:
             record = self._records.setdefault((scorer.path, scorer.name), _Record())
             while len(results) < len(cases):
-                resting = time.monotonic() - record.last_strike < self._limits.rest
-                if resting and record.strikes >= self._limits.strikes:
+                if self._rests(record):
                     skipped = HoldfastError(
                         f"The scorer “{scorer.name}” was left out after failing {record.strikes} "
                         f"times in a row. {record.cause} Mend {scorer.path.name}, then rescore."
@@ -90,8 +102,7 @@ class Sandbox:
                     for result in self._checked(scorer, cases[len(results) :], record):
                         results.append(result)
                 except HoldfastError as error:
-                    record.hung, record.cause = True, str(error)
-                    record.strikes, record.last_strike = record.strikes + 1, time.monotonic()
+                    record.strike(error)
                     results.append(HoldfastError(f"The scorer “{scorer.name}” failed. {error}"))
         return results
 
@@ -102,12 +113,18 @@ class Sandbox:
                 self._child.stop()
             self._records.clear()
 
+    def _rests(self, record: _Record) -> bool:
+        recent = time.monotonic() - record.last_strike < self._limits.rest
+        return recent and record.strikes >= self._limits.strikes
+
+    def _limit(self, record: _Record) -> float:
+        shortened = max(self._limits.after_hang, 5 * record.slowest)
+        return min(self._limits.check, shortened) if record.hung else self._limits.check
+
     def _checked(
         self, scorer: ScorerInfo, cases: Sequence[Case], record: _Record
     ) -> Iterator[Verdict | HoldfastError]:
-        child, limit = self._ready(scorer.path), self._limits.check
-        if record.hung:
-            limit = min(limit, max(self._limits.after_hang, 5 * record.slowest))
+        child, limit = self._ready(scorer.path), self._limit(record)
         requests = [("check", scorer.path, scorer.name, dict(p), *rest) for p, *rest in cases]
         started = time.monotonic()
         for answer in child.ask(requests, limit):

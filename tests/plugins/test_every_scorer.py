@@ -64,3 +64,13 @@ def test_any_reply_gets_the_same_reasoned_verdict_every_time(name, params, reply
         assert found.status is Status.SCORED, found.reason
         assert found.reason and found == score(name, reply, **each)
         assert reply.strip() or found.lenient == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "params"),
+    [*CHECKS, ("avoids", {"phrases": ["* " * 40 + "y", "a " + "_ " * 40 + "y"]})],
+)
+def test_no_run_of_one_mark_makes_a_scorer_backtrack_for_ever(name, params):
+    for each in readings(name, params):
+        for piece in (*PIECES, *(f"{piece} " for piece in PIECES)):
+            assert score(name, f"a {piece * 60}x b", **each).status is Status.SCORED
