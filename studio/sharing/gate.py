@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from studio.analysis import comparison, measures, query, wording
+from studio.analysis.findings.must_never import breaks
+from studio.analysis.selection import select
 from studio.core.dataset import About
 from studio.core.errors import HoldfastError
 from studio.core.run import Run
@@ -95,6 +97,14 @@ def levels(table: ScoreTable, gate: Gate, view: View) -> Iterator[Ruling]:
                     f"{line.name}: {title} {figure.mean:.2%}, "
                     f"{'at least' if passed else 'under'} {gate.at_least * 100:g}%.",
                 )
+
+
+def must_never(table: ScoreTable, gate: Gate) -> Iterator[Ruling]:
+    """One break fails. So do too many checks without a verdict, as any of them may be a break."""
+    for each in breaks(select(table, View(x="", series="setup"))):
+        unsure = each.missing > gate.most_missing * (each.missing + each.scored)
+        name = table.lines[each.line].name
+        yield Ruling(not (each.broken or unsure), f"{name}: {each}. It must never break.")
 
 
 def drops(both: ScoreTable, run: Run, baseline: Run, view: View) -> Iterator[Ruling]:

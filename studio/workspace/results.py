@@ -21,7 +21,7 @@ from studio.core.run import Run
 from studio.core.score import Score
 from studio.core.table import ScoreTable
 from studio.core.view import BY_TURN, Filter, View
-from studio.sharing.gate import Gate, Ruling, drops, levels
+from studio.sharing.gate import Gate, Ruling, drops, levels, must_never
 from studio.store import calls, conversations, runs, scores, views
 from studio.store.score_table import TableReader
 from studio.store.views import ListedView
@@ -90,7 +90,8 @@ class Results:
     def check(self, run: str, gate: Gate) -> tuple[Ruling, ...]:
         """Hold a run to a threshold, or to an earlier run. It passes if every ruling does."""
         view = gate.view(self._runs(run)[0].about)
-        rulings = tuple(levels(self.table(run, view), gate, view))
+        table = self.table(run, view)
+        rulings = (*must_never(table, gate), *levels(table, gate, view))
         if gate.baseline is None:
             return rulings
         if gate.baseline == run:

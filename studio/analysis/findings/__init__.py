@@ -13,6 +13,7 @@ from studio.analysis.findings import (
     captivity,
     decline,
     failures,
+    must_never,
     piling_up,
     ranking,
     remedies,
@@ -64,7 +65,7 @@ def find(table: ScoreTable, view: View) -> tuple[Finding, ...]:
     if not len(subject.rows):
         return ()
     usual = USUAL if ON_THEIR_OWN.isdisjoint(view.findings) else (spoilers.find,)
-    finders = (*(BY_NAME[name] for name in view.findings), *usual)
+    finders = (must_never.find, *(BY_NAME[name] for name in view.findings), *usual)
     found = [finding for finder in finders for finding in finder(subject)]
     found.sort(key=_rank)
     rules = [finding.rule for finding in found]
