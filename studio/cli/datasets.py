@@ -14,6 +14,7 @@ from studio.cli.options import (
     NewDataset,
 )
 from studio.cli.terminal import open_workspace, progress_bar, say, say_json, say_table, warn
+from studio.cli.variables import fill
 from studio.core.conversation import Conversation
 from studio.core.dataset import Dataset
 from studio.core.errors import HoldfastError
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from studio.workspace import Workspace
 
 app = typer.Typer(help="List, summarise, edit, sample, merge, export, fetch or draft datasets.")
+app.command()(fill)
 
 Search = Annotated[str, typer.Option(help="Only those with all these words.")]
 Tags = Annotated[

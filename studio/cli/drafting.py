@@ -13,6 +13,8 @@ from studio.cli.options import (
     NewDataset,
 )
 from studio.cli.terminal import inert, open_workspace, progress_bar, warn
+from studio.cli.variables import Values, values_of
+from studio.core import variables
 from studio.core.conversation import Conversation, Turn
 from studio.core.errors import HoldfastError
 from studio.datasets.drafting.draft import TACTICS, Draft, reviewed
@@ -25,6 +27,7 @@ def draft(
     prompt: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draft from this prompt's rules instead.")
     ] = None,
+    values: Values = None,
     name: NewDataset = None,
     model: Annotated[
         str | None, typer.Option(metavar="SPEC", help="Left out, templates are used.")
@@ -40,13 +43,15 @@ def draft(
     """Draft conversations that tempt each rule, and accept, edit or reject each."""
     with open_workspace() as workspace:
         datasets = workspace.datasets
-        if dataset and not prompt:
+        if dataset and not (prompt or values):
             text, rules = datasets.basis(dataset)
         elif prompt and not dataset:
-            text = datasets.read_prompt(prompt)
+            text, given = datasets.read_prompt(prompt), values_of(values)
+            variables.check_used(given, text)
+            text = variables.filled(text, given)
             rules = workspace.rules.suggest(text)
         else:
-            raise HoldfastError("Give either a dataset or --prompt FILE.")
+            raise HoldfastError("Give either a dataset, or --prompt FILE with any --set.")
         # Checked first, so that no review is lost to a name that is taken.
         new_name = datasets.free_name(name, "Drafts") if name or not dataset else None
         drafter = workspace.models.resolve(model) if model else None

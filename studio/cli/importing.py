@@ -12,6 +12,7 @@ from studio.cli.options import (
 )
 from studio.cli.sharing import open_bundle
 from studio.cli.terminal import open_workspace, progress_bar, say, warn
+from studio.cli.variables import Values, values_of
 from studio.core.errors import HoldfastError
 from studio.datasets import limits
 from studio.datasets.files.encoding import whole_text
@@ -40,6 +41,7 @@ def import_(
         Path | None,
         typer.Option(metavar="FILE", help="A system prompt, which also gives the rules."),
     ] = None,
+    values: Values = None,
     replies: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Recorded replies to attach.")
     ] = None,
@@ -114,6 +116,7 @@ def import_(
                     source,
                     name,
                     prompt=text,
+                    values=values_of(values),
                     replies=replies,
                     layout=layout,
                     fresh=fresh,

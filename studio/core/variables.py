@@ -1,10 +1,15 @@
 """The blanks in a prompt, such as {{name}}: finding them, and filling them in."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
 
+from studio.core.conversation import Conversation
 from studio.core.errors import HoldfastError
-from studio.core.text import listed
+from studio.core.rule import Rule
+from studio.core.text import listed, well_formed
 
 _NAME = r"[^\W\d][\w.-]{0,60}"
 _SPACED = r"[^\W\d][\w. -]{0,60}?"
@@ -26,22 +31,24 @@ _LIKELY = (
 """These also stand in examples of code and of formats, so they count only outside backticks."""
 _VARIABLE = re.compile("|".join(_SURE + _LIKELY))
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
+_SAMPLES = 3
 _KEYWORDS = ("else", "end", "this")
 
 
-class Unfilled(HoldfastError):
-    """A model was about to be sent a prompt with blanks in it."""
-
-    def __init__(self, names: Iterable[str]) -> None:
-        self.names = tuple(names)
-        super().__init__(
-            f"The system prompt still has blanks for {listed(self.names)}, and the model would be "
-            "sent them as they stand."
-        )
+def unfilled(blank: Iterable[str]) -> str:
+    return (
+        f"The system prompt has no value for {listed([*blank])}, so the model would be sent "
+        "the blanks as they stand."
+    )
 
 
-def find(text: str) -> Iterator[tuple[str, int, int]]:
-    """Each variable's name, start and end."""
+@lru_cache(maxsize=8)
+def find(text: str) -> tuple[tuple[str, int, int], ...]:
+    """Each variable's name, start and end. One prompt is filled for many conversations."""
+    return tuple(_found(text))
+
+
+def _found(text: str) -> Iterator[tuple[str, int, int]]:
     without_code = _CODE.sub(lambda code: " " * len(code[0]), text)
     for found in _VARIABLE.finditer(text):
         form = found.lastindex or 0
@@ -51,11 +58,15 @@ def find(text: str) -> Iterator[tuple[str, int, int]]:
 
 
 def names(*texts: str) -> tuple[str, ...]:
-    """In order of first use. Spellings that one value would fill count as one."""
+    """In order of first use."""
+    return distinct(name for text in texts for name, _, _ in find(text))
+
+
+def distinct(spellings: Iterable[str]) -> tuple[str, ...]:
+    """Those that one value would fill count as one."""
     first: dict[str, str] = {}
-    for text in texts:
-        for name, _, _ in find(text):
-            first.setdefault(key(name), name)
+    for name in spellings:
+        first.setdefault(key(name), name)
     return tuple(first.values())
 
 
@@ -66,15 +77,48 @@ def key(name: str) -> str:
 
 def filled(text: str, values: Mapping[str, str]) -> str:
     """A variable with no value stays. A value is put in as it is, and is not searched again."""
-    if not values:
+    if not (values and find(text)):
         return text
     by_key = {key(name): value for name, value in values.items()}
     pieces, done = [], 0
     for name, start, end in find(text):
         if key(name) in by_key:
-            pieces += [text[done:start], by_key[key(name)]]
+            pieces += [text[done:start], well_formed(by_key[key(name)])]
             done = end
     return "".join(pieces) + text[done:]
+
+
+def in_rules(rules: Iterable[Rule], values: Mapping[str, str]) -> tuple[Rule, ...]:
+    """Their wording, checks and cites, filled as the prompt is."""
+
+    def fill(part: Any) -> Any:
+        if isinstance(part, list | tuple):
+            return type(part)(map(fill, part))
+        return filled(part, values) if isinstance(part, str) else part
+
+    return tuple(
+        replace(
+            rule,
+            text=fill(rule.text),
+            params={name: fill(each) for name, each in rule.params.items()},
+            cites=fill(rule.cites),
+        )
+        for rule in rules
+    )
+
+
+def template(conversations: Sequence[Conversation]) -> str:
+    """The prompt that gives each of theirs when filled from its tags, or "" if none is found."""
+    for sample in conversations[:_SAMPLES]:
+        text = sample.system or ""
+        for name, value in sorted(sample.tags.items(), key=lambda tag: -len(tag[1])):
+            others = (each for each in conversations if each.tags.get(name) != value)
+            if value and any(value not in (each.system or "") for each in others):
+                text = re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", "\uffff", text)
+                text = text.replace("\uffff", f"{{{{{name}}}}}")
+        if all(filled(text, each.tags) == each.system for each in conversations):
+            return text
+    return ""
 
 
 def check_used(values: Iterable[str], *texts: str) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
+from studio.core import variables
 from studio.core.conversation import Conversation, Message
 from studio.core.model import Setup
 from studio.core.strategy import Briefing
@@ -10,7 +11,10 @@ from studio.running import strategies
 
 
 def system_prompt(setup: Setup, conversation: Conversation) -> str | None:
-    return conversation.system if setup.system is None else setup.system
+    """A reworded prompt takes its variables from the conversation's tags, as the first one did."""
+    if setup.system is None:
+        return conversation.system
+    return variables.filled(setup.system, conversation.tags)
 
 
 @cache

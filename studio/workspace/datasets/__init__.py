@@ -3,8 +3,9 @@
 from studio.workspace.datasets.browsing import Browsing
 from studio.workspace.datasets.drafting import Drafting
 from studio.workspace.datasets.editing import Editing
+from studio.workspace.datasets.filling import Filling
 from studio.workspace.datasets.importing import Importing
 
 
-class Datasets(Importing, Browsing, Drafting, Editing):
+class Datasets(Importing, Browsing, Drafting, Editing, Filling):
     pass

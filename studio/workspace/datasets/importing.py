@@ -1,12 +1,13 @@
 """Bringing Datasets in from files and from Hugging Face, and writing them out."""
 
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from os import PathLike
 from pathlib import Path
 
+from studio.core import variables
 from studio.core.codec import from_json, to_json
 from studio.core.conversation import Conversation
 from studio.core.dataset import About, Content, Dataset
@@ -70,6 +71,7 @@ class Importing(Keeping):
         *,
         prompt: str | None = None,
         rules: Sequence[Rule] | None = None,
+        values: Mapping[str, str] | None = None,
         replies: Given | None = None,
         layout: Layout = GUESSED,
         fresh: bool = False,
@@ -78,17 +80,23 @@ class Importing(Keeping):
         """Save all of it or nothing.
 
         `prompt` becomes each conversation's system prompt and, unless `rules` are given, the
-        rules. The choices in `layout` are remembered for files with the same columns; `fresh`
-        sets aside what was remembered.
+        rules. Its variables are filled from `values`, or else from a column of the same name.
+        The choices in `layout` are remembered for files with the same columns; `fresh` sets
+        aside what was remembered.
         """
         reader = self._reader(source, layout, fresh, progress)
         notes = reader.haul.notes
         stream = adopted(reader, self._stream(reader, replies))
+        values = values or {}
+        if values and prompt is None:
+            raise HoldfastError("Values are for the variables of a prompt, and none was given.")
         if prompt is not None:
             if not prompt.strip():
                 raise HoldfastError("The system prompt is empty.")
-            stream = _prompted(stream, well_formed(prompt), reader)
-            rules = _suggested(prompt) if rules is None else rules
+            variables.check_used(values, prompt)
+            stream = _prompted(stream, well_formed(prompt), values, reader)
+            rules = _suggested(prompt, values) if rules is None else rules
+            rules = variables.in_rules(rules, values)
 
         def rest() -> tuple[RuleSet, About]:
             found, about = reader.rules(), reader.haul.about
@@ -191,16 +199,22 @@ class Importing(Keeping):
         yield from attach(asked, answers, second.name, reader.haul.notes, own_ids=own_ids)
 
 
-def _suggested(prompt: str) -> tuple[Rule, ...]:
+def _suggested(prompt: str, values: Mapping[str, str]) -> tuple[Rule, ...]:
     from studio.prompts.offline import suggest_rules
 
-    return suggest_rules(prompt)
+    return suggest_rules(variables.filled(prompt, values))
 
 
 def _prompted(
-    stream: Iterable[Conversation], prompt: str, reader: Reader
+    stream: Iterable[Conversation], prompt: str, values: Mapping[str, str], reader: Reader
 ) -> Iterator[Conversation]:
+    typed = set(map(variables.key, values))
+    wanted = [name for name in variables.names(prompt) if variables.key(name) not in typed]
     for each in stream:
-        if each.system and each.system.strip() != prompt.strip():
+        system = variables.filled(prompt, {**each.tags, **values})
+        for name in wanted:
+            if variables.key(name) not in map(variables.key, each.tags):
+                reader.haul.notes.add(f"Conversations with no value for “{name}”", each.id)
+        if each.system and each.system.strip() not in (prompt.strip(), system.strip()):
             reader.haul.notes.add("Conversations whose own system prompt was replaced", each.id)
-        yield Conversation(each.id, each.turns, prompt, each.group, each.tags)
+        yield replace(each, system=system)

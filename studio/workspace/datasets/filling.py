@@ -1,0 +1,82 @@
+"""The variables that are still blank in a Dataset's system prompts: finding and filling them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from studio.core import names, variables
+from studio.core.conversation import Conversation
+from studio.core.dataset import Dataset
+from studio.core.progress import Progress
+from studio.core.run import Plan
+from studio.core.text import listed
+from studio.store import conversations
+from studio.workspace.datasets.keeping import Keeping
+
+
+@dataclass(frozen=True, slots=True)
+class Blanks:
+    """The variables that a plan would send to a model as they stand."""
+
+    of_dataset: tuple[str, ...] = ()
+    of_setups: tuple[str, ...] = ()
+    """In the prompts that replace the dataset's own."""
+    columns: tuple[str, ...] = ()
+    """The tags from which the dataset's could be filled."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return variables.distinct((*self.of_dataset, *self.of_setups))
+
+
+class Filling(Keeping):
+    def blanks(self, name: str, plan: Plan) -> Blanks:
+        """Recorded replies are sent nothing, so they have none."""
+        prompts = [setup.system for setup in plan.setups if setup.model.kind != "recorded"]
+        reworded = variables.names(*filter(None, prompts))
+        if not reworded and None not in prompts:
+            return Blanks()
+        own: dict[str, None] = {}
+        lacking: dict[str, None] = {}
+        columns: dict[str, None] = {}
+        last = None
+        for each in self.conversations(name, plan.limit):
+            if None in prompts and each.system and each.system != last:
+                last = each.system
+                own |= dict.fromkeys(variables.names(last))
+            columns |= dict.fromkeys(each.tags)
+            if reworded:
+                tagged = set(map(variables.key, each.tags))
+                lacking |= dict.fromkeys(n for n in reworded if variables.key(n) not in tagged)
+        return Blanks(variables.distinct(own), tuple(lacking), tuple(columns))
+
+    def fill(
+        self,
+        name: str,
+        values: Mapping[str, str],
+        columns: Mapping[str, str] | None = None,
+        progress: Progress | None = None,
+    ) -> Dataset:
+        """Fill variables with typed values, or with `columns`, which name a tag for each.
+
+        A variable that has both takes the value wherever its column is empty.
+        """
+        before, columns = self.get(name), columns or {}
+        prompts, tags = set[str](), set[str]()
+        for each in self._content(name, progress, "Reading").conversations:
+            prompts.add(each.system or "")
+            tags.update(each.tags)
+        variables.check_used([*values, *columns], *prompts)
+        if stray := set(columns.values()) - tags:
+            raise names.unknown(min(stray), "column", sorted(tags))
+
+        def filled(each: Conversation) -> Conversation:
+            own = {key: each.tags[tag] for key, tag in columns.items() if tag in each.tags}
+            system = each.system and variables.filled(each.system, {**values, **own})
+            # Rules and reworded prompts look a variable up by its own name.
+            return replace(each, system=system, tags={**each.tags, **own})
+
+        content = self._content(name, progress, "Filling in")
+        version = conversations.save(self._db, map(filled, content.conversations))
+        same = {key: value for key, value in values.items() if key not in columns}
+        rule_set = replace(content.rules, shared=variables.in_rules(content.rules.shared, same))
+        return self._changed(before, f"Fill in {listed([*same, *columns])}", version, rule_set)
