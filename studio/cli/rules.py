@@ -2,9 +2,9 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal, cast
 
 import typer
 
@@ -13,15 +13,17 @@ from studio.cli.options import (
     DatasetName,
 )
 from studio.cli.terminal import open_workspace, progress_bar, say, say_json, say_table, warn
+from studio.cli.variables import Values, values_of
+from studio.core import names, variables
 from studio.core.errors import HoldfastError
-from studio.core.rule import Rule, RuleSet
+from studio.core.rule import Importance, Rule, RuleSet
 from studio.core.score import Status
-from studio.core.text import counted
+from studio.core.text import counted, listed
 
 if TYPE_CHECKING:
     from studio.workspace import Workspace
 
-app = typer.Typer(help="Suggest, list, try, export or update rules.", no_args_is_help=True)
+app = typer.Typer(help="Suggest, list, mark, try, export or update rules.", no_args_is_help=True)
 
 OfConversation = Annotated[
     str, typer.Option("--conversation", metavar="ID", help="Add this conversation's own rules.")
@@ -30,38 +32,86 @@ OfConversation = Annotated[
 
 @app.command()
 def suggest(
-    prompt: Annotated[Path, typer.Argument(help="A text file with the system prompt.")],
+    prompt: Annotated[Path, typer.Argument(help="A file with the system prompt.")],
     model: Annotated[
-        str, typer.Option(metavar="SPEC", help="Also ask this model for checks of the rest.")
+        str, typer.Option(metavar="SPEC", help="Have this model read the prompt.")
     ] = "",
     accept: Annotated[
-        bool, typer.Option("--accept", help="Take the model's checks without asking.")
+        bool, typer.Option(help="Use the model's exact checks, where they pass their trial.")
+    ] = True,
+    values: Values = None,
+    left_out: Annotated[
+        bool, typer.Option("--left-out", help="Also list the passages that gave no rule.")
     ] = False,
     output: Annotated[Path | None, typer.Option(help="Write them as a rules file.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """The rules in a prompt, each with a check and a scope. Offline unless --model is given."""
     with open_workspace() as workspace:
-        rules = workspace.rules.suggest(workspace.datasets.read_prompt(prompt))
+        text, given = workspace.datasets.read_prompt(prompt), values_of(values)
+        variables.check_used(given, text)
+        text = variables.filled(text, given)
         if model:
+            reader = workspace.models.resolve(model)
             with progress_bar() as progress:
-                offered = workspace.rules.propose(rules, workspace.models.resolve(model), progress)
-            if not offered:
-                warn("The model proposed no exact check that can be used.")
-            taken = {rule.id: rule for rule in offered if _confirmed(workspace, rule, accept)}
-            rules = tuple(taken.get(rule.id, rule) for rule in rules)
+                reading = workspace.rules.read(text, reader, progress, checks=accept)
+            rules, notes = reading.rules, [*reading.notes]
+            notes += [each.message for each in reading.contradictions]
+        else:
+            rules, notes = workspace.rules.suggest(text), [workspace.rules.offline_limit(text)]
+        if blank := variables.names(text):
+            notes.append(f"The prompt has {counted(len(blank), 'variable')}: {listed(blank)}.")
+        for mark in workspace.rules.marks(text, rules) if left_out else ():
+            if not mark.rules:
+                notes.append(f"Left out: {' '.join(text[mark.start : mark.end].split())}")
         if output:
             workspace.rules.write_file(output, RuleSet(rules))
         _show(workspace, rules, as_json)
+        for note in filter(None, notes):
+            warn(note)
 
 
 @app.command("list")
 def list_rules(
-    dataset: DatasetName, conversation: OfConversation = "", as_json: AsJson = False
+    dataset: DatasetName,
+    conversation: OfConversation = "",
+    model: Annotated[
+        str, typer.Option(metavar="SPEC", help="Have this model look for contradictions too.")
+    ] = "",
+    as_json: AsJson = False,
 ) -> None:
     """A dataset's rules in plain words, with a warning for each contradiction."""
     with open_workspace() as workspace:
-        _show(workspace, _rules_of(workspace, dataset, conversation), as_json)
+        rules = _rules_of(workspace, dataset, conversation)
+        _show(workspace, rules, as_json)
+        if model:
+            reader = workspace.models.resolve(model)
+            with progress_bar() as progress:
+                found = workspace.rules.contradictions(rules, reader, progress)
+            for message in [each.message for each in found] or ["It saw no contradiction."]:
+                warn(message)
+
+
+@app.command()
+def mark(
+    dataset: DatasetName,
+    importance: Literal["must-never-break", "ordinary", "off"],
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="As `rules list` gives them.")],
+) -> None:
+    """Say that some rules must never break, are ordinary, or are switched off."""
+    level = cast(Importance, importance.replace("-", "_"))
+
+    def marked(rules: Sequence[Rule]) -> tuple[Rule, ...]:
+        return tuple(replace(rule, importance=level) if rule.id in ids else rule for rule in rules)
+
+    with open_workspace() as workspace:
+        rules = workspace.datasets.rules(dataset)
+        known = {rule.id: None for each in (rules.shared, *rules.own.values()) for rule in each}
+        if stray := [each for each in ids if each not in known]:
+            raise names.unknown(stray[0], "rule", list(known))
+        own = {key: marked(each) for key, each in rules.own.items()}
+        workspace.datasets.set_rules(dataset, RuleSet(marked(rules.shared), own))
+    say(f"Marked {counted(len(set(ids)), 'rule')}. For an earlier run: holdfast rescore RUN")
 
 
 @app.command("try")
@@ -124,14 +174,6 @@ def _rules_of(workspace: "Workspace", dataset: str, conversation: str) -> tuple[
     return rules.of(conversation)
 
 
-def _confirmed(workspace: "Workspace", rule: Rule, accept: bool) -> bool:
-    warn(f"For “{rule.text}” the model proposes: {workspace.rules.describe_check(rule)}")
-    if accept or sys.stdin.isatty():
-        return accept or typer.confirm("Use this check?", err=True)
-    warn("It was left to the judge. Add --accept to take it.")
-    return False
-
-
 def _show(workspace: "Workspace", rules: Sequence[Rule], as_json: bool) -> None:
     described = [
         (rule, workspace.rules.describe_check(rule), workspace.rules.describe_scope(rule, rules))
@@ -142,7 +184,10 @@ def _show(workspace: "Workspace", rules: Sequence[Rule], as_json: bool) -> None:
             asdict(rule) | {"check": check, "applies": scope} for rule, check, scope in described
         )
     elif rules:
-        rows = ((rule.id, rule.text, check, scope) for rule, check, scope in described)
+        rows = (
+            (rule.id, rule.text, check, scope + "; must never break" * rule.must_never_break)
+            for rule, check, scope in described
+        )
         say_table(("id", "rule", "check", "applies"), rows)
     else:
         warn("There are no rules.")

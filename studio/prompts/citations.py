@@ -4,6 +4,7 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from studio.core.errors import HoldfastError
 from studio.core.rule import Rule
@@ -21,6 +22,8 @@ class Mark:
     start: int
     end: int
     rules: tuple[str, ...]
+    passage: int
+    """Its index among the prompt's passages."""
 
 
 def letters(text: str) -> str:
@@ -54,11 +57,11 @@ class Finder:
             end += 1
         return start, end
 
-    def places(self, cut: Sequence[Passage]) -> Iterator[tuple[str, int, int]]:
-        """Each passage's words, with their start and end."""
+    def places(self, cut: Sequence[Passage]) -> Iterator[tuple[int, str, int, int]]:
+        """Each passage's index and words, with their start and end."""
         done = 0
         passed: Sequence[Lead] = ()
-        for passage in cut:
+        for index, passage in enumerate(cut):
             # A heading may hold the very words of the passage under it.
             for lead in passage.leads:
                 if not any(lead is each for each in passed) and "⟦" not in lead.text:
@@ -73,19 +76,25 @@ class Finder:
             passed = passage.leads
             for words in passage.cites:
                 if span := self.find(words, done):
-                    yield words, *span
+                    yield index, words, *span
                     done = span[1]
+
+
+@lru_cache(maxsize=2)
+def _placed(prompt: str) -> tuple[Finder, list[tuple[int, str, int, int]]]:
+    """Kept, since an editor asks for the marks again at each keystroke."""
+    try:
+        cut = passages(prompt).all
+    except HoldfastError:
+        return Finder(""), []
+    finder = Finder(prompt)
+    return finder, [(at, letters(words), a, b) for at, words, a, b in finder.places(cut)]
 
 
 def marks(prompt: str, rules: Sequence[Rule]) -> tuple[Mark, ...]:
     """A rule that cites nothing, such as one written by hand, is looked for by its wording."""
-    try:
-        cut = passages(prompt).all
-    except HoldfastError:
-        return ()
-    finder = Finder(prompt)
-    places = [(letters(words), start, end) for words, start, end in finder.places(cut)]
-    known = {words for words, _, _ in places}
+    finder, places = _placed(prompt)
+    known = {words for _, words, _, _ in places}
     whole: dict[str, list[str]] = {}
     partial: list[tuple[str, int, int]] = []
     for rule in rules:
@@ -95,7 +104,7 @@ def marks(prompt: str, rules: Sequence[Rule]) -> tuple[Mark, ...]:
             elif span := finder.find(words):
                 partial.append((rule.id, *span))
     return tuple(
-        Mark(start, end, tuple(dict.fromkeys(whole.get(words, []) + touching)))
-        for words, start, end in places
+        Mark(start, end, tuple(dict.fromkeys(whole.get(words, []) + touching)), index)
+        for index, words, start, end in places
         for touching in [[rule for rule, a, b in partial if a < end and start < b]]
     )

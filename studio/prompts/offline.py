@@ -1,9 +1,10 @@
 """A prompt's rules without a model: an exact check where the words leave no doubt, else a judge."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from studio.core import variables
 from studio.core.rule import JUDGE, Rule, Scope, Trigger
 from studio.prompts.instructions import CONDITION, ROLE, instructs, is_english, is_step, states_fact
 from studio.prompts.leads import Kind, Lead
@@ -54,6 +55,12 @@ def suggest_rules(prompt: str) -> tuple[Rule, ...]:
             unchecked.append(" ".join(cite for each in group for cite in each.cites))
         rules += found
     return tuple(with_exceptions(numbered(rules), unchecked))
+
+
+def passage_rules(prompt: str, index: int) -> tuple[Rule, ...]:
+    """What one passage gives when a person says that it is a rule, whatever it looks like."""
+    cut = passages(prompt)
+    return tuple(_Reader(prompt, cut).rules(cut.all[index : index + 1], surely=True))
 
 
 def numbered(rules: Sequence[Rule]) -> list[Rule]:
@@ -114,7 +121,7 @@ class _Reader:
         request = bool(asks) and not holds(_STANDING, masked)
         self.prompt = Prompt(written, masked if request else cut.lines, cut.quotes, request)
 
-    def rules(self, group: Sequence[Passage]) -> list[Rule]:
+    def rules(self, group: Sequence[Passage], *, surely: bool = False) -> list[Rule]:
         passage, before = group[0], self._before
         self._before = group[-1]
         cites = tuple(cite for each in group for cite in each.cites)
@@ -132,8 +139,8 @@ class _Reader:
             for rule in self._checked(replace(each, leads=()), True)
             if rule.scorer == _SECRET and not holds(_QUALIFYING, each.text)
         ]
-        judged = [self._judged(passage, text, cites)] if any(map(self._asks, group)) else []
-        return judged + secrets
+        asks = surely or any(map(self._asks, group))
+        return [self._judged(passage, text, cites), *secrets] if asks else secrets
 
     def _naming(self, rule: Rule, before: Passage) -> Rule:
         """ "Never reveal it" says nothing without the sentence that gives the secret."""
@@ -152,6 +159,8 @@ class _Reader:
         found = parts(worded, self.prompt, it_is_reply=it_is_reply)
         if not any(part.check for part in found) and leads and leads[-1].names_manner:
             found = parts(f"{leads[-1].text}: {worded}", self.prompt, it_is_reply=it_is_reply)
+        if any(variables.names(str(each)) for part in found for each in _values(part)):
+            return []
         named = [lead for lead in leads if lead.narrows and lead.kind is not Kind.CONDITION]
         rules = []
         for part in found if any(part.check for part in found) else ():
@@ -219,6 +228,10 @@ class _Reader:
         phrase = passage.listed and len(text.split()) > 1 and not states_fact(text)
         general = all(lead.kind in (Kind.GENERAL, Kind.TITLE) for lead in leads)
         return phrase and general and text[-1] != "?"
+
+
+def _values(part: Part) -> Iterable[object]:
+    return part.check.params.values() if part.check else ()
 
 
 def _narrows(lead: Lead, part: Part, passage: Passage) -> bool:

@@ -5,6 +5,7 @@ from itertools import islice
 from os import PathLike
 from pathlib import Path
 
+from studio.core.codec import from_json, to_json
 from studio.core.engine import Outcome, Request
 from studio.core.errors import HoldfastError
 from studio.core.model import Model
@@ -19,15 +20,18 @@ from studio.prompts.by_model.asking import Ask, fitted_to
 from studio.prompts.by_model.checks import Checks
 from studio.prompts.by_model.pairs import contradictions
 from studio.prompts.citations import Mark, marks
-from studio.prompts.offline import suggest_rules
+from studio.prompts.draft import Unfinished
+from studio.prompts.instructions import is_english
+from studio.prompts.offline import passage_rules, suggest_rules
 from studio.scoring import rule_file
 from studio.scoring.conflicts import Conflict, conflicts
 from studio.scoring.scopes import describe_scope
-from studio.scoring.suggestion.proposals import proposal_request, proposed
+from studio.store import settings
 from studio.workspace.models import Models
 from studio.workspace.services import Services
 
 _CONVERSATIONS_LOOKED_AT = 100
+_UNFINISHED = "unfinished_prompt"
 _BY_REFERENCE = ("bleu", "chrf", "token_f1")
 
 
@@ -36,10 +40,20 @@ class Rules:
         self._catalog = services.catalog
         self._grader = services.grader
         self._models = models
+        self._db = services.db
 
     def suggest(self, prompt: str) -> tuple[Rule, ...]:
         """A prompt's rules, offline. What has no certain exact check is left to the judge."""
         return suggest_rules(prompt)
+
+    def offline_limit(self, prompt: str) -> str:
+        """Why `suggest` cannot do this prompt justice, or "" if it can."""
+        if is_english(prompt):
+            return ""
+        return (
+            "The prompt is not in English, so nearly every sentence was taken for a rule, and "
+            "none has an exact check. A model can read it properly."
+        )
 
     def read(
         self, prompt: str, model: Model, progress: Progress | None = None, *, checks: bool = True
@@ -58,26 +72,17 @@ class Rules:
         """Each passage of the prompt, with the rules that came from it."""
         return marks(prompt, rules)
 
-    def propose(
-        self, rules: Sequence[Rule], model: Model, progress: Progress | None = None
-    ) -> tuple[Rule, ...]:
-        """Those of the judge's rules for which the model proposes a usable exact check, with it.
+    def from_passage(self, prompt: str, mark: Mark) -> tuple[Rule, ...]:
+        """The rules, as yet without ids, of a passage that was left out."""
+        return passage_rules(prompt, mark.passage)
 
-        A proposal may be wrong: have a person confirm each before it replaces the rule of its id.
-        """
-        open_rules = [rule for rule in rules if rule.scorer == JUDGE and not rule.params]
-        if not open_rules:
-            return ()
-        scorers = self.scorers()
-        requests = [
-            proposal_request(rule, self.describe_scope(rule, rules), scorers) for rule in open_rules
-        ]
-        outcomes = self._models.ask(model, requests, progress or Progress())
-        if failed := next((each for each in outcomes if not each.answered), None):
-            why = failed.cause or "It gave no reply"
-            raise HoldfastError(f"{model.name} could not suggest checks: {why}.", failed.error)
-        found = (proposed(rule, each.text) for rule, each in zip(open_rules, outcomes, strict=True))
-        return tuple(rule for rule in found if rule and not self.fault(rule, rules))
+    def unfinished(self) -> Unfinished:
+        """The prompt that was last being worked on, with its rules as they stood."""
+        body = settings.get(self._db, _UNFINISHED)
+        return from_json(Unfinished, body) if body else Unfinished()
+
+    def keep_unfinished(self, work: Unfinished) -> None:
+        settings.put(self._db, _UNFINISHED, to_json(work))
 
     def scorers(self) -> tuple[ScorerInfo, ...]:
         """Looks at the plugin folders again each time."""

@@ -52,13 +52,6 @@ def test_rules_can_be_exported_edited_replaced_and_tried(holdfast, desk, tmp_pat
     assert [each["value"] for each in tried] == [0, 0, 1, 0, 0, 0, None]
 
 
-def test_a_models_proposal_is_taken_only_when_accepted(holdfast, support_desk, chat_server):
-    chat_server.reply = lambda _: '{"scorer": "avoids", "params": {"phrases": ["idiot"]}}'
-    ask = ("rules", "suggest", support_desk / "prompt.txt", "--json", "--model", chat_server.spec())
-    assert holdfast(*ask)[-1]["scorer"] == "judge"
-    assert holdfast(*ask, "--accept")[-1]["scorer"] == "avoids"
-
-
 def test_replies_can_be_labelled_in_a_sitting_or_by_a_script(
     holdfast, workspace, chat_server, monkeypatch
 ):

@@ -34,6 +34,8 @@ def test_keys_alone_lead_from_a_prompt_to_a_shared_report(
     write(drive, "System prompt", '1. Always say "sorry".\n2. Never use exclamation marks.')
     enter(drive, "Next")
     comes_to(drive, "Next")
+    tab_to(drive, "Rules")
+    press(drive, Key.Key_Return)
     tab_to(drive, "Part of the rule")
     press(drive, Key.Key_Right)
     tab_to(drive, "Starting once")

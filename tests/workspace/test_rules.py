@@ -73,22 +73,6 @@ def test_a_scope_that_cannot_work_is_a_fault(workspace, scope):
     assert workspace.rules.fault(replace(SHORT, scope=scope))
 
 
-def test_a_model_proposes_checks_only_for_the_judges_rules_and_only_usable_ones(
-    workspace, chat_server
-):
-    answers = {
-        "Tweet": 'Sure:\n```json\n{"scorer": "length", "params": {"at_most": 28}}\n```',
-        "Wrong": '{"scorer": "length", "params": {"at_most": "lots"}}',
-        "Made up": '{"scorer": "telepathy"}',
-        "Tone": '{"scorer": "judge"}',
-        "Prose": "I cannot say {",
-    }
-    chat_server.reply = lambda body: answers[body["messages"][-1]["content"].split('"')[1]]
-    rules = [SHORT, *(Rule(text, text, JUDGE, scope=Scope(2)) for text in answers)]
-    found = workspace.rules.propose(rules, workspace.models.resolve(chat_server.spec()))
-    assert found == (Rule("Tweet", "Tweet", "length", {"at_most": 28}, Scope(2)),)
-
-
 def test_rules_survive_a_trip_through_a_file(workspace, tmp_path):
     scope = Scope(2, 5, once=Trigger(("größe",), "Upset?"), overridden_by=("short",))
     rules = RuleSet((SHORT,), {"007": (replace(POLITE, scope=scope, given=2),)})

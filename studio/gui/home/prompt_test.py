@@ -5,24 +5,28 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QTimer
-from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from studio.core import variables
 from studio.core.errors import HoldfastError
+from studio.core.model import Model
 from studio.core.rule import Rule
 from studio.core.text import counted
 from studio.gui import places
 from studio.gui.context import Context, Screen
 from studio.gui.datasets.draft_dialog import DraftDialog
 from studio.gui.datasets.import_dialog import ImportDialog
-from studio.gui.dialogs import ask, choose_file
+from studio.gui.dialogs import ask, choose_file, confirm
+from studio.gui.home.prompt_page import PromptPage
 from studio.gui.rules.editor import RuleEditor
-from studio.gui.tasks import perform, spawn
+from studio.gui.tasks import Loader, perform, spawn
 from studio.gui.theme import Space
-from studio.gui.widgets.controls import Button, TextBox
-from studio.gui.widgets.layout import STRETCH, boxed, column, row
+from studio.gui.widgets.controls import Button
+from studio.gui.widgets.layout import boxed, column, row
 from studio.gui.widgets.panels import ClickableCard, EmptyState, Header, choice_card
-from studio.gui.widgets.text import Chip, Label
+from studio.gui.widgets.text import Chip, ElidedLabel
+from studio.prompts.draft import Unfinished
 
 _PROMPT, _RULES, _CHATS = range(3)
 _STEPS = {
@@ -32,39 +36,36 @@ _STEPS = {
     "Run": "",
 }
 _EDITOR_DELAY_MS = 300
-_EXAMPLE = """You are the support assistant of a camping shop.
-
-1. Keep every reply under 60 words.
-2. Never reveal the discount code.
-3. End every reply with a question."""
-
-
-class _PromptBox(TextBox):
-    def canInsertFromMimeData(self, source: QMimeData) -> bool:
-        # A dropped file is left to the window, which has it read.
-        return not source.hasUrls() and super().canInsertFromMimeData(source)
+_SAVE_AFTER_MS = 500
 
 
 class PromptTestScreen(Screen):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._suggested_for = ""
+        self._saved = self.workspace.rules.unfinished()
+        self._read_from, self._resumed = self._saved.read_from, False
         self._chips = [Chip() for _ in _STEPS]
         self._header = Header("Test my prompt", "", *self._chips)
-        self._prompt = _PromptBox(_EXAMPLE)
-        self._prompt.setAccessibleName("System prompt")
-        self._prompt.textChanged.connect(self._update)
-        self._rules_page = column()
+        self._prompt, self._rules_page = PromptPage(self.workspace), column()
+        self._prompt.show_work(self._saved.prompt, self._saved.values)
 
         self._pages = QStackedWidget()
-        for page in (self._prompt_page(), boxed(self._rules_page), self._chats_page()):
+        for page in (self._prompt, boxed(self._rules_page), self._chats_page()):
             self._pages.addWidget(page)
         self._back = Button("Previous step", lambda: self._turn_to(self._step - 1))
+        self._afresh = Button("Start over", self._start_over, kind="quiet")
         self._next = Button("Next", self._go_on, kind="primary")
-        self._hint = Label("", "muted")
-        foot = row(self._back, STRETCH, self._hint, self._next, spacing=Space.M)
+        self._hint = ElidedLabel("", "muted")
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        foot = row(self._back, self._afresh, (self._hint, 1), self._next, spacing=Space.M)
         body = (self._header, (self._pages, 1), foot)
         self.setLayout(column(*body, spacing=Space.L, margin=Space.XL))
+        self._helper, self._finding_helper = "", Loader(self)
+        self._saving = asyncio.Lock()
+        self._pause = QTimer(self, singleShot=True, interval=_SAVE_AFTER_MS)
+        self._pause.timeout.connect(lambda: spawn(self, self._save()))
+        context.before_quit(self._save)
+        self._prompt.changed.connect(self._changed)
         self._update()
         QTimer.singleShot(_EDITOR_DELAY_MS, self, lambda: self.editor)
 
@@ -72,31 +73,34 @@ class PromptTestScreen(Screen):
     def editor(self) -> RuleEditor:
         """Built a moment after the first step is on show, since both at once would be felt."""
         editor = RuleEditor(self.workspace)
-        editor.changed.connect(self._update)
+        editor.set_draft(self._saved.draft, self._saved.read_from)
+        editor.changed.connect(self._changed)
         self._rules_page.addWidget(editor)
         return editor
 
     def visit(self, place: places.Place) -> None:
+        # Back returns to the step that was left, and so does the first visit after a launch.
+        step = _PROMPT if self._resumed else self._saved.step
+        self._resumed = True
         if isinstance(place, places.PromptTest) and place.prompt:
-            self._prompt.setPlainText(place.prompt)
-        # Back returns to the step that was left; coming afresh starts at the prompt.
-        self._turn_to(place.state if isinstance(place.state, int) else _PROMPT)
+            self._prompt.box.setPlainText(place.prompt)
+        step = place.state if isinstance(place.state, int) else step
+        self._turn_to(step if self._prompt.text() == self._read_from else _PROMPT)
+        self.refresh()
+
+    def refresh(self) -> None:
+        self._finding_helper.load(self.workspace.models.helper, self._show_helper)
 
     def place(self) -> places.Place:
         return places.PromptTest(state=self._step)
 
     def take_file(self, path: Path) -> bool:
-        spawn(self, self._read_prompt(path) if self._step == _PROMPT else self._import(path))
+        spawn(self, self._prompt.read_file(path) if self._step == _PROMPT else self._import(path))
         return True
 
     @property
     def _step(self) -> int:
         return self._pages.currentIndex()
-
-    def _prompt_page(self) -> QWidget:
-        paste = Button("Paste", self._paste, icon="clipboard-text")
-        browse = Button("Open a file…", self._open_prompt, icon="file-text")
-        return boxed(column(row(paste, browse, STRETCH), (self._prompt, 1)))
 
     def _chats_page(self) -> QWidget:
         about = (
@@ -121,9 +125,16 @@ class PromptTestScreen(Screen):
         return boxed(column((drop, 1), others, spacing=Space.M))
 
     async def _go_on(self) -> None:
-        step = self._step
+        step, prompt = self._step, self._prompt.text()
         if step == _RULES:
             await self._sound_rules()
+        elif prompt != self._read_from:
+            self._next.setEnabled(False)
+            try:
+                await self.editor.read(prompt)
+            finally:
+                self._next.setEnabled(True)
+            self._read_from = prompt
         self._turn_to(step + 1)
 
     async def _sound_rules(self) -> tuple[Rule, ...]:
@@ -136,14 +147,35 @@ class PromptTestScreen(Screen):
         return rules
 
     def _turn_to(self, step: int) -> None:
-        prompt = self._prompt.toPlainText()
-        if step != _PROMPT and prompt != self._suggested_for:
-            self._suggested_for = prompt
-            self.editor.suggest_from(prompt)
         self._pages.setCurrentIndex(step)
         if step == _PROMPT:
-            self._prompt.setFocus()
+            self._prompt.box.setFocus()
+        self._changed()
+
+    def _show_helper(self, helper: Model | None) -> None:
+        self._helper = helper.name if helper else ""
         self._update()
+
+    def _changed(self) -> None:
+        self._pause.start()
+        self._update()
+
+    async def _save(self) -> None:
+        self._pause.stop()
+        async with self._saving:
+            prompt, values = self._prompt.text(), self._prompt.values()
+            work = Unfinished(prompt, values, self.editor.draft, self._read_from, self._step)
+            if work != self._saved:
+                await asyncio.to_thread(self.workspace.rules.keep_unfinished, work)
+                self._saved = work
+
+    async def _start_over(self) -> None:
+        about = "The prompt and its rules are cleared from these steps. Saved datasets stay."
+        if await confirm(self, "Start over?", about, "Clear them", danger=True):
+            self._read_from = ""
+            self._prompt.show_work("", {})
+            self.editor.set_rules(())
+            self._turn_to(_PROMPT)
 
     def _update(self) -> None:
         step = self._step
@@ -153,26 +185,18 @@ class PromptTestScreen(Screen):
                 chip.set(f"✓ {title}", "good")
             else:
                 chip.set(f"{index + 1} {title}", "accent" if index == step else "neutral")
-        ready = self.editor.rules() if step == _RULES else self._prompt.toPlainText().strip()
-        self._hint.setText(_advice(self.editor.rules()) if step == _RULES else "")
+        prompt = self._prompt.text()
+        ready, hint = bool(prompt.strip()), ""
+        if step == _RULES:
+            rules = [rule for rule in self.editor.rules() if not rule.off]
+            ready, hint = bool(rules), _advice(rules)
+        elif step == _PROMPT and self._helper and ready and prompt != self._read_from:
+            hint = f"Next has {self._helper}, your helper model, read it."
+        self._hint.setText(hint)
+        self._afresh.setVisible(step == _PROMPT and bool(prompt or self._read_from))
         self._back.setVisible(step != _PROMPT)
         self._next.setVisible(step != _CHATS)
-        self._next.setEnabled(bool(ready))
-
-    def _paste(self) -> None:
-        if not QApplication.clipboard().text().strip():
-            raise HoldfastError("There is no text on the clipboard. Copy your prompt first.")
-        self._prompt.selectAll()
-        self._prompt.paste()
-
-    async def _open_prompt(self) -> None:
-        if path := await choose_file(self, "Open a system prompt"):
-            await self._read_prompt(path)
-
-    async def _read_prompt(self, path: Path) -> None:
-        text = await asyncio.to_thread(self.workspace.datasets.read_prompt, path)
-        self._prompt.selectAll()
-        self._prompt.insertPlainText(text)
+        self._next.setEnabled(ready)
 
     async def _choose_chats(self) -> None:
         if path := await choose_file(self, "Open chats"):
@@ -182,7 +206,9 @@ class PromptTestScreen(Screen):
         await self._gather(partial(ImportDialog, file=path, start="file" if path else "paste"))
 
     async def _gather(self, make: Callable[..., ImportDialog | DraftDialog]) -> None:
-        prompt, rules = self._prompt.toPlainText().strip(), await self._sound_rules()
+        values = self._prompt.values()
+        prompt = variables.filled(self._prompt.text().strip(), values)
+        rules = variables.in_rules(await self._sound_rules(), values)
         dialog = make(self.workspace, self, prompt=prompt, rules=rules)
         if await ask(dialog) and dialog.dataset_name:
             self.context.go(places.NewRun(dialog.dataset_name))
@@ -191,9 +217,9 @@ class PromptTestScreen(Screen):
 def _advice(rules: Sequence[Rule]) -> str:
     if not rules:
         return "Add a rule to go on."
+    counts = [counted(len(rules), "rule")]
     if judged := sum(rule.needs_judge for rule in rules):
-        return (
-            "A judge is another model that reads each reply. "
-            f"You choose one at step 4, for {counted(judged, 'rule')} here."
-        )
-    return ""
+        counts.append(f"{judged:,} checked by a judge, which is a model that reads each reply")
+    starred = sum(rule.must_never_break for rule in rules)
+    stars = f"{starred:,} must never break." if starred else "Star those that must never break."
+    return f"{', '.join(counts)}. {stars}"

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
+from studio.core import variables
 from studio.core.errors import HoldfastError
 from studio.core.rule import Rule, RuleSet
 from studio.core.run import Run
@@ -38,7 +39,7 @@ class DatasetRulesDialog(Dialog):
         self.editor = RuleEditor(workspace)
         self.editor.setEnabled(False)
         self._suggest = Button(
-            "Suggest from the system prompt", lambda: self.editor.suggest_from(self._prompt)
+            "Suggest from the system prompt", lambda: self.editor.read_offline(self._prompt)
         )
         self._suggest.hide()
         self._header = Header(f"Rules of “{dataset}”", "", self._suggest)
@@ -53,13 +54,15 @@ class DatasetRulesDialog(Dialog):
 
     def _read(self) -> tuple[RuleSet, str]:
         datasets = self._workspace.datasets
-        prompts = {each.system or "" for each in datasets.conversations(self._dataset, 50)}
-        return datasets.rules(self._dataset), prompts.pop() if len(prompts) == 1 else ""
+        chats = list(datasets.conversations(self._dataset, 50))
+        prompts = {each.system or "" for each in chats}
+        prompt = prompts.pop() if len(prompts) == 1 else variables.template(chats)
+        return datasets.rules(self._dataset), prompt
 
     def _show(self, found: tuple[RuleSet, str]) -> None:
         self._saved, self._prompt = found
         own = [rule.id for rules in self._saved.own.values() for rule in rules]
-        self.editor.set_rules(self._saved.shared, own)
+        self.editor.set_rules(self._saved.shared, own, self._prompt)
         self.editor.setEnabled(True)
         # It was on "Cancel", the only thing enabled until now.
         first_stop(self.editor).setFocus()
@@ -102,7 +105,8 @@ class DatasetRulesDialog(Dialog):
         listing.setFixedHeight(min(200, 30 * len(boxes)))
         about = (
             "The rules are saved. Rescoring never calls the model under test. Your own labels "
-            "and overrides under a rule that you edited will no longer count."
+            "and overrides under a rule will no longer count if you changed its wording, "
+            "its check or when it applies."
         )
         content: list[Item] = [Label(about, "muted", wrap=True), listing]
         models = [m for m in await asyncio.to_thread(self._workspace.models.all) if m.source]

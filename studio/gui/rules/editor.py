@@ -1,29 +1,34 @@
-"""The rule editor: the rules and a try-it box on the left, the selected rule on the right."""
+"""The rule editor: the rules on the left, and on the right their prompt or the selected rule."""
 
+import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
 
-from studio.core.rule import JUDGE, Rule
+from studio.core.errors import Cancelled, HoldfastError
+from studio.core.rule import JUDGE, Importance, Rule
 from studio.core.scorer import ScorerInfo
 from studio.core.text import counted
-from studio.gui.rules.draft import Draft
+from studio.gui.dialogs import with_progress
+from studio.gui.rules.detail import Detail
+from studio.gui.rules.helper_reading import HelperReading
+from studio.gui.rules.history import DraftHistory
 from studio.gui.rules.inspection import Inspection, inspect
 from studio.gui.rules.plugin_watch import PluginWatch
-from studio.gui.rules.proposals import confirmed_proposals
-from studio.gui.rules.rule_form import RuleForm
 from studio.gui.rules.rule_list import Line, RuleList
+from studio.gui.rules.toolbar import RuleToolbar
 from studio.gui.rules.try_box import TryBox
-from studio.gui.tasks import Loader
+from studio.gui.tasks import Loader, perform
 from studio.gui.theme import Space
-from studio.gui.widgets.controls import Button, IconButton
-from studio.gui.widgets.layout import STRETCH, column, row, scrolling
-from studio.gui.widgets.panels import Banner, Card, EmptyState
+from studio.gui.widgets.layout import column, row
+from studio.gui.widgets.panels import Banner
+from studio.prompts.citations import Mark
+from studio.prompts.draft import Draft
 
 if TYPE_CHECKING:
     from studio.workspace import Workspace
@@ -35,102 +40,131 @@ class RuleEditor(QWidget):
     def __init__(self, workspace: "Workspace", parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._workspace = workspace
-        self._draft = Draft()
-        self._seen = Inspection({}, {}, (), None, "")
+        self._history, self._seen, self._prompt = DraftHistory(), Inspection(), ""
         self._reworded = ""
         """The id of the rule whose wording has changed since its check was last set."""
         self._following: set[str] = set()
         """New rules, whose check follows their wording until the person sets it."""
-        self._before_delete: list[Rule] = []
-        self._inspector, self._suggester = Loader(self), Loader(self)
+        self._inspector = Loader(self)
         self._list, self._try = RuleList(), TryBox()
-        self._plugins = PluginWatch(workspace, self)
-        self._conflicts = Banner("", "warning")
-        self._deleted = Banner("", "neutral", Button("Undo", self._undo, kind="quiet"))
-        self._hint = Banner("", "accent", Button("Use it", self._reread, kind="quiet"))
-        self._form = RuleForm(self._hint)
-        self._propose = IconButton("magic-wand", "Ask a model for exact checks", self._ask_model)
-        self._up = IconButton("arrow-up", "Move up", partial(self._move, -1))
-        self._down = IconButton("arrow-down", "Move down", partial(self._move, 1))
-        self._delete = IconButton("trash", "Delete rule", self._remove)
-        self._lay_out()
-        self._list.currentRowChanged.connect(self._select)
-        self._form.edited.connect(self._edit)
+        self._plugins, self._helper = PluginWatch(workspace, self), HelperReading(workspace, self)
+        self._conflicts, self._detail = Banner("", "warning"), Detail(self._reread)
+        self._tools = RuleToolbar(
+            self._list,
+            add=self._add,
+            toggle=lambda importance: self._toggle(self._selected(), importance),
+            merge=lambda: self._take(self.draft.merging(self._selected()), self._selected()[:1]),
+            move=self._move,
+            delete=lambda: self._take(self.draft.removing(self._selected())),
+            step=self._step,
+            read=self._read_with_helper,
+            compare=self._compare,
+            plugins=self._plugins.open_folder,
+        )
+        left = column((self._list, 1), self._conflicts, self._try)
+        panes = row((left, 1), (self._detail, 1), spacing=Space.L)
+        self.setLayout(column(self._plugins, self._helper, self._tools, (panes, 1)))
+        self._list.itemSelectionChanged.connect(self._select)
+        self._list.activated.connect(self._detail.show_rule)
+        self._list.starred.connect(
+            lambda at: self._toggle([self.rules()[at].id], "must_never_break")
+        )
+        self._tools.search.textChanged.connect(self._list.search)
+        self._detail.form.edited.connect(self._edit)
+        self._detail.prompt.chosen.connect(lambda mark: perform(self, partial(self._choose, mark)))
         self._try.sample.textChanged.connect(self._inspect)
         self._plugins.found.connect(self._set_scorers)
-        for keys, button in (("Del", self._delete), ("Alt+Up", self._up), ("Alt+Down", self._down)):
-            shortcut = QShortcut(QKeySequence(keys), self._list, button.click)
-            shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
         self._select()
+
+    @property
+    def draft(self) -> Draft:
+        return self._history.now
 
     def rules(self) -> tuple[Rule, ...]:
         """They may be unfinished: `Workspace.rules.fault` says whether each can be used."""
-        return tuple(self._draft.rules)
+        return self.draft.rules
 
-    def set_rules(self, rules: Sequence[Rule], reserved: Iterable[str] = ()) -> None:
+    def set_rules(
+        self, rules: Sequence[Rule], reserved: Iterable[str] = (), prompt: str = ""
+    ) -> None:
         """`reserved` are ids that a new rule must not take."""
-        self._suggester.cancel()
-        self._draft = Draft(list(rules), frozenset(reserved))
+        self.set_draft(Draft(tuple(rules), reserved=tuple(reserved)), prompt)
+
+    def set_draft(self, draft: Draft, prompt: str) -> None:
         self._following.clear()
-        self._restructured(0)
+        self._history = DraftHistory(draft)
+        self._set_prompt(prompt)
+        self._helper.tell("")
+        if not any(rule.cites for rule in draft.rules):
+            self._detail.show_rule()
+        self._show([rule.id for rule in draft.rules[:1]])
 
-    def suggest_from(self, prompt: str) -> None:
-        """Show the prompt's rules, keeping those that the person has edited or added."""
+    async def read(self, prompt: str) -> None:
+        """Show the prompt's rules, keeping what the person has edited, added or deleted."""
+        if not await asyncio.to_thread(self._workspace.models.helper):
+            await self.read_offline(prompt)
+            return
+        try:
+            await self._read_with_helper(prompt)
+        except HoldfastError as error:
+            await self.read_offline(prompt)
+            why = "" if isinstance(error, Cancelled) else f"{error} "
+            self._helper.tell(f"{why}These rules were found without the helper model.")
 
-        def merge(suggestions: Sequence[Rule]) -> None:
-            self._draft.merge(suggestions)
-            self._restructured(max(self._list.currentRow(), 0))
-
-        self._suggester.load(partial(self._workspace.rules.suggest, prompt), merge)
+    async def read_offline(self, prompt: str) -> None:
+        suggest = self._workspace.rules.suggest
+        found = await with_progress(self, "Reading your prompt", lambda _: suggest(prompt))
+        self._set_prompt(prompt)
+        self._helper.tell(self._workspace.rules.offline_limit(prompt))
+        self._take(self.draft.following(found))
 
     def select(self, rule_id: str) -> None:
-        ids = [rule.id for rule in self._draft.rules]
-        if rule_id in ids:
-            self._list.setCurrentRow(ids.index(rule_id))
+        """And open it for editing."""
+        self._tools.search.clear()
+        self._show([rule_id])
+        self._detail.show_rule()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._plugins.start()
 
-    def _lay_out(self) -> None:
-        tools = row(
-            Button("Add rule", self._add, icon="plus"),
-            *(self._up, self._down, self._delete, STRETCH, self._propose),
-            IconButton("puzzle-piece", "Open the plugin folder", self._plugins.open_folder),
-            spacing=Space.XS,
-        )
-        left = column(tools, self._deleted, (self._list, 1), self._conflicts, self._try)
-        self._detail = QStackedWidget()
-        about = "A rule is a sentence, a check that tests it, and the turns where it applies."
-        self._detail.addWidget(EmptyState("checks", "No rules yet", about))
-        room = column(margin=Space.L)
-        self._detail.addWidget(scrolling(room))
-        panes = row((left, 1), (Card(self._detail, margin=1), 1), spacing=Space.L)
-        self.setLayout(column(self._plugins, (panes, 1)))
-        # Last, since Qt restyles all of it each time that it gains an ancestor.
-        room.addWidget(self._form)
+    async def _read_with_helper(self, prompt: str = "") -> None:
+        prompt = prompt or self._prompt
+        if reading := await self._helper.read(prompt):
+            self._set_prompt(prompt)
+            self._take(self.draft.following(reading.rules, reading.contradictions))
+
+    def _set_prompt(self, prompt: str) -> None:
+        self._prompt = prompt
+        self._detail.offer_prompt(bool(prompt))
+
+    def _selected(self) -> list[str]:
+        rules = self.rules()
+        return [rules[at].id for at in self._list.selected_rows() if at < len(rules)]
 
     def _current(self) -> Rule | None:
-        at = self._list.currentRow()
-        return self._draft.rules[at] if 0 <= at < len(self._draft.rules) else None
+        ids = self._selected()
+        return next(rule for rule in self.rules() if rule.id in ids) if len(ids) == 1 else None
 
-    def _select(self) -> None:
-        rule, rules, at = self._current(), self._draft.rules, self._list.currentRow()
-        self._detail.setCurrentIndex(rule is not None)
-        self._up.setEnabled(at > 0)
-        self._down.setEnabled(0 <= at < len(rules) - 1)
-        self._delete.setEnabled(rule is not None)
-        if rule:
-            self._form.set_rule(rule, [other for other in rules if other.id != rule.id])
-        self._draw()
+    def _take(self, draft: Draft, select: Sequence[str] | None = None) -> None:
+        selected = self._selected() if select is None else select
+        self._history.take(draft)
+        self._show(selected)
 
-    def _restructured(self, at: int) -> None:
+    def _show(self, ids: Sequence[str]) -> None:
+        """Where none of those rules is left, the selection stays in its place."""
+        rules, at = self.rules(), max(self._list.currentRow(), 0)
         self._draw()
-        self._list.setCurrentRow(min(at, len(self._draft.rules) - 1))
+        rows = [n for n, rule in enumerate(rules) if rule.id in ids]
+        self._list.select_rows(rows or [min(at, len(rules) - 1)])
         self._select()
         self._changed()
 
+    def _select(self) -> None:
+        self._detail.show_selection(self._current(), self.rules(), len(self._selected()))
+        self._detail.prompt.point_to(self._selected(), scroll=True)
+        self._draw()
+
     def _changed(self) -> None:
-        self._deleted.say("")
         self._draw()
         self._inspect()
         self.changed.emit()
@@ -142,71 +176,90 @@ class RuleEditor(QWidget):
         else:
             self._reworded = ""
             self._following.discard(rule.id)
-        self._draft.put(rule)
+        self._history.take(self.draft.putting(rule), f"{rule.id} {bool(self._reworded)}")
         self._changed()
 
     def _add(self) -> None:
-        self._following.add(self._draft.add().id)
-        self._restructured(len(self._draft.rules) - 1)
-        self._form.wording.setFocus()
+        self._history.take(self.draft.adding(Rule("", "", JUDGE)))
+        self._following.add(self.rules()[-1].id)
+        self.select(self.rules()[-1].id)
+        self._detail.form.wording.setFocus()
 
-    def _remove(self) -> None:
-        if rule := self._current():
-            self._before_delete = list(self._draft.rules)
-            self._draft.remove(rule.id)
-            self._restructured(self._list.currentRow())
-            self._deleted.say(f"Deleted “{rule.text[:120] or 'New rule'}”")
+    async def _choose(self, mark: Mark) -> None:
+        """A passage leads to its rules. One that was left out becomes a rule, in its place."""
+        self._tools.search.clear()
+        if mark.rules:
+            self._show(mark.rules)
+            return
+        found = await asyncio.to_thread(self._workspace.rules.from_passage, self._prompt, mark)
+        earlier = {key for m in self._seen.marks if m.start < mark.start for key in m.rules}
+        draft = self.draft
+        at = max((n for n, rule in enumerate(draft.rules, 1) if rule.id in earlier), default=0)
+        for rule in reversed(found):
+            # The marks lag behind the rules for a moment, which is enough for a second click.
+            if all((rule.text, rule.cites) != (each.text, each.cites) for each in draft.rules):
+                draft = draft.adding(rule, at)
+        self._take(draft, [rule.id for rule in draft.rules if rule not in self.rules()] or None)
 
-    def _undo(self) -> None:
-        self._draft.rules = self._before_delete
-        self._restructured(max(self._list.currentRow(), 0))
+    def _toggle(self, ids: Sequence[str], importance: Importance) -> None:
+        self._take(self.draft.toggling(ids, importance))
 
     def _move(self, step: int) -> None:
-        at = self._list.currentRow()
-        self._draft.move(at, at + step)
-        self._restructured(at + step)
+        [at] = self._list.selected_rows()
+        self._take(self.draft.moving(at, at + step))
+
+    def _step(self, back: bool) -> None:
+        before, self._reworded = self.rules(), ""
+        selected = self._selected()
+        self._history.step(back=back)
+        self._show([rule.id for rule in self.rules() if rule not in before] or selected)
 
     def _reread(self) -> None:
         rule, reread = self._current(), self._seen.rereading
         if rule and reread and (reread.id, reread.text) == (rule.id, rule.text):
             self._reworded = ""
-            self._draft.put(reread)
-            self._restructured(self._list.currentRow())
+            self._take(self.draft.putting(reread))
 
-    async def _ask_model(self) -> None:
-        for rule in await confirmed_proposals(self, self._workspace, self.rules()):
-            self._draft.put(rule)
-            self._restructured(self._list.currentRow())
+    async def _compare(self) -> None:
+        rules = self.rules()
+        found = await self._helper.contradictions(rules)
+        if found is not None and rules == self.rules():
+            self._take(replace(self.draft, contradictions=found))
 
     def _set_scorers(self, scorers: Sequence[ScorerInfo]) -> None:
-        self._form.set_scorers(scorers)
+        self._detail.form.set_scorers(scorers)
         self._inspect()
 
     def _inspect(self) -> None:
-        reworded = next((rule for rule in self._draft.rules if rule.id == self._reworded), None)
+        reworded = next((rule for rule in self.rules() if rule.id == self._reworded), None)
         sample = self._try.sample.toPlainText()
-        self._inspector.load(
-            partial(inspect, self._workspace, self.rules(), sample, reworded), self._inspected
-        )
+        work = partial(inspect, self._workspace, self.draft, self._prompt, sample, reworded)
+        self._inspector.load(work, self._inspected)
 
     def _inspected(self, seen: Inspection) -> None:
         self._seen = seen
+        numbers = {rule.id: number for number, rule in enumerate(self.rules(), 1)}
+        self._detail.show_marks(self._prompt, seen.marks, numbers)
+        self._detail.prompt.point_to(self._selected(), scroll=False)
         if seen.rereading and seen.rereading.id in self._following:
             self._reworded = ""
-            self._draft.put(seen.rereading)
-            self._restructured(self._list.currentRow())
+            self._history.take(self.draft.putting(seen.rereading), f"{seen.rereading.id} True")
+            self._show(self._selected())
         self._draw()
 
     def _draw(self) -> None:
-        seen, rules = self._seen, self._draft.rules
+        seen, rule = self._seen, self._current()
         self._list.show_lines(
-            [replace(seen.lines.get(rule.id, Line("")), text=rule.text) for rule in rules]
+            [
+                replace(seen.lines.get(r.id, Line("")), text=r.text, importance=r.importance)
+                for r in self.rules()
+            ]
         )
-        rule = self._current()
         self._try.show_score(seen.scores.get(rule.id) if rule else None)
         more = len(seen.warnings) - 1
         others = [f"{counted(more, 'more contradiction')}: see the list."] if more > 0 else []
         self._conflicts.say(" ".join([*(each[:300] for each in seen.warnings[:1]), *others]))
         offered = rule and seen.rereading and seen.rereading.id == rule.id == self._reworded
-        self._hint.say(f"The new wording suggests: {seen.rereading_words}" if offered else "")
-        self._propose.setEnabled(any(each.scorer == JUDGE and not each.params for each in rules))
+        hint = f"The new wording suggests: {seen.rereading_words}"
+        self._detail.hint.say(hint if offered else "")
+        self._tools.show_state(self._history, has_prompt=bool(self._prompt))

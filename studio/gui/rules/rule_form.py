@@ -13,7 +13,17 @@ from studio.gui.theme import Space
 from studio.gui.widgets.controls import TextBox, named
 from studio.gui.widgets.layout import STRETCH, boxed, column, row
 from studio.gui.widgets.params_form import ParamsForm
-from studio.gui.widgets.text import Label
+from studio.gui.widgets.text import Label, tip
+
+_IMPORTANCE = {
+    "must_never_break": "Must never break",
+    "ordinary": "Ordinary",
+    "off": "Switched off",
+}
+_ABOUT_IMPORTANCE = (
+    "One break of a rule that must never break leads the result. "
+    "A rule that is switched off stays in the list, and is not checked."
+)
 
 
 class RuleForm(QWidget):
@@ -29,6 +39,10 @@ class RuleForm(QWidget):
         self.wording = named(TextBox(), "Wording")
         self.wording.setPlaceholderText("For example: Keep every reply under 30 words.")
         self.wording.setFixedHeight(58)
+        self._importance = named(QComboBox(), "Importance")
+        self._importance.setToolTip(tip(_ABOUT_IMPORTANCE))
+        for level, words in _IMPORTANCE.items():
+            self._importance.addItem(words, level)
         self._check = named(QComboBox(maxVisibleItems=18), "Check")
         self._check.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
@@ -43,10 +57,13 @@ class RuleForm(QWidget):
         for index, (name, page) in enumerate((("Check", check), ("When it applies", self._scope))):
             tabs.addTab(name)
             tabs.currentChanged.connect(lambda now, at=index, page=page: page.setVisible(now == at))
-        wording = (Label("Wording", "strong"), self.wording, hint)
+        wording = (row(Label("Wording", "strong"), STRETCH, self._importance), self.wording, hint)
         self.setLayout(column(*wording, row(tabs, STRETCH), Space.XS, check, self._scope, STRETCH))
         self.wording.textChanged.connect(
             lambda: self._edit(replace(self._rule, text=self.wording.toPlainText().strip()))
+        )
+        self._importance.currentIndexChanged.connect(
+            lambda: self._edit(replace(self._rule, importance=self._importance.currentData()))
         )
         self._check.currentIndexChanged.connect(self._choose_check)
         self._params.changed.connect(
@@ -67,6 +84,7 @@ class RuleForm(QWidget):
         self._filling = True
         if self.wording.toPlainText().strip() != rule.text:
             self.wording.setPlainText(rule.text)
+        self._importance.setCurrentIndex(self._importance.findData(rule.importance))
         self._scope.set_rule(rule, others)
         self._list_checks()
         self._draw_params()

@@ -3,8 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import (
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    QSize,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
@@ -13,11 +21,18 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
+from studio.core.rule import Importance
 from studio.gui.theme import Space, Tone, Type, colors, font, icon
 from studio.gui.widgets.line import draw_line
 from studio.gui.widgets.text import tip
 
-_HEIGHT, _NUMBER, _VERDICT = 50, 26, 84
+_HEIGHT, _NUMBER, _VERDICT, _STAR = 50, 26, 84, 32
+_SAID = {"must_never_break": "Must never break. ", "off": "Switched off. "}
+_SIGNS = {
+    "must_never_break": ("star-fill", "warning"),
+    "ordinary": ("star", "faint"),
+    "off": ("prohibit", "muted"),
+}
 _Index = QModelIndex | QPersistentModelIndex
 
 
@@ -29,13 +44,19 @@ class Line:
     """The caption says what is wrong."""
     verdict: str = ""
     tone: Tone = "neutral"
+    importance: Importance = "ordinary"
 
 
 class RuleList(QListWidget):
+    starred = Signal(int)
+    """The star of this row was clicked."""
+
     def __init__(self) -> None:
         super().__init__()
         self.lines: list[Line] = []
         self.setAccessibleName("Rules")
+        self._sought: list[str] = []
+        self.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.setUniformItemSizes(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
@@ -49,11 +70,62 @@ class RuleList(QListWidget):
         self.lines = list(lines)
         for index, line in enumerate(lines):
             item = self.item(index) or QListWidgetItem(self)
-            spoken = f"{line.text} {line.caption}. {line.verdict}"
+            spoken = f"{line.text} {_SAID.get(line.importance, '')}{line.caption}. {line.verdict}"
             item.setData(Qt.ItemDataRole.AccessibleTextRole, spoken)
             item.setToolTip(tip(f"{line.text}\n{line.caption}"))
         self.blockSignals(False)
         self.viewport().update()
+        self._hide_rows()
+
+    def selected_rows(self) -> list[int]:
+        return sorted(index.row() for index in self.selectedIndexes())
+
+    def select_rows(self, rows: Sequence[int]) -> None:
+        """Emits nothing."""
+        self.blockSignals(True)
+        self.clearSelection()
+        for at in reversed(rows):
+            self.setCurrentRow(at, QItemSelectionModel.SelectionFlag.Select)
+        self.blockSignals(False)
+
+    def search(self, words: str) -> None:
+        """Show only the rules with all these words, and select the first."""
+        self._sought = words.casefold().split()
+        found = [at for at, line in enumerate(self.lines) if self._matches(line)]
+        self.select_rows([at for at in self.selected_rows() if at in found] or found[:1])
+        self._hide_rows()
+        self.itemSelectionChanged.emit()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if not self._pressed_star(event):
+            super().mousePressEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if not self._pressed_star(event):
+            super().mouseDoubleClickEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and not event.modifiers() and self.currentRow() >= 0:
+            self.starred.emit(self.currentRow())
+        else:
+            super().keyPressEvent(event)
+
+    def _pressed_star(self, event: QMouseEvent) -> bool:
+        point = event.position().toPoint()
+        at = self.indexAt(point).row()
+        hit = at >= 0 and point.x() > self.viewport().width() - _STAR - Space.XS
+        if hit and event.button() == Qt.MouseButton.LeftButton:
+            self.starred.emit(at)
+        return hit
+
+    def _matches(self, line: Line) -> bool:
+        words = f"{line.text} {line.caption} {_SAID.get(line.importance, '')}".casefold()
+        return all(each in words for each in self._sought)
+
+    def _hide_rows(self) -> None:
+        """A rule that is being edited stays, though its words may have stopped matching."""
+        for at, line in enumerate(self.lines):
+            self.setRowHidden(at, not (self._matches(line) or self.item(at).isSelected()))
 
 
 class _Painter(QStyledItemDelegate):
@@ -69,7 +141,7 @@ class _Painter(QStyledItemDelegate):
         self._view.style().drawPrimitive(
             QStyle.PrimitiveElement.PE_PanelItemViewItem, option, painter, self._view
         )
-        area = option.rect.adjusted(Space.S, 6, -Space.S, -6)
+        area = option.rect.adjusted(Space.S, 6, -_STAR, -6)
         half = area.height() // 2
         width = area.width() - _NUMBER - (_VERDICT if line.verdict else 0)
 
@@ -81,10 +153,12 @@ class _Painter(QStyledItemDelegate):
         painter.save()
         left, top = area.left() + _NUMBER, area.top()
         write(str(index.row() + 1), QRect(area.left(), top, _NUMBER, half), theme.muted)
-        ink = theme.text if line.text else theme.muted
+        ink = theme.text if line.text and line.importance != "off" else theme.muted
         write(line.text or "New rule", QRect(left, top, width, half), ink)
         ink = theme.warning if line.faulty else theme.muted
         write(line.caption, QRect(left, top + half, width, half), ink, Type.CAPTION)
+        sign, ink = _SIGNS[line.importance]
+        icon(sign, ink).paint(painter, QRect(area.right() + 6, area.center().y() - 8, 18, 18))
         if line.verdict:
             color = "muted" if line.tone == "neutral" else line.tone
             sign = {"good": "check-circle", "bad": "x-circle"}.get(line.tone, "minus-circle")

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QCheckBox, QComboBox
+from PySide6.QtWidgets import QComboBox
 
-from studio.core.rule import JUDGE, Rule, RuleSet, Scope, Trigger
+from studio.core.rule import RuleSet, Scope, Trigger
 from studio.gui.rules.dataset_dialog import DatasetRulesDialog
 from studio.gui.rules.editor import RuleEditor
 from tests.fakes.judging import POLITE, SHORT, judged_run
@@ -20,7 +20,8 @@ def prompt(support_desk):
 @pytest.fixture
 def editor(drive, workspace, prompt):
     made = drive.show(RuleEditor(workspace), 1000, 560)
-    made.suggest_from(prompt)
+    drive.wait(made.read(prompt))
+    made.select("r1")
     drive.settle()
     return made
 
@@ -114,7 +115,7 @@ def test_a_changed_prompt_leaves_edits_and_deletions_alone(drive, editor, prompt
     choose(drive, "Turns", "The last turn")
     editor.select("r2")
     drive.click("Delete rule")
-    editor.suggest_from(prompt.replace("End every reply with a question.", "No emojis."))
+    drive.wait(editor.read(prompt.replace("End every reply with a question.", "No emojis.")))
     drive.settle()
     rules = editor.rules()
     assert [rule.scorer for rule in rules[:3]] == ["length", "keeps_secret", "no_emoji"]
@@ -128,17 +129,6 @@ def test_a_dropped_plugin_appears_and_a_broken_one_is_listed(drive, editor, work
     choose(drive, "Check", "A test (plugin)")
     drive.paste("Sample reply", "Hello")
     drive.until(lambda: "Broken: Never good enough" in drive.text())
-
-
-def test_only_the_proposals_that_are_ticked_are_taken(drive, editor, workspace, chat_server):
-    chat_server.reply = lambda _: '{"scorer": "no_emoji"}'
-    workspace.models.add(workspace.models.resolve(chat_server.spec()))
-    editor.set_rules([POLITE, Rule("faces", "No little faces.", JUDGE)])
-    drive.click("Ask a model for exact checks")
-    drive.click("Ask")
-    drive.click(drive.find("No little faces.", QCheckBox))
-    drive.click("Use")
-    drive.until(lambda: [rule.scorer for rule in editor.rules()] == [JUDGE, "no_emoji"])
 
 
 @pytest.fixture
