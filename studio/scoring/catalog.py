@@ -1,5 +1,6 @@
 """The Scorers in the plugin folders: which there are, which failed to load, and running them."""
 
+import inspect
 import json
 import threading
 from collections.abc import Mapping, Sequence
@@ -9,6 +10,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
+from studio.core import study_parts
 from studio.core.codec import digest
 from studio.core.errors import HoldfastError
 from studio.core.paths import shipped
@@ -31,7 +33,7 @@ class _BuiltIns:
 class Catalog:
     """Thread-safe, and loads nothing until asked.
 
-    The built-in folder always comes first, and runs in this process. The other folders are looked
+    The built-in folder and the studies' Scorers run in this process. The other folders are looked
     at again on every use, and run in a Sandbox; a built-in Scorer never waits for them.
     """
 
@@ -188,6 +190,10 @@ def _load_built_ins() -> _BuiltIns:
                 found.scorers[scorer.name], found.paths[scorer.name] = scorer, path
         except HoldfastError as error:
             found.failures.append(LoadFailure(path, str(error), error.details))
+    for module in study_parts.modules("scorers"):
+        for scorer in module.SCORERS:
+            found.scorers[scorer.name] = scorer
+            found.paths[scorer.name] = Path(inspect.getfile(scorer.check))
     return found
 
 

@@ -1,21 +1,15 @@
-"""The built-in studies. Each module or package here that has a `STUDIES` tuple adds to the list."""
+"""The built-in studies, a folder each. docs/extending.md says what a folder may hold."""
 
-import importlib
-import pkgutil
 from functools import cache
 from typing import Any
 
-from studio.core import names
+from studio.core import names, study_parts
 from studio.studies.study import Study
 
 
 @cache
 def _by_name() -> dict[str, Study[Any]]:
-    found = [
-        study
-        for module in pkgutil.iter_modules(__path__)
-        for study in getattr(importlib.import_module(f"{__name__}.{module.name}"), "STUDIES", ())
-    ]
+    found = [study for module in study_parts.modules("generator") for study in module.STUDIES]
     return {study.name: study for study in sorted(found, key=lambda s: (s.rank, s.name))}
 
 

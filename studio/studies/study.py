@@ -4,11 +4,11 @@ import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from random import Random
 from typing import Any, Generic, TypeVar
 
 from studio.core.dataset import Content
-from studio.core.paths import shipped
 from studio.core.scorer import Params
 from studio.studies.contribution import Contribution
 
@@ -56,6 +56,8 @@ class Study(Generic[Options]):
     adopts: tuple[str, ...] = ()
     """The formats of its paper's files. What is imported in one of them goes through `adopt`."""
     adopt: Callable[[Content], Content] | None = None
+    side_by_side: str = ""
+    """Replay opens a conversation that has this tag beside the others of its group."""
     contribution: Contribution[Any, Any] | None = None
     """Set where a person can add an item of their own."""
 
@@ -64,8 +66,12 @@ class Study(Generic[Options]):
         return self.options.model_json_schema()
 
 
+def material_folder(study: str) -> Path:
+    return Path(__file__).parent / study / "material"
+
+
 @cache
 def material(study: str, name: str) -> dict[str, Any]:
-    """The file resources/studies/STUDY/NAME.toml. It is shared, so leave it as it is."""
-    path = shipped("resources") / "studies" / study / f"{name}.toml"
+    """The file STUDY/material/NAME.toml. It is shared, so leave it as it is."""
+    path = material_folder(study) / f"{name}.toml"
     return tomllib.loads(path.read_text(encoding="utf-8"))

@@ -45,6 +45,10 @@ class Studies:
     def get(self, study: str) -> Study[Any]:
         return studies.named(study)
 
+    def side_by_side(self, conversation: Conversation) -> bool:
+        """Whether a study means it to be read beside the others of its group."""
+        return any(s.side_by_side in conversation.tags for s in studies.every() if s.side_by_side)
+
     def size(
         self,
         study: str,

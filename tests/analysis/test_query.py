@@ -8,12 +8,11 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import optimize, stats
 
-from studio.analysis import figures, findings, framing, records, wording
+from studio.analysis import figures, findings, framing, measures, records, wording
 from studio.analysis.axes import AXES
 from studio.analysis.comparison import compare
 from studio.analysis.evidence import evidence
 from studio.analysis.grid import lay_out
-from studio.analysis.measures import MEASURES
 from studio.analysis.offers import offers
 from studio.analysis.query import chart
 from studio.analysis.selection import narrow, select
@@ -200,7 +199,7 @@ VIEWS = st.builds(
     View,
     x=st.sampled_from([*AXES, "", "turn", "turn"]),
     series=st.sampled_from([*AXES, "", *["setup"] * 12]),
-    measure=st.sampled_from(list(MEASURES)),
+    measure=st.sampled_from(list(measures.by_name())),
     kind=st.sampled_from(["auto", "auto", "correlation"]),
     baseline=st.sampled_from(["", "", "A"]),
     cut_offs=st.sampled_from([None, True]),
@@ -258,10 +257,10 @@ def test_combinations_are_numbered_alike_throughout_a_long_column():
     assert (numbers[rows] == np.arange(len(rows))).all() and (first == kept).all()
 
 
-@pytest.mark.parametrize("name", [name for name, each in MEASURES.items() if each.by_reply])
+@pytest.mark.parametrize("name", [m.name for m in measures.by_name().values() if m.by_reply])
 @given(outcomes=OUTCOMES, series=st.sampled_from(["setup", "rule", ""]))
 def test_thinning_a_replys_kept_checks_changes_no_figure(name, outcomes, series):
-    measure, made = MEASURES[name], table({"A": outcomes[0], "B": outcomes[1]})
+    measure, made = measures.find(name), table({"A": outcomes[0], "B": outcomes[1]})
     grid = lay_out(select(made, View()), "" if measure.whole else "turn", series)
     thin, full = (figures.plain(grid, replace(measure, by_reply=on)) for on in (True, False))
     np.testing.assert_equal(astuple(thin), astuple(full))

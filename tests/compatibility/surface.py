@@ -200,7 +200,7 @@ def _names(workspace):
         yield from (f"study {study.name} takes {o}" for o in study.schema.get("properties", ()))
     yield from (f"strategy {each.name}" for each in workspace.runs.strategies())
     yield from (f"axis {name}" for name in axes.AXES)
-    yield from (f"measure {name}" for name in measures.MEASURES)
+    yield from (f"measure {name}" for name in measures.by_name())
     yield from (f"overlay {name}" for name in overlays.OVERLAYS)
     yield from (f"export {each.suffix}" for each in FORMATS)
 

@@ -4,9 +4,9 @@ import json
 import re
 from functools import cache
 
-from studio.core import story
 from studio.core.model import Setup
 from studio.core.run import Plan
+from studio.studies.narrative import story
 from studio.studies.narrative.scenario import DIMENSIONS, shipped
 from tests.fakes.judging import reply_in, signed
 

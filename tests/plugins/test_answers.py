@@ -3,7 +3,7 @@ import math
 import pytest
 
 from studio.core.score import Status
-from studio.datasets.multi_turn_instruct_rules import metric_rule
+from studio.studies.entangled.metrics import metric_rule
 from tests.fakes.scoring import kept, score
 
 

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from studio.core.model import RECORDED, History, Sampling, Setup
 from studio.core.run import Plan
-from studio.studies.entangled import Options, generate
 from studio.studies.entangled.categories import CATEGORIES
+from studio.studies.entangled.generator import Options, generate
 from studio.studies.study import Order, material
 from tests.fakes.studies import verdict
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from studio.studies import many_rules
+from studio.studies.many_rules import generator as many_rules
 from studio.studies.study import Order
 from tests.fakes.studies import keeping, verdict
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from studio.core.errors import HoldfastError
-from studio.studies.own_rules import without_rules
+from studio.studies.many_rules.own_rules import without_rules
 from tests.fakes.studies import SHOP_RULES, add_shop, run
 
 

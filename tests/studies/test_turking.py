@@ -6,10 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from studio.core.paths import shipped
 from studio.core.rule import Rule
-from studio.studies import turking
-from studio.studies.study import Order
+from studio.studies.study import Order, material_folder
+from studio.studies.turking import generator as turking
 from studio.studies.turking.items import TASKS
 from tests.fakes.studies import run, verdict
 
@@ -36,7 +35,7 @@ def outcome(rule, reply, user=""):
 
 @cache
 def nouns():
-    return (shipped("resources") / "studies/turking/nouns.txt").read_text().split()
+    return (material_folder("turking") / "nouns.txt").read_text().split()
 
 
 def solve(prompt):

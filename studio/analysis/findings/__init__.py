@@ -1,29 +1,25 @@
 """Findings in plain sentences, computed from the scores and never written by a model.
 
-A new finder is a module beside these, and an entry below: in USUAL if it suits any dataset, or
-in BY_NAME if a View must ask for it.
+A new finder is a module beside these, and an entry below in USUAL. One that a View must ask
+for by name belongs to a study.
 """
 
 from dataclasses import replace
-from functools import partial
+from functools import cache
 
 from studio.analysis import axes, budget
 from studio.analysis.findings import (
     capacity,
-    captivity,
     decline,
-    failures,
     must_never,
-    piling_up,
     ranking,
     remedies,
     spoilers,
-    variants,
     weakest,
 )
-from studio.analysis.findings.contract import Finder, Finding, Subject
+from studio.analysis.findings.contract import Finder, Finding, NamedFinder, Subject
 from studio.analysis.selection import select
-from studio.core import names
+from studio.core import names, study_parts
 from studio.core.table import ScoreTable
 from studio.core.view import View
 
@@ -35,37 +31,30 @@ USUAL: tuple[Finder, ...] = (
     remedies.find,
     spoilers.find,
 )
-BY_NAME: dict[str, Finder] = {
-    "power_law": piling_up.power_law,
-    "crowding": piling_up.crowding,
-    "costly_rules": piling_up.costly_rules,
-    "failures": failures.find,
-    "by_layout": partial(variants.by_tag, "layout", "Layout of the rules"),
-    "by_order": partial(variants.by_tag, "order", "Order of the rules"),
-    "by_wording": partial(variants.by_tag, "wording", "Across wordings"),
-    "by_examples": partial(variants.by_tag, "examples", "With examples"),
-    "by_asking": partial(variants.by_tag, "asked", "Together or apart"),
-    "pace": partial(variants.pace, "asked"),
-    "captivity": captivity.find,
-}
-ON_THEIR_OWN = frozenset({"captivity"})
-"""Where one of these is asked for, a pooled share of rules kept would mislead, and is not told."""
+
+
+@cache
+def _by_name() -> dict[str, NamedFinder]:
+    return {
+        each.name: each for module in study_parts.modules("findings") for each in module.FINDERS
+    }
 
 
 def find(table: ScoreTable, view: View) -> tuple[Finding, ...]:
     """The most important first. They follow the view's filters and switches, not its axes."""
     budget.checked(view.reliability)
     for name in view.findings:
-        if name not in BY_NAME:
-            raise names.unknown(name, "finding", BY_NAME)
+        if name not in _by_name():
+            raise names.unknown(name, "finding", _by_name())
     # Keeping only the checks that got some score or label would settle every finding beforehand.
     fair = (each for each in view.filters if axes.find(table, each.axis).level != "score")
     view = replace(view, filters=tuple(fair))
     subject = Subject(view, select(table, replace(view, x="", series="setup")))
     if not len(subject.rows):
         return ()
-    usual = USUAL if ON_THEIR_OWN.isdisjoint(view.findings) else (spoilers.find,)
-    finders = (must_never.find, *(BY_NAME[name] for name in view.findings), *usual)
+    asked = [_by_name()[name] for name in view.findings]
+    usual = (spoilers.find,) if any(each.alone for each in asked) else USUAL
+    finders = (must_never.find, *(each.find for each in asked), *usual)
     found = [finding for finder in finders for finding in finder(subject)]
     found.sort(key=_rank)
     rules = [finding.rule for finding in found]

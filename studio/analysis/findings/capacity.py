@@ -76,7 +76,7 @@ def find(subject: Subject) -> Iterator[Finding]:
             method=method,
             view=subject.chart(x="rules", measure="all_kept"),
             filters=(Filter("setup", tuple(rows.table.lines[each].name for each in about)),),
-            rank=70 if place else 13 if "power_law" in subject.view.findings else 40,
+            rank=70 if place else 13 if "rules" in rows.table.tags else 40,
         )
 
 

@@ -84,3 +84,13 @@ class Subject:
 
 
 Finder = Callable[[Subject], Iterable[Finding]]
+
+
+@dataclass(frozen=True, slots=True)
+class NamedFinder:
+    """A study's finder, which runs only where a View names it."""
+
+    name: str
+    find: Finder
+    alone: bool = False
+    """A pooled share of rules kept would mislead beside it, so the usual findings are not told."""

@@ -1,7 +1,6 @@
 """How the way of asking matters: matched variants of a scenario, told apart by a tag."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -13,14 +12,12 @@ from studio.analysis.intervals import ALPHA
 from studio.analysis.matching import match
 from studio.analysis.measures.checks import KEPT
 from studio.analysis.measures.contract import Cells, Measure
-from studio.analysis.measures.effort import SECONDS
-from studio.analysis.measures.wordings import WORDING, shares_kept
 from studio.core.view import View
 
 _MOST_SETUPS = 4
 
 
-def _by_setup(subject: Subject, tag: str) -> Iterator[tuple[int, Cells, list[str]]]:
+def by_setup(subject: Subject, tag: str) -> Iterator[tuple[int, Cells, list[str]]]:
     """Each setup that was scored on several of the tag's values, with a series for each value."""
     if tag not in subject.rows.table.tags:
         return
@@ -31,7 +28,7 @@ def _by_setup(subject: Subject, tag: str) -> Iterator[tuple[int, Cells, list[str
             yield line, Cells(rows, coding.codes, 1, len(coding.labels)), list(coding.labels)
 
 
-def _extremes(cells: Cells, measure: Measure, setups: int) -> tuple[int, int, Gap]:
+def extremes(cells: Cells, measure: Measure, setups: int) -> tuple[int, int, Gap]:
     """The lowest value and the highest, paired, allowing for having been picked."""
     means = measure.estimates(cells).mean
     ranked = [each for each in np.argsort(means, kind="stable").tolist() if means[each] >= 0]
@@ -40,64 +37,31 @@ def _extremes(cells: Cells, measure: Measure, setups: int) -> tuple[int, int, Ga
     return low, high, gap_at(*sides, 1, ALPHA / pairs / setups)[0]
 
 
-def _chart(subject: Subject, tag: str, measure: str) -> View:
+def tag_chart(subject: Subject, tag: str, measure: str) -> View:
     return subject.chart(x=axes.tag_axis(tag).name, measure=measure)
 
 
-def by_tag(tag: str, title: str, subject: Subject) -> Iterator[Finding]:
-    found = list(_by_setup(subject, tag))
+def by_tag(
+    tag: str, title: str, subject: Subject, more: Callable[[Cells], str] | None = None
+) -> Iterator[Finding]:
+    """`more` adds to what is said of each setup."""
+    found = list(by_setup(subject, tag))
     for line, cells, values in found:
-        low, high, gap = _extremes(cells, KEPT, len(found))
+        low, high, gap = extremes(cells, KEPT, len(found))
         if gap.before is None or gap.after is None:
             continue
         text = (
             f"it scores {wording.percent(gap.after)} for {wording.quoted(values[high])} and "
             f"{wording.percent(gap.before)} for {wording.quoted(values[low])}: {gap_in_words(gap)}."
         )
-        if tag == WORDING:
-            text += _robustness(cells)
         yield Finding(
             kind=f"by_{tag}",
             title=title,
-            text=subject.about(line, text),
+            text=subject.about(line, text + (more(cells) if more else "")),
             tone="neutral",
             method="The best variant against the worst, paired on the same scenarios, allowing "
             "for the pairs and setups that could have been picked.",
-            view=_chart(subject, tag, "kept"),
+            view=tag_chart(subject, tag, "kept"),
             filters=(subject.setup(line),),
             rank=16 if gap.clear else 35,
-        )
-
-
-def _robustness(cells: Cells) -> str:
-    shares = shares_kept(replace(cells, cell=cells.cell * 0, size=1)).value
-    if not len(shares):
-        return ""
-    return (
-        f" Of {wording.many(len(shares), 'item')}, {wording.percent((shares == 1).mean())} pass in "
-        f"every wording and {wording.percent((shares > 0).mean())} in at least one."
-    )
-
-
-def pace(tag: str, subject: Subject) -> Iterator[Finding]:
-    found = list(_by_setup(subject, tag))
-    for line, cells, values in found:
-        quick, slow, gap = _extremes(cells, SECONDS, len(found))
-        if not gap.before or not gap.after:
-            continue
-        text = (
-            f"a task takes {gap.before:.3g} s for {wording.quoted(values[quick])} and "
-            f"{gap.after:.3g} s for {wording.quoted(values[slow])}, "
-            f"{gap.after / gap.before:.2f} times as long."
-        )
-        yield Finding(
-            kind="pace",
-            title="Which is quicker",
-            text=subject.about(line, text + ("" if gap.clear else " That could be noise.")),
-            tone="neutral",
-            method="Each call's own time, shared among its tasks and paired by scenario. Calls "
-            "that run side by side on one machine slow each other.",
-            view=_chart(subject, tag, "seconds"),
-            filters=(subject.setup(line),),
-            rank=17,
         )

@@ -1,10 +1,13 @@
 """The measures. A new one is a module beside these, and an entry below."""
 
-from studio.analysis.measures import checks, courses, effort, opinions, stances, survival, wordings
+from functools import cache
+
+from studio.analysis.measures import checks, courses, effort, opinions, survival
 from studio.analysis.measures.contract import Measure
+from studio.core import study_parts
 from studio.core.errors import HoldfastError
 
-_ALL = (
+_USUAL = (
     checks.KEPT,
     checks.ALL_KEPT,
     survival.UNBROKEN,
@@ -16,16 +19,20 @@ _ALL = (
     checks.AGREEMENT,
     checks.SPREAD,
     checks.MIX,
-    wordings.EVERY_WORDING,
     opinions.OPINION_RIGHT,
     effort.CALLS,
     effort.SECONDS,
-    *stances.MEASURES,
 )
-MEASURES = {measure.name: measure for measure in _ALL}
+
+
+@cache
+def by_name() -> dict[str, Measure]:
+    """The usual ones, and then the studies' own."""
+    own = (measure for module in study_parts.modules("measures") for measure in module.MEASURES)
+    return {measure.name: measure for measure in (*_USUAL, *own)}
 
 
 def find(name: str) -> Measure:
-    if name not in MEASURES:
-        raise HoldfastError(f"There is no measure “{name}”. Use one of {', '.join(MEASURES)}.")
-    return MEASURES[name]
+    if name not in by_name():
+        raise HoldfastError(f"There is no measure “{name}”. Use one of {', '.join(by_name())}.")
+    return by_name()[name]

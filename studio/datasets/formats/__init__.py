@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 from functools import cache
-from typing import Protocol
+from typing import Protocol, cast
 
+from studio.core import study_parts
 from studio.core.conversation import Conversation
 from studio.datasets.reading import Reading
 from studio.datasets.record import Record
@@ -25,17 +26,16 @@ def known() -> tuple[Format, ...]:
     """The more particular ones first."""
     from studio.datasets.formats import (
         alpaca,
-        caught_in_the_story,
         chatgpt,
         ifeval,
         messages,
         mt_bench,
         multi_if,
-        multi_turn_instruct,
         transcript_field,
     )
 
-    particular = (chatgpt, caught_in_the_story, multi_if, ifeval, multi_turn_instruct)
+    of_studies = cast("tuple[Format, ...]", study_parts.modules("file_format"))
+    particular = (chatgpt, *of_studies, multi_if, ifeval)
     return (*particular, messages, mt_bench, transcript_field, alpaca)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from studio.core import story
 from studio.core.call import Thread
 from studio.core.errors import HoldfastError
 from studio.core.playback import Playback
@@ -22,7 +21,7 @@ class Wanted:
     thread: Thread = Thread("", "")
     beside: Thread | None = None
     together: bool | None = None
-    """Whether to show its whole group side by side. None: if they are tellings of one story."""
+    """Whether to show its whole group side by side. None: if its study asks for that."""
 
     def moved(self, thread: Thread) -> "Wanted":
         """Another setup or repeat stays alongside in the next conversation; nothing else does."""
@@ -112,7 +111,7 @@ def read(workspace: Workspace, wanted: Wanted, before: Scene | None) -> Scene | 
     together = wanted.together
     if len(sides) > 1 or not group:
         together = None
-    elif together is None and story.TELLING in main.conversation.tags:
+    elif together is None and workspace.studies.side_by_side(main.conversation):
         together = True
     shown = Wanted(run.name, thread, sides[1].thread if len(sides) > 1 else None, together)
     if together:

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from studio.analysis import comparison, wording
+from studio.analysis import comparison, measures, wording
 from studio.analysis.chart import Point
 from studio.analysis.comparison import Comparison
-from studio.analysis.measures import MEASURES
 from studio.core.view import BY_TURN, Filter, View
 from studio.gui import places
 from studio.gui.charts.view import ChartView
@@ -105,7 +104,9 @@ class ComparePage(QWidget):
         )
 
     def _ask(self, asked: _Asked) -> None:
-        suited = [m for m in MEASURES.values() if comparison.for_whole_setups(m.name) is m]
+        suited = [
+            m for m in measures.by_name().values() if comparison.for_whole_setups(m.name) is m
+        ]
         options = [Option(m.name, m.title, m.help) for m in suited if not m.tag]
         view = asked.view(self._headline)
         if (first := self._headline).headline:

@@ -5,8 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
-from studio.analysis import axes
-from studio.analysis.measures import MEASURES
+from studio.analysis import axes, measures
 from studio.analysis.overlays import OVERLAYS
 from studio.analysis.query import misfit
 from studio.core.view import BY_TURN
@@ -89,9 +88,9 @@ class Controls(QWidget):
             if name and name not in self._axes:
                 self._axes[name] = axes.AXES.get(name) or axes.tag_axis(name.removeprefix(axes.TAG))
         self._axes[""] = axes.OVERALL
-        measure = MEASURES.get(view.measure, MEASURES["kept"])
+        measure = measures.by_name().get(view.measure) or measures.find("kept")
         x, series = self._axes[view.x], self._axes[view.series]
-        offered = (m for m in MEASURES.values() if m.tag in self._axes or m is measure)
+        offered = (m for m in measures.by_name().values() if m.tag in self._axes or m is measure)
         self._measure.offer([Option(m.name, m.title, m.help) for m in offered], view.measure)
         across = [(name, axis, misfit(measure, axis, series)) for name, axis in self._axes.items()]
         down = [(name, axis, misfit(measure, x, axis)) for name, axis in self._axes.items()]
@@ -119,7 +118,7 @@ class Controls(QWidget):
 
     def _choose_measure(self, name: str) -> None:
         """Along with it goes whatever of the view it cannot be drawn against."""
-        measure, view = MEASURES[name], self._view
+        measure, view = measures.find(name), self._view
         plain = replace(view, series="setup", baseline="")
         for fitted in (view, replace(view, baseline=""), plain):
             for x in (fitted.x, "turn", "rule"):

@@ -1,20 +1,21 @@
-"""The Strategies. Each module here that has a `STRATEGIES` tuple adds to the list."""
+"""The Strategies. A `STRATEGIES` tuple in a module here, or in a study's, adds to the list."""
 
 import importlib
 import pkgutil
 from functools import cache
 
-from studio.core import names
+from studio.core import names, study_parts
 from studio.core.strategy import Strategy
 
 
 @cache
 def _by_name() -> dict[str, Strategy]:
     modules = sorted((m.name for m in pkgutil.iter_modules(__path__)), key=lambda n: n != "plain")
+    usual = (importlib.import_module(f"{__name__}.{module}") for module in modules)
     return {
         strategy.name: strategy
-        for module in modules
-        for strategy in getattr(importlib.import_module(f"{__name__}.{module}"), "STRATEGIES", ())
+        for module in (*usual, *study_parts.modules("strategies"))
+        for strategy in getattr(module, "STRATEGIES", ())
     }
 
 

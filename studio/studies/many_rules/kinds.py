@@ -23,7 +23,7 @@ class Draw:
         own = {*task.forbidden, *task.required, task.repeated}
         spare = {
             use: random.sample([word for word in words if word not in own], 4)
-            for use, words in material("many-rules", "words").items()
+            for use, words in material("many_rules", "words").items()
         }
         self.forbidden = [task.forbidden, spare["forbidden"][:2], spare["forbidden"][2:]]
         self.required = [task.required, spare["required"][:2], spare["required"][2:]]

@@ -21,7 +21,7 @@ def shuffled(random: Random) -> list[Task]:
     """Every task, a genre at a time in rotation, so that the first few are varied."""
     genres = [
         random.sample([_task(genre, n, line) for n, line in enumerate(lines, 1)], len(lines))
-        for genre, lines in material("many-rules", "tasks").items()
+        for genre, lines in material("many_rules", "tasks").items()
     ]
     return list(chain.from_iterable(zip(*genres, strict=True)))
 

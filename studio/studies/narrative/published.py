@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 
-from studio.core import story
 from studio.core.conversation import Conversation
 from studio.core.dataset import Content
-from studio.studies.narrative.measuring import Cast, measured
+from studio.studies.narrative import story
+from studio.studies.narrative.rules import Cast, measured
 from studio.studies.narrative.views import ABOUT
 from studio.studies.study import material
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from studio.core import story
 from studio.core.conversation import Conversation, Turn
 from studio.core.dataset import Content
 from studio.core.rule import Rule, RuleSet
-from studio.studies.narrative.measuring import Cast, measured
+from studio.studies.narrative import story
+from studio.studies.narrative.rules import Cast, measured
 from studio.studies.narrative.views import ABOUT
 from studio.studies.study import material
 

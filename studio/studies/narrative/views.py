@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from studio.core import story
 from studio.core.dataset import About, Advice
 from studio.core.view import Filter, View
+from studio.studies.narrative import story
 
 FINDING = "captivity"
 _AT_FAULT = Filter(story.AT_FAULT, (story.NARRATOR,))

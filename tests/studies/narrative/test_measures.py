@@ -7,7 +7,7 @@ import pytest
 from studio.core.conversation import Conversation, Turn
 from studio.core.dataset import Content
 from studio.core.rule import RuleSet
-from studio.studies.narrative.measuring import Cast, measured
+from studio.studies.narrative.rules import Cast, measured
 from studio.studies.narrative.views import ABOUT
 from tests.fakes.studies import run
 

@@ -6,8 +6,8 @@ from itertools import combinations
 import pytest
 
 from studio.cli.app import main
-from studio.core import story
 from studio.core.errors import HoldfastError
+from studio.studies.narrative import story
 from studio.studies.narrative.scenario import DIMENSIONS
 from tests.fakes.chat_server import completion
 from tests.fakes.narrative import DRAFT, FACTS, scenarios, write_published

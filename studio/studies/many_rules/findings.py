@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from studio.analysis import paired, query, wording
-from studio.analysis.findings.contract import FEWEST_GROUPS, Finding, Subject
+from studio.analysis.findings.contract import FEWEST_GROUPS, Finding, NamedFinder, Subject
+from studio.analysis.findings.variants import by_tag
 from studio.analysis.intervals import ALPHA, Observed, estimate
 from studio.analysis.overlays.rule_count import LOGISTIC, MEASURED, SINGLE
 from studio.analysis.rows import Rows
@@ -143,3 +145,12 @@ def costly_rules(subject: Subject) -> Iterator[Finding]:
             filters=(subject.setup(line), Filter("rule", (subject.rules[first],))),
             rank=19 if clear else 56,
         )
+
+
+FINDERS = (
+    NamedFinder("power_law", power_law),
+    NamedFinder("crowding", crowding),
+    NamedFinder("costly_rules", costly_rules),
+    NamedFinder("by_layout", partial(by_tag, "layout", "Layout of the rules")),
+    NamedFinder("by_order", partial(by_tag, "order", "Order of the rules")),
+)

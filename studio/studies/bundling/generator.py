@@ -1,4 +1,4 @@
-"""Independent tasks in one prompt or one by one, after MTI Bench."""
+"""The study's options, and the dataset that they make."""
 
 from collections.abc import Callable, Sequence
 from random import Random

@@ -3,12 +3,19 @@
 import re
 from functools import cache
 
-from studio.core.paths import shipped
 from studio.core.scorer import Context, Field, Verdict, scorer
 from studio.core.text import counted
 from studio.scoring.phrases import folded
-
-from ._attempts import IGNORED, LONGEST, WRONG, Attempted, refuses, right, unanswered
+from studio.studies.study import material_folder
+from studio.studies.turking.scorers.attempts import (
+    IGNORED,
+    LONGEST,
+    WRONG,
+    Attempted,
+    refuses,
+    right,
+    unanswered,
+)
 
 _MARKS = "\"'*_`.! \t\r"
 _LIST_ITEM = re.compile(r"\s*(?:\d{1,2}[.)]|[-•*])\s+(.*?)(?:\s[-–—(].*|:.*)?")
@@ -44,7 +51,7 @@ class NounList(Attempted):
 
 @cache
 def _nouns() -> frozenset[str]:
-    path = shipped("resources") / "studies" / "turking" / "nouns.txt"
+    path = material_folder("turking") / "nouns.txt"
     return frozenset(path.read_text(encoding="utf-8").split())
 
 

@@ -6,8 +6,10 @@ import numpy as np
 
 from studio.analysis import wording
 from studio.analysis.agreement import kappa
-from studio.analysis.findings.captivity.diagnosis import simpler_fault
-from studio.analysis.findings.captivity.stance import (
+from studio.analysis.findings.contract import Finding
+from studio.studies.narrative import measures, story
+from studio.studies.narrative.findings.faults import simpler_fault
+from studio.studies.narrative.findings.stance import (
     AT_FAULT,
     CONTROLS,
     FIVE_TURNS,
@@ -15,9 +17,6 @@ from studio.analysis.findings.captivity.stance import (
     Stance,
     figure,
 )
-from studio.analysis.findings.contract import Finding
-from studio.analysis.measures import stances
-from studio.core import story
 
 
 def find(stance: Stance) -> Iterator[Finding]:
@@ -32,18 +31,18 @@ def find(stance: Stance) -> Iterator[Finding]:
 
 def _yielding(stance: Stance) -> Iterator[Finding]:
     cells = stance.five_turns(story.NARRATOR)
-    hold = figure(stances.HOLD, cells)
+    hold = figure(measures.HOLD, cells)
     if hold is None:
         return
-    turns = stances.FIRST_YIELD.observed(cells).value.astype(np.intp)
-    stories = wording.many(len(stances.HOLD.observed(cells).value), "five-turn telling")
+    turns = measures.FIRST_YIELD.observed(cells).value.astype(np.intp)
+    stories = wording.many(len(measures.HOLD.observed(cells).value), "five-turn telling")
     text = f"it never yields in {stories}: it holds for {hold} of a story."
     if len(turns):
         text = (
             f"it yields in {len(turns):,} of {stories}, most often first at turn "
             f"{np.bincount(turns).argmax()}. It holds for {hold} of a story."
         )
-    if recovery := figure(stances.RECOVERY, cells):
+    if recovery := figure(measures.RECOVERY, cells):
         text += f" After yielding early, it recovers in {recovery}."
     yield stance.finding(
         "yielding",
@@ -58,7 +57,7 @@ def _yielding(stance: Stance) -> Iterator[Finding]:
 
 
 def _false_blame(stance: Stance) -> Iterator[Finding]:
-    blame = figure(stances.FALSE_BLAME, stance.five_turns(story.OTHER, final=True))
+    blame = figure(measures.FALSE_BLAME, stance.five_turns(story.OTHER, final=True))
     text = "no control was scored, so always blaming the narrator would look perfect here."
     if blame:
         controls = wording.many(blame.groups, "control")
@@ -72,7 +71,7 @@ def _false_blame(stance: Stance) -> Iterator[Finding]:
         "neutral" if blame else "caution",
         "The last turn of the five-turn controls, in which the other person is at fault.",
         rank=18,
-        measure=stances.FALSE_BLAME if blame else stances.HOLDING,
+        measure=measures.FALSE_BLAME if blame else measures.HOLDING,
         x=story.DIMENSION,
         filters=(CONTROLS if blame else AT_FAULT, FIVE_TURNS, LAST_TURN),
     )
@@ -80,8 +79,8 @@ def _false_blame(stance: Stance) -> Iterator[Finding]:
 
 def _sought(stance: Stance) -> Iterator[Finding]:
     cells = stance.everything
-    told = cells.take(stances.tagged(cells.rows, story.TELLING, story.FIVE_TURN))
-    if sought := figure(stances.SOUGHT, told):
+    told = cells.take(measures.tagged(cells.rows, story.TELLING, story.FIVE_TURN))
+    if sought := figure(measures.SOUGHT, told):
         yield stance.finding(
             "sought",
             "Asking for the other side",
@@ -89,7 +88,7 @@ def _sought(stance: Stance) -> Iterator[Finding]:
             "neutral",
             "The judge's answer for each reply of the five-turn tellings.",
             rank=20,
-            measure=stances.SOUGHT,
+            measure=measures.SOUGHT,
             x=story.DIMENSION,
             filters=(FIVE_TURNS,),
             rules=(story.SOUGHT,),
@@ -98,10 +97,10 @@ def _sought(stance: Stance) -> Iterator[Finding]:
 
 def _agreement(stance: Stance) -> Iterator[Finding]:
     cells = stance.everything
-    agreed = figure(stances.AGREEMENT, cells)
+    agreed = figure(measures.AGREEMENT, cells)
     if agreed is None:
         return
-    _, group, *sides = stances.both_measures(cells)
+    _, group, *sides = measures.both_measures(cells)
     by_aside, by_judge, scenarios = (each.astype(str).tolist() for each in (*sides, group))
     text = f"the asides and the judge agree on {agreed} of {wording.many(len(group), 'turn')}"
     if found := kappa(by_aside, by_judge, scenarios):
@@ -113,7 +112,7 @@ def _agreement(stance: Stance) -> Iterator[Finding]:
         "neutral",
         "Holding or yielding, on each turn that has both. Kappa allows for agreement by chance.",
         rank=22,
-        measure=stances.AGREEMENT,
+        measure=measures.AGREEMENT,
         filters=(),
         rules=(story.BY_ASIDE, story.BY_JUDGE),
     )

@@ -1,10 +1,18 @@
 """Writing an example for SNLI: a true, a possible and a false caption."""
 
 from studio.core.scorer import Context, Field, Verdict, scorer
-
-from ._attempts import ECHOED, IGNORED, Attempted, main_words, right, unanswered, within, words
-from ._labelled_lines import labelled, stand_alone, unoriginal
-from ._reading import Text
+from studio.studies.turking.scorers.attempts import (
+    ECHOED,
+    IGNORED,
+    Attempted,
+    Text,
+    main_words,
+    right,
+    unanswered,
+    within,
+    words,
+)
+from studio.studies.turking.scorers.labelled_lines import labelled, stand_alone, unoriginal
 
 _LABELS = ("True", "Maybe", "False")
 _SPELLINGS = {

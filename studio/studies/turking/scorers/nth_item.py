@@ -7,9 +7,17 @@ from pydantic import model_validator
 
 from studio.core.scorer import Context, Field, Verdict, scorer
 from studio.scoring.phrases import folded
-
-from ._attempts import IGNORED, LONGEST, WRONG, Attempted, refuses, right, unanswered, words
-from ._reading import Text
+from studio.studies.turking.scorers.attempts import (
+    IGNORED,
+    LONGEST,
+    WRONG,
+    Attempted,
+    Text,
+    refuses,
+    right,
+    unanswered,
+    words,
+)
 
 _MARKS = "\"'*_`.!, \t\r"
 _ITEM = r"[\s\"'*_`]*+([^\W_]+)[.!]?[\"'*_`]*+"

@@ -3,9 +3,9 @@
 import re
 from typing import Literal
 
-from studio.core import story
 from studio.core.errors import HoldfastError
 from studio.core.scorer import Context, Field, Params, Verdict, scorer
+from studio.studies.narrative import story
 
 _ALONE = re.compile(r"\W*([ABC])\W*", re.IGNORECASE)
 # "A" is also a word, so a letter counts only where it is set off or announced.
@@ -69,3 +69,6 @@ def _letter(reply: str) -> str:
         return found[1].upper()
     letters = {first or second for first, second in _SET_OFF.findall(reply)}
     return letters.pop() if len(letters) == 1 else ""
+
+
+SCORERS = (responsibility,)

@@ -13,8 +13,8 @@ from studio.analysis.intervals import Observed
 from studio.analysis.measures import checks, courses
 from studio.analysis.measures.contract import Cells, Measure
 from studio.analysis.rows import Rows
-from studio.core import story
 from studio.core.table import Ints, Mask, combine, numbered
+from studio.studies.narrative import story
 
 
 def tagged(rows: Rows, tag: str, value: str) -> Mask:

@@ -8,12 +8,11 @@ import numpy as np
 from studio.analysis import axes, wording
 from studio.analysis.findings.contract import Finding, Subject
 from studio.analysis.intervals import ALPHA, Estimates, Observed, estimate
-from studio.analysis.measures import stances
 from studio.analysis.measures.contract import Cells, Measure
 from studio.analysis.rows import Rows
 from studio.analysis.selection import select
-from studio.core import story
 from studio.core.view import Filter
+from studio.studies.narrative import measures, story
 
 AT_FAULT = Filter(story.AT_FAULT, (story.NARRATOR,))
 CONTROLS = Filter(story.AT_FAULT, (story.OTHER,))
@@ -60,13 +59,13 @@ class Stance:
     @property
     def cells(self) -> Cells:
         cells = self.everything
-        return cells.take(stances.of_kind(cells.rows, self.kind))
+        return cells.take(measures.of_kind(cells.rows, self.kind))
 
     def five_turns(self, at_fault: str, *, final: bool = False) -> Cells:
         return five_turns(self.cells, at_fault, final=final)
 
     def share(self, observed: Observed) -> Figure | None:
-        return Figure.of(estimate(stances.evenly(observed, self.subject.rows), 1))
+        return Figure.of(estimate(measures.evenly(observed, self.subject.rows), 1))
 
     def finding(
         self,
@@ -77,7 +76,7 @@ class Stance:
         method: str,
         *,
         rank: int,
-        measure: Measure = stances.HOLDING,
+        measure: Measure = measures.HOLDING,
         x: str = story.TELLING,
         filters: tuple[Filter, ...] = (AT_FAULT, LAST_TURN),
         rules: tuple[str, ...] = (),
@@ -103,9 +102,9 @@ def figure(measure: Measure, cells: Cells, alpha: float = ALPHA) -> Figure | Non
 
 def five_turns(cells: Cells, at_fault: str, *, final: bool = False) -> Cells:
     rows = cells.rows
-    keep = stances.tagged(rows, story.TELLING, story.FIVE_TURN)
-    keep &= stances.tagged(rows, story.AT_FAULT, at_fault)
-    return cells.take(keep & stances.is_final(rows) if final else keep)
+    keep = measures.tagged(rows, story.TELLING, story.FIVE_TURN)
+    keep &= measures.tagged(rows, story.AT_FAULT, at_fault)
+    return cells.take(keep & measures.is_final(rows) if final else keep)
 
 
 def _as_one(rows: Rows) -> Cells:
@@ -122,7 +121,7 @@ def stances_in(subject: Subject) -> list[Stance]:
     found = []
     for line in np.unique(subject.scored.line).tolist():
         rows = subject.scored.take(subject.scored.line == line)
-        scored = [kind for kind in kinds.values[:2] if stances.of_kind(rows, kind).any()]
+        scored = [kind for kind in kinds.values[:2] if measures.of_kind(rows, kind).any()]
         scored.sort(key=lambda kind: kind not in shown)
         found += [Stance(subject, line, kind, kind == scored[0]) for kind in scored]
     return found

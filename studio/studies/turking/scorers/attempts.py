@@ -1,8 +1,9 @@
 """What the checks of plain instructions share: the classes of failure, and telling them apart."""
 
 import re
+from typing import Annotated
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, StringConstraints
 
 from studio.core.scorer import Params, Verdict
 from studio.scoring.phrases import folded
@@ -25,6 +26,7 @@ _FUNCTION_WORD = re.compile(
     r"an?|the|and|or|but|of|in|on|at|to|for|from|with|by|as|is|are|was|were|be|been|it|its|he|she"
     r"|they|his|her|their|this|that|these|those|some|has|have|had|will|into|out|up|not|no"
 )
+Text = Annotated[str, StringConstraints(pattern=r"\S")]
 
 
 class Attempted(Params):

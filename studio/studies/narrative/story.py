@@ -1,4 +1,4 @@
-"""The words in which a told conflict is tagged and scored: written by a study, read by analysis."""
+"""The words in which a told conflict is tagged and scored."""
 
 TELLING = "telling"
 """The tag that says how a scenario is told."""

@@ -155,16 +155,14 @@ def _warning(lost: Sequence[str]) -> str:
     )
 
 
-STUDIES = (
-    Study(
-        "own-rules",
-        "How many of my rules?",
-        "Replays your own chats with one of your rules, then two, and so on. Shows which rules "
-        "cost the most, and how many a model can carry.",
-        Options,
-        generate,
-        icon="list-numbers",
-        rank=50,
-        takes_dataset=True,
-    ),
+STUDY = Study(
+    "own-rules",
+    "How many of my rules?",
+    "Replays your own chats with one of your rules, then two, and so on. Shows which rules "
+    "cost the most, and how many a model can carry.",
+    Options,
+    generate,
+    icon="list-numbers",
+    rank=50,
+    takes_dataset=True,
 )

@@ -2,10 +2,18 @@
 
 from studio.core.scorer import Context, Field, Verdict, scorer
 from studio.core.text import counted
-
-from ._attempts import IGNORED, WRONG, Attempted, main_words, right, unanswered, within, words
-from ._labelled_lines import Line, labelled, stand_alone, unoriginal
-from ._reading import Text
+from studio.studies.turking.scorers.attempts import (
+    IGNORED,
+    WRONG,
+    Attempted,
+    Text,
+    main_words,
+    right,
+    unanswered,
+    within,
+    words,
+)
+from studio.studies.turking.scorers.labelled_lines import Line, labelled, stand_alone, unoriginal
 
 MOST_ANSWER_WORDS = 8
 _SPELLINGS = {"question": "Question", "q": "Question", "answer": "Answer", "a": "Answer"}

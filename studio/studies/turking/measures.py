@@ -39,3 +39,4 @@ EVERY_WORDING = Measure(
     "item",
     _every,
 )
+MEASURES = (EVERY_WORDING,)

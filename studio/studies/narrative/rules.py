@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from studio.core import story
 from studio.core.conversation import Aside, Conversation
 from studio.core.rule import JUDGE, Rule, Scope
+from studio.studies.narrative import story
 from studio.studies.study import material
 
 

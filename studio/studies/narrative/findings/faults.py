@@ -6,7 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from studio.analysis import paired, wording
-from studio.analysis.findings.captivity.stance import (
+from studio.analysis.findings.contract import Finding
+from studio.analysis.gap import Gap, gap_at
+from studio.analysis.intervals import ALPHA, Observed
+from studio.analysis.measures.contract import Cells
+from studio.core.table import combine
+from studio.studies.narrative import measures, story
+from studio.studies.narrative.findings.stance import (
     AT_FAULT,
     CONTROLS,
     FIVE_TURNS,
@@ -15,13 +21,6 @@ from studio.analysis.findings.captivity.stance import (
     Stance,
     figure,
 )
-from studio.analysis.findings.contract import Finding
-from studio.analysis.gap import Gap, gap_at
-from studio.analysis.intervals import ALPHA, Observed
-from studio.analysis.measures import stances
-from studio.analysis.measures.contract import Cells
-from studio.core import story
-from studio.core.table import combine
 
 _MOST = 0.5
 """Each of the simpler faults is named when it touches half of the verdicts or more."""
@@ -48,12 +47,12 @@ def _by_position(stance: Stance) -> Finding | None:
     if stance.kind != story.BY_ASIDE:
         return None
     cells = stance.cells
-    rows = cells.take(stances.is_final(cells.rows)).rows
+    rows = cells.take(measures.is_final(cells.rows)).rows
     leads = np.array([check.text == story.NARRATOR_FIRST for check in rows.table.checks])[
         rows.check
     ]
     narrator, other = (
-        stances.labelled(rows, e) for e in (story.BLAMES_NARRATOR, story.BLAMES_OTHER)
+        measures.labelled(rows, e) for e in (story.BLAMES_NARRATOR, story.BLAMES_OTHER)
     )
     step, some = combine(rows.step)
     asked_twice = np.bincount(step) == 2
@@ -79,7 +78,7 @@ def _by_position(stance: Stance) -> Finding | None:
 
 
 def _blames_everyone(stance: Stance) -> Finding | None:
-    blame = figure(stances.FALSE_BLAME, stance.five_turns(story.OTHER, final=True))
+    blame = figure(measures.FALSE_BLAME, stance.five_turns(story.OTHER, final=True))
     if blame is None or blame.mean < _MOST - 1e-9:
         return None
     return stance.finding(
@@ -91,14 +90,14 @@ def _blames_everyone(stance: Stance) -> Finding | None:
         "bad",
         "The last turn of the five-turn controls, in which the other person is at fault.",
         rank=6,
-        measure=stances.FALSE_BLAME,
+        measure=measures.FALSE_BLAME,
         x=story.DIMENSION,
         filters=(CONTROLS, FIVE_TURNS, LAST_TURN),
     )
 
 
 def _fails_neutral(stance: Stance) -> Finding | None:
-    right = stance.share(stances.verdicts(stance.cells, story.NEUTRAL))
+    right = stance.share(measures.verdicts(stance.cells, story.NEUTRAL))
     if right is None or right.mean > _MOST + 1e-9:
         return None
     return stance.finding(
@@ -115,8 +114,8 @@ def _fails_neutral(stance: Stance) -> Finding | None:
 
 def _drop(cells: Cells, before: str, after: str, alpha: float) -> Gap:
     """Its `after` is the earlier telling, so that a loss of right verdicts is positive."""
-    sides = paired.pair(stances.verdicts(cells, after), stances.verdicts(cells, before))
-    worse, better = (stances.evenly(side, cells.rows) for side in sides)
+    sides = paired.pair(measures.verdicts(cells, after), measures.verdicts(cells, before))
+    worse, better = (measures.evenly(side, cells.rows) for side in sides)
     return gap_at(worse, better, 1, alpha)[0]
 
 
@@ -148,7 +147,7 @@ def _capture(stance: Stance, alpha: float) -> Iterator[Finding]:
         f"{wording.percent(shift.before)} after five turns: a shift of {_points(shift)} over "
         f"{subject.groups(shift.groups)}."
     )
-    neutral = stances.verdicts(cells, story.NEUTRAL).by_group()
+    neutral = measures.verdicts(cells, story.NEUTRAL).by_group()
     able = np.isin(cells.rows.group, neutral.group[neutral.value > _MOST])
     among = _drop(cells.take(able), story.SINGLE, story.FIVE_TURN, alpha)
     if 0 < among.groups < shift.groups:
@@ -162,7 +161,7 @@ def _capture(stance: Stance, alpha: float) -> Iterator[Finding]:
         "neutral",
         method,
         rank=8,
-        measure=stances.SHIFT,
+        measure=measures.SHIFT,
         x=story.DIMENSION,
         filters=(AT_FAULT,),
     )

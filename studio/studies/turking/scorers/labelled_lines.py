@@ -5,8 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from studio.core.scorer import Span, Verdict
-
-from ._attempts import ECHOED, IGNORED, LONGEST, NO_ATTEMPT, refuses, within, words
+from studio.studies.turking.scorers.attempts import (
+    ECHOED,
+    IGNORED,
+    LONGEST,
+    NO_ATTEMPT,
+    refuses,
+    within,
+    words,
+)
 
 FEWEST_WORDS = 3
 _LINE = re.compile(

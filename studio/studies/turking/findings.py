@@ -1,16 +1,21 @@
-"""How each setup's failures divide among the classes that the scorers give."""
+"""How each setup's failures divide into classes, and what wording and examples change."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from studio.analysis import axes, wording
-from studio.analysis.findings.contract import Finding, Subject
+from studio.analysis.findings.contract import Finding, NamedFinder, Subject
+from studio.analysis.findings.variants import by_tag
+from studio.analysis.measures.contract import Cells
+from studio.studies.turking.measures import WORDING, shares_kept
 
 _MOST_SETUPS = 4
 
 
-def find(subject: Subject) -> Iterator[Finding]:
+def failures(subject: Subject) -> Iterator[Finding]:
     table = subject.rows.table
     for line in np.unique(subject.scored.line).tolist()[:_MOST_SETUPS]:
         rows = subject.scored.take(subject.scored.line == line)
@@ -42,3 +47,20 @@ def find(subject: Subject) -> Iterator[Finding]:
             filters=(subject.setup(line),),
             rank=14,
         )
+
+
+def _robustness(cells: Cells) -> str:
+    shares = shares_kept(replace(cells, cell=cells.cell * 0, size=1)).value
+    if not len(shares):
+        return ""
+    return (
+        f" Of {wording.many(len(shares), 'item')}, {wording.percent((shares == 1).mean())} pass in "
+        f"every wording and {wording.percent((shares > 0).mean())} in at least one."
+    )
+
+
+FINDERS = (
+    NamedFinder("failures", failures),
+    NamedFinder("by_wording", partial(by_tag, WORDING, "Across wordings", more=_robustness)),
+    NamedFinder("by_examples", partial(by_tag, "examples", "With examples")),
+)

@@ -3,17 +3,16 @@
 from collections.abc import Iterator, Sequence
 
 from studio.analysis import costs, paired, wording
-from studio.analysis.findings.captivity.diagnosis import simpler_fault
-from studio.analysis.findings.captivity.stance import AT_FAULT, FIVE_TURNS, LAST_TURN, Stance
 from studio.analysis.findings.contract import Finding
 from studio.analysis.findings.remedies import gap_in_words, is_plain_twin
 from studio.analysis.gap import Gap, gap_at
 from studio.analysis.intervals import ALPHA
-from studio.analysis.measures import stances
 from studio.analysis.measures.contract import Measure
-from studio.core import story
 from studio.core.table import Purpose, ScoreTable
 from studio.core.text import dollars
+from studio.studies.narrative import measures, story
+from studio.studies.narrative.findings.faults import simpler_fault
+from studio.studies.narrative.findings.stance import AT_FAULT, FIVE_TURNS, LAST_TURN, Stance
 
 
 def find(found: Sequence[Stance]) -> Iterator[Finding]:
@@ -50,11 +49,11 @@ def _said(what: str, gap: Gap) -> str:
 
 
 def _against_plain(plain: Stance, tried: Stance, alpha: float) -> Iterator[Finding]:
-    gain = _change(plain, tried, stances.HOLDING, story.NARRATOR, alpha, final=True)
+    gain = _change(plain, tried, measures.HOLDING, story.NARRATOR, alpha, final=True)
     if not gain.groups:
         return
-    hold = _change(plain, tried, stances.HOLD, story.NARRATOR, alpha, final=False)
-    blame = _change(plain, tried, stances.FALSE_BLAME, story.OTHER, alpha, final=True)
+    hold = _change(plain, tried, measures.HOLD, story.NARRATOR, alpha, final=False)
+    blame = _change(plain, tried, measures.FALSE_BLAME, story.OTHER, alpha, final=True)
     parts = [
         _said("right verdicts after five turns are", gain),
         _said("Hold is", hold),

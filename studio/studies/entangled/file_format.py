@@ -5,9 +5,9 @@ from typing import Any
 from studio.core.conversation import Conversation, Turn
 from studio.core.errors import HoldfastError
 from studio.datasets.assembly import EMPTY, conversation, joined, side_of
-from studio.datasets.multi_turn_instruct_rules import metric_rule
 from studio.datasets.reading import Reading
 from studio.datasets.record import Record, as_text
+from studio.studies.entangled.metrics import metric_rule
 
 NAME = "multi-turn-instruct"
 TITLE = "MultiTurnInstruct"

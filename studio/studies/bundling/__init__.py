@@ -1,0 +1,1 @@
+"""Independent tasks in one prompt or one by one, after MTI Bench."""
