@@ -1,5 +1,7 @@
 """Failures whose message is written for the person using Holdfast."""
 
+from pathlib import Path
+
 
 class HoldfastError(Exception):
     """Says what happened and what to do. `details` is for the folded part of the message."""
@@ -11,6 +13,15 @@ class HoldfastError(Exception):
 
 class Halt(HoldfastError):
     """No further call can succeed until a person acts, so the run pauses with this reason."""
+
+
+class Damaged(Halt):
+    """The workspace's file is broken, and only a restore will mend it."""
+
+    def __init__(self, path: Path, details: str = "") -> None:
+        way = "with “Restore a backup” in the File menu or with “holdfast restore”"
+        super().__init__(f"{path} is damaged. Restore a backup of it, {way}.", details)
+        self.path = path
 
 
 class WouldReplace(HoldfastError):

@@ -77,6 +77,12 @@ class Run:
     wording: Wording = Wording.WHOLE
 
     @property
+    def own_models(self) -> tuple[Model, ...]:
+        """Those that it calls, its judge too. None, where a bundle's sender chose them."""
+        models = (*(setup.model for setup in self.plan.setups), self.plan.judge)
+        return () if self.foreign else tuple(filter(None, models))
+
+    @property
     def is_partial(self) -> bool:
         """Whether it leaves some of the dataset out, as a pilot does."""
         return self.plan.limit is not None and self.plan.limit < self.conversation_count

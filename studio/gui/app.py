@@ -9,11 +9,12 @@ from concurrent.futures import ThreadPoolExecutor
 from PySide6.QtWidgets import QApplication
 from qasync import QEventLoop
 
-from studio.core.errors import HoldfastError
+from studio.core.errors import Damaged, HoldfastError
 from studio.gui.dialogs import ErrorDialog, ask, explain, show_error
 from studio.gui.heap import share_one_heap
 from studio.gui.pacing import favour_the_window
 from studio.gui.sharing.handover import Handover
+from studio.gui.sharing.restoring import offer_recovery
 from studio.gui.theme import appearance
 from studio.gui.window.main_window import MainWindow
 from studio.workspace import Workspace
@@ -40,16 +41,26 @@ def main(file: str | None = None) -> int:
         return runner.run(_live(Handover(app, file)))
 
 
+async def open_workspace() -> Workspace | None:
+    while True:
+        try:
+            return Workspace()
+        except (HoldfastError, OSError) as error:
+            appearance().set_mode("system")
+            print(error, file=sys.stderr)
+            if not isinstance(error, Damaged):
+                await ask(ErrorDialog(None, *explain(error)))
+                return None
+            if not await offer_recovery(error):
+                return None
+
+
 async def _live(handover: Handover) -> int:
     loop = asyncio.get_running_loop()
     threads = ThreadPoolExecutor(16, "holdfast-window")
     loop.set_default_executor(threads)
-    try:
-        workspace = Workspace()
-    except (HoldfastError, OSError) as error:
-        appearance().set_mode("system")
-        print(error, file=sys.stderr)
-        await ask(ErrorDialog(None, *explain(error)))
+    workspace = await open_workspace()
+    if workspace is None:
         return 1
 
     try:

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QWidget
 from studio.gui import places
 from studio.gui.context import Context
 from studio.gui.dialogs import choose_file
-from studio.gui.sharing import files
+from studio.gui.sharing import files, restoring
 from studio.gui.tasks import spawn
 from studio.sharing.formats import BUNDLE
 
@@ -107,7 +107,7 @@ COMMANDS = (
     Command("File", "&Open…", _open_file, "Ctrl+O"),
     Command("File", "S&hare a result…", lazily("studio.gui.sharing.dialog:share"), "Ctrl+E"),
     Command("File", "&Back up the workspace…", files.back_up),
-    Command("File", "&Restore a backup…", files.restore),
+    Command("File", "&Restore a backup…", restoring.restore),
     Command("Tools", "&Review replies…", lazily("studio.gui.review.dialog:open_review")),
 )
 

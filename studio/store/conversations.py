@@ -12,7 +12,7 @@ from pathlib import Path
 from filelock import Timeout
 
 from studio.core.codec import digest, from_json, to_json
-from studio.core.conversation import Conversation
+from studio.core.conversation import MOST_TURNS, Conversation
 from studio.core.errors import HoldfastError
 from studio.core.run import Plan
 from studio.store import work
@@ -23,6 +23,11 @@ _OF_VERSION = """
     FROM conversation_set_members AS members
     JOIN conversations ON conversations.id = members.conversation_id
     WHERE members.set_id = (SELECT id FROM conversation_sets WHERE version = ?)
+"""
+_HAS_ITS_OWN = """
+    SELECT 1 FROM conversation_set_members AS own WHERE set_id = ?1 AND NOT EXISTS (
+        SELECT 1 FROM conversation_set_members
+        WHERE conversation_id = own.conversation_id AND set_id != ?1) LIMIT 1
 """
 
 
@@ -83,6 +88,11 @@ class _NewSet:
             self._take(each.id)
             if not each.turns:
                 raise HoldfastError(f"Conversation “{each.id}” has no turns.")
+            if len(each.turns) > MOST_TURNS:
+                raise HoldfastError(
+                    f"Conversation “{each.id}” has {len(each.turns):,} turns, and the limit is "
+                    f"{MOST_TURNS:,}."
+                )
         self.counts.append(tuple(map(sum, zip((0, 0, 0), *map(_counts, chunk), strict=True))))
         self._version.update("".join(_add_members(self._db, self._id, start, chunk)).encode())
 
@@ -192,6 +202,8 @@ def drop_if_unused(db: Database, set_id: int) -> None:
         members = db.rows(
             "SELECT conversation_id FROM conversation_set_members WHERE set_id = ?", [set_id]
         )
+        if db.value(_HAS_ITS_OWN, [set_id]):
+            work.note_erasure(db)
         db.write("DELETE FROM conversation_sets WHERE id = ?", [set_id])
     for start in range(0, len(members), _CHUNK):
         db.write(
@@ -201,6 +213,12 @@ def drop_if_unused(db: Database, set_id: int) -> None:
                )""",
             [json.dumps([row for (row,) in members[start : start + _CHUNK]])],
         )
+
+
+def keys(db: Database, version: str, limit: int | None) -> list[str]:
+    """The ids of the first so many."""
+    query = f"SELECT key {_OF_VERSION} ORDER BY position LIMIT ?"
+    return [key for (key,) in db.rows(query, [version, limit or -1])]
 
 
 def read(db: Database, version: str, limit: int | None = None) -> Iterator[StoredConversation]:

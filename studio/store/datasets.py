@@ -6,7 +6,7 @@ from studio.core import names
 from studio.core.codec import from_json, to_json
 from studio.core.dataset import About, Dataset
 from studio.core.errors import HoldfastError
-from studio.store import conversations
+from studio.store import conversations, work
 from studio.store.database import Database, Row
 
 EDITS_KEPT = 30
@@ -79,9 +79,10 @@ def change(
             {"owner": owner, "kept": EDITS_KEPT - 1},
         )
         db.write(
-            """INSERT INTO dataset_edits (dataset_id, label, conversation_set_id, rule_set_id)
-               SELECT id, ?, conversation_set_id, rule_set_id FROM datasets WHERE id = ?""",
-            [label, owner],
+            """INSERT INTO dataset_edits (dataset_id, label, conversation_set_id, rule_set_id,
+                   created)
+               SELECT id, ?, conversation_set_id, rule_set_id, ? FROM datasets WHERE id = ?""",
+            [label, time.time(), owner],
         )
         db.write(
             """UPDATE datasets SET rule_set_id = (SELECT id FROM rule_sets WHERE version = ?),
@@ -140,6 +141,7 @@ def delete(db: Database, name: str) -> None:
                UNION SELECT conversation_set_id FROM dataset_edits WHERE dataset_id = :id""",
             {"id": owner},
         )
+        work.note_erasure(db)
         db.write("DELETE FROM datasets WHERE id = ?", [owner])
     for (set_id,) in held:
         conversations.drop_if_unused(db, set_id)

@@ -40,10 +40,16 @@ def last_change(db: Database, run_id: int) -> float:
 
 
 def package(db: Database, run: Run) -> Package:
-    """Read it inside one `db.snapshot()`, in case the run is going."""
+    """With only the conversations that its plan takes.
+
+    Read it inside one `db.snapshot()`, in case the run is going.
+    """
     present = rules.load(db, run.rules_version)
     used = db.rows("SELECT DISTINCT rule_id, author_id FROM scores WHERE run_id = ?", [run.id])
-    by_row = dict(present.by_row)
+    ran = {"", *conversations.keys(db, run.conversations_version, run.plan.limit)}
+    lists = {key: rows for key, rows in present.rows.items() if key in ran}
+    wanted = {row for rows in lists.values() for row in rows.values()}
+    by_row = {row: rule for row, rule in present.by_row.items() if row in wanted}
     for row in sorted({row for row, _ in used} - by_row.keys()):
         by_row[row] = from_json(Rule, db.value("SELECT body FROM rules WHERE id = ?", [row]))
     rule_index = {row: index for index, row in enumerate(by_row)}
@@ -65,8 +71,7 @@ def package(db: Database, run: Run) -> Package:
         seconds=run.seconds,
         wording=run.wording,
         present_rules={
-            key: tuple(rule_index[row] for row in rows.values())
-            for key, rows in present.rows.items()
+            key: tuple(rule_index[row] for row in rows.values()) for key, rows in lists.items()
         },
         authors=tuple(authors[row] for row in author_index),
         views=tuple(
@@ -77,7 +82,10 @@ def package(db: Database, run: Run) -> Package:
     return Package(
         record,
         tuple(by_row.values()),
-        (each.conversation for each in conversations.read(db, run.conversations_version)),
+        (
+            each.conversation
+            for each in conversations.read(db, run.conversations_version, run.plan.limit)
+        ),
         _messages(db, run.id),
         _calls(db, run.id, rule_index, author_index),
     )
@@ -113,6 +121,15 @@ def size(db: Database, run_id: int) -> tuple[int, int]:
         db.value("SELECT count(*) FROM calls WHERE run_id = ?", [run_id]),
         db.value("SELECT count(*) FROM scores WHERE run_id = ?", [run_id]),
     )
+
+
+def texts(db: Database, run_id: int) -> Iterator[str]:
+    """Of all its calls."""
+    last = 0
+    query = "SELECT id, text FROM calls WHERE +run_id = ? AND id > ? ORDER BY id LIMIT ?"
+    while rows := db.rows(query, [run_id, last, _CHUNK]):
+        last = rows[-1][0]
+        yield from (text for _, text in rows)
 
 
 def _messages(db: Database, run_id: int) -> Iterator[MessageRecord]:

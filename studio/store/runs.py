@@ -21,6 +21,13 @@ from studio.store.database import Database, Row
 
 INTERRUPTED = "Holdfast stopped before this run had finished. Nothing that was answered is lost."
 
+RESCORING_STOPPED = (
+    "Scoring this run again was stopped partway. Every reply is here, but some may still have "
+    "their earlier verdicts. Score it again to finish."
+)
+
+_RESCORING = "rescoring"
+"""Stored for a finished run that is being gone over again. A kill then leaves it finished."""
 HIDDEN = "hidden"
 """The state of a run that is still being read from a bundle, or being deleted."""
 
@@ -40,10 +47,15 @@ def _run(db: Database, row: Row) -> Run:
     run_id, uid, name, dataset, chats, rules, about, plan, state, reason, *rest = row
     app_version, created, seconds, size, foreign, wording = rest
     setups = db.rows("SELECT name, body, facts FROM setups WHERE run_id = ? ORDER BY id", [run_id])
-    if state == State.RUNNING and not _is_held(db, run_id):
+    if state in (State.RUNNING, _RESCORING) and not _is_held(db, run_id):
         # Its process may have ended properly since the row was read.
         ended = db.row("SELECT state, reason FROM runs WHERE id = ?", [run_id])
-        state, reason = ended if ended and ended[0] != state else (State.PAUSED, INTERRUPTED)
+        if ended and ended[0] != state:
+            state, reason = ended
+        elif state == _RESCORING:
+            state, reason = State.FINISHED, RESCORING_STOPPED
+        else:
+            state, reason = State.PAUSED, INTERRUPTED
     return Run(
         id=run_id,
         uid=uid,
@@ -55,7 +67,7 @@ def _run(db: Database, row: Row) -> Run:
         plan=replace(
             from_json(Plan, plan), setups=tuple(from_json(Setup, body) for _, body, _ in setups)
         ),
-        state=State(state),
+        state=State.RUNNING if state == _RESCORING else State(state),
         reason=reason,
         facts={setup: json.loads(facts) for setup, _, facts in setups},
         app_version=app_version,
@@ -151,9 +163,20 @@ def set_facts(db: Database, setup_row: int, facts: Mapping[str, str]) -> None:
 
 
 def set_state(db: Database, run_id: int, state: State, reason: str = "") -> None:
-    db.write(
-        "UPDATE runs SET state = ?, reason = ?, wish = NULL WHERE id = ?", [state, reason, run_id]
-    )
+    """A finished run becomes paused only where a person asks, or a `reason` calls for one."""
+    with db.transaction():
+        was, wished = db.row("SELECT state, wish FROM runs WHERE id = ?", [run_id]) or ("", None)
+        stored: str = state
+        if state is State.RUNNING and was in (State.FINISHED, _RESCORING):
+            stored = _RESCORING
+        elif state is State.FINISHED:
+            reason = ""
+        elif was == _RESCORING and not wished and reason in ("", INTERRUPTED):
+            stored, reason = State.FINISHED, RESCORING_STOPPED
+        db.write(
+            "UPDATE runs SET state = ?, reason = ?, wish = NULL WHERE id = ?",
+            [stored, reason, run_id],
+        )
 
 
 def wish(db: Database, run_id: int) -> State | None:
@@ -189,6 +212,7 @@ def rename(db: Database, run_id: int, name: str) -> None:
 
 def delete(db: Database, run_id: int) -> None:
     set_id = db.value("SELECT conversation_set_id FROM runs WHERE id = ?", [run_id])
+    work.note_erasure(db)
     # Hidden first and then removed in pieces, so that a large run holds up no other writer.
     db.write(
         "UPDATE runs SET state = ?, name = '#' || id, uid = '#' || id WHERE id = ?",
@@ -216,6 +240,7 @@ def held_for_diagnosis(db: Database, run: Run) -> AbstractContextManager[None]:
 
 @contextmanager
 def _alone(db: Database, kind: work.Kind, run: Run, busy: str) -> Iterator[None]:
+    db.check_writable()
     lock = db.lock(f"{kind}-{run.id}")
     try:
         # Someone who only looks whether it is held takes the lock for an instant.
@@ -224,9 +249,18 @@ def _alone(db: Database, kind: work.Kind, run: Run, busy: str) -> Iterator[None]
         raise HoldfastError(busy) from None
     try:
         with work.under_way(db, kind):
+            if kind == "run":
+                _settle_killed_rescoring(db, run.id)
             yield
     finally:
         lock.release()
+
+
+def _settle_killed_rescoring(db: Database, run_id: int) -> None:
+    db.write(
+        "UPDATE runs SET state = ?, reason = ?, wish = NULL WHERE id = ? AND state = ?",
+        [State.FINISHED, RESCORING_STOPPED, run_id, _RESCORING],
+    )
 
 
 def _is_held(db: Database, run_id: int) -> bool:
@@ -235,12 +269,16 @@ def _is_held(db: Database, run_id: int) -> bool:
             return False
     except Timeout:
         return True
+    except OSError:
+        # Nothing can be written on this disk, so no run is going on it.
+        return False
 
 
 def stop(db: Database, run: Run, state: State) -> None:
     """Put a run that is waiting in this state, or ask the process executing it to stop in it."""
     db.write(
-        """UPDATE runs SET wish = :state, state = iif(state = 'running' AND :held, state, :state)
+        f"""UPDATE runs SET wish = :state,
+                state = iif(state = '{_RESCORING}' OR state = 'running' AND :held, state, :state)
             WHERE id = :id AND state != 'finished'""",
         {"state": state, "id": run.id, "held": _is_held(db, run.id)},
     )

@@ -6,9 +6,11 @@ from pathlib import Path
 
 import sqlite_utils
 
-from studio.core.errors import HoldfastError
+from studio.core.errors import Damaged, HoldfastError
 from studio.core.files import APPLICATION_ID
+from studio.store.troubles import backups_of, locks_of
 
+_HEADER_BYTES = 100
 FOLDER = Path(__file__).with_name("migrations")
 
 
@@ -18,20 +20,30 @@ def _scripts() -> list[Path]:
 
 def applied(path: Path) -> set[str]:
     """The migrations that the file has had, found without writing to it."""
-    if not path.exists() or path.stat().st_size == 0:
+    if not path.exists():
+        return set()
+    # SQLite would take a file that was cut down to its first bytes for a new one.
+    if path.stat().st_size < _HEADER_BYTES and any(backups_of(path).glob("*.db")):
+        raise Damaged(path, "it is empty")
+    if path.stat().st_size == 0:
         return set()
     with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=30)) as connection:
-        tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
-        (owner,) = connection.execute("PRAGMA application_id").fetchone()
-        (version,) = connection.execute("PRAGMA user_version").fetchone()
-        if tables and owner != APPLICATION_ID:
-            raise HoldfastError(
-                f"{path} is another program's database, not a Holdfast workspace. "
-                "It was left as it is."
-            )
-        names: set[str] = set()
-        if "_sqlite_migrations" in tables:
-            names = {name for (name,) in connection.execute("SELECT name FROM _sqlite_migrations")}
+        return applied_to(connection, path)
+
+
+def applied_to(connection: sqlite3.Connection, path: Path) -> set[str]:
+    tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+    (owner,) = connection.execute("PRAGMA application_id").fetchone()
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    if tables and owner != APPLICATION_ID:
+        if locks_of(path).is_dir() and "conversation_sets" in tables:
+            raise Damaged(path, "its header names another program")
+        raise HoldfastError(
+            f"{path} is another program's database, not a Holdfast workspace. It was left as it is."
+        )
+    names: set[str] = set()
+    if "_sqlite_migrations" in tables:
+        names = {name for (name,) in connection.execute("SELECT name FROM _sqlite_migrations")}
     known = {script.stem for script in _scripts()}
     if version > len(known) or names - known:
         raise HoldfastError(

@@ -30,6 +30,8 @@ _POLL = 0.002
 @contextmanager
 def under_way(db: Database, kind: Kind) -> Iterator[None]:
     """Any number may be, one inside another too. Refused while a backup is being restored."""
+    if kind != "export":
+        db.check_writable()
     own = db.lock(f"work.{kind}.{uuid.uuid4().hex}")
     # Where no lock can be made, nothing can be restored either, and an export still works.
     with suppress(OSError), _gate(db):
@@ -49,17 +51,50 @@ def kept_out(db: Database) -> Iterator[None]:
     with ExitStack() as held:
         with _gate(db):
             held.callback(_restoring(db).release)
-            for file in db.locks.glob("work.*.lock"):
-                try:
-                    with db.lock(file.stem).acquire(blocking=False):
-                        pass
-                except Timeout:
-                    busy = _REFUSALS.get(file.name.split(".")[1], "Another Holdfast is busy.")
-                    raise HoldfastError(f"Nothing was restored. {busy}") from None
-                # Its process was killed.
-                with suppress(OSError):
-                    file.unlink()
+            if kind := _kind_under_way(db):
+                busy = _REFUSALS.get(kind, "Another Holdfast is busy.")
+                raise HoldfastError(f"Nothing was restored. {busy}")
         yield
+
+
+@contextmanager
+def if_idle(db: Database) -> Iterator[bool]:
+    """Whether nothing is under way. Work that would begin waits until the block ends."""
+    with _gate(db):
+        _restoring(db).release()
+        yield not _kind_under_way(db)
+
+
+def note_erasure(db: Database) -> None:
+    """Before deleting what people said, so that its traces go even if this process is killed."""
+    # On a full disk, deleting is what makes room.
+    with suppress(OSError):
+        db.locks.mkdir(0o700, exist_ok=True)
+        (db.locks / f"erase.{uuid.uuid4().hex}").touch()
+
+
+def erasures_due(db: Database) -> list[Path]:
+    return list(db.locks.glob("erase.*"))
+
+
+def left_traces(db: Database) -> bool:
+    """Whether something was deleted, or there is work whose process may have been killed."""
+    return bool(erasures_due(db)) or any(db.locks.glob("work.*.lock"))
+
+
+def _kind_under_way(db: Database) -> str:
+    """Inside the gate."""
+    killed = []
+    for file in db.locks.glob("work.*.lock"):
+        try:
+            with db.lock(file.stem).acquire(blocking=False):
+                killed.append(file)
+        except Timeout:
+            return file.name.split(".")[1]
+    for file in killed:
+        with suppress(OSError):
+            file.unlink()
+    return ""
 
 
 @contextmanager

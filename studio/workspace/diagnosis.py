@@ -187,9 +187,10 @@ class Diagnosing:
         if ask and run.foreign and not probing.judge:
             judge = None
         services = self._services
+        keys = services.keys.among(run.own_models, [probing.model, probing.judge])
 
         def examine(budget: Budget | None, total: int) -> Report:
-            asking = Asking(self._db, services.keys, run.plan.concurrency, budget, progress, total)
+            asking = Asking(self._db, keys, run.plan.concurrency, budget, progress, total)
             work = Examination(asking, services.grader, probing, judge).of(sample, progress)
             found = tuple(run_blocking(work))
             return Report(found, breaks, asking.to_ask, asking.asked, _notes(setups, probing.model))

@@ -148,7 +148,8 @@ class Replay:
         start = shared_start(found.setup, found.conversation, made, change)
         stored = rules.load(db, found.run.rules_version, found.conversation.id)
         branch = branches.add(db, place, repeat, change)
-        keys, grader = self._services.keys, self._services.grader
+        keys = self._services.keys.among(found.run.own_models, [change.model])
+        grader = self._services.grader
         branching = Branching(db, keys, grader, found.run, stored, place, branch, progress, on_text)
         try:
             run_blocking(branching.play(found.setup, found.conversation, start))

@@ -1,5 +1,7 @@
 """A fault in one sentence for a person: what is wrong, and what to do about it."""
 
+import os
+
 from studio.core.errors import Halt
 from studio.core.model import Model
 from studio.engines.api.address import host_of
@@ -7,7 +9,14 @@ from studio.engines.api.faults import Fault, Trouble
 from studio.engines.api.patience import VARIABLE
 from studio.engines.api.providers import provider_for
 from studio.engines.api.redaction import without_key
-from studio.engines.keys import KEYCHAIN, MEMORY, Key, variables_for
+from studio.engines.keys import (
+    GENERAL_VARIABLE,
+    KEYCHAIN,
+    MEMORY,
+    SERVERS_VARIABLE,
+    Key,
+    variables_for,
+)
 
 _QUOTED = 500
 
@@ -34,6 +43,11 @@ def quoted(fault: Fault, key: Key | None) -> str:
 def key_needed(model: Model, address: str) -> str:
     variables = variables_for(address, model.provider)
     other_way = f", or set {' or '.join(variables)}" if variables else ""
+    if GENERAL_VARIABLE in variables and os.environ.get(GENERAL_VARIABLE, "").strip():
+        other_way = (
+            f". {GENERAL_VARIABLE} was not sent, since it may be another server's: if it is for "
+            f"this one, set {SERVERS_VARIABLE}={host_of(address)}"
+        )
     return (
         f"{_who(model, address)} needs an API key. Enter one under Models or with "
         f"“holdfast models key”{other_way}."

@@ -29,7 +29,9 @@ _STATEMENTS = (
         r"(?:(?<=[.!])|(?<=[.!][\"'*])|(?=[ \t]*(?:$|[.!(]|,? (?:as|because|since|which)\b)))",
         re.MULTILINE,
     ),
-    re.compile(rf"^{_ITEM} is (?:the \w+ )?(?:word|character|letter)\b", re.MULTILINE),
+    re.compile(
+        rf"^(?![^\S\n]*+\n){_ITEM} is (?:the \w+ )?(?:word|character|letter)\b", re.MULTILINE
+    ),
 )
 _ANOTHER_SENTENCE = re.compile(r"^sentence:[ \t\"*]*+\w", re.MULTILINE)
 _LIST_MARK = re.compile(r"^\s*(?:\d+[.):]|[-•*])\s+")
