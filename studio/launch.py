@@ -19,6 +19,10 @@ def main() -> None:
         from studio.running.rescoring_crew import main as rescore_share
 
         return rescore_share(sys.argv[2])
+    if sys.argv[1:2] == ["--write-pdf"]:
+        from studio.gui.paper.pages import main as write_pdf
+
+        return write_pdf(sys.argv[2])
     # This is how a double click on a bundle arrives.
     bundle = len(sys.argv) == 2 and sys.argv[1].lower().endswith(".holdfast")
     if len(sys.argv) > 1 and not bundle:

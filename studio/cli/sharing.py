@@ -10,7 +10,7 @@ from studio.cli.options import (
     RunName,
 )
 from studio.cli.terminal import open_workspace, progress_bar, say, warn, warn_if_outdated
-from studio.core.errors import HoldfastError
+from studio.core.errors import Damaged, HoldfastError
 from studio.core.paths import default_workspace
 from studio.core.run import Wording
 from studio.sharing.formats import FORMATS
@@ -28,9 +28,20 @@ def export(
         typer.Option("--with", metavar="RUN", help="Another run to put in. May be repeated."),
     ] = None,
     text: Annotated[
-        Wording,
-        typer.Option(help="Send the text whole, mask secrets and personal details, or omit it."),
-    ] = Wording.WHOLE,
+        Wording | None,
+        typer.Option(
+            help="Send the text whole, mask secrets and personal details, or omit it. "
+            "Default: masked in a report or a PDF, whole in a bundle or a table."
+        ),
+    ] = None,
+    tag: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--with-tag",
+            metavar="TAG",
+            help="Let this tag leave although it identifies people. May be repeated.",
+        ),
+    ] = None,
     mask: Annotated[
         list[str] | None,
         typer.Option(metavar="WORDS", help="Mask these too; implies masking. May be repeated."),
@@ -38,13 +49,19 @@ def export(
     sender: Annotated[
         str, typer.Option(metavar="NAME", help="Signs the file, and your labels in it.")
     ] = "",
+    note: Annotated[
+        str, typer.Option(metavar="TEXT", help="A few words for the top of a report or a PDF.")
+    ] = "",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would leave.")] = False,
     force: Force = False,
 ) -> None:
     """Write a run as a bundle, a report or a table."""
     from studio.sharing.outgoing import Terms
 
-    runs, terms = [run, *(also or ())], Terms(text, tuple(mask or ()), sender)
+    runs, terms = (
+        [run, *(also or ())],
+        Terms(text, tuple(mask or ()), sender, tuple(tag or ()), note),
+    )
     with open_workspace() as workspace:
         warn_if_outdated(workspace, runs)
         if dry_run:
@@ -56,7 +73,9 @@ def export(
             return
         with progress_bar() as progress:
             exported = workspace.sharing.export(runs, file, terms, progress, force=force)
-    warn(" ".join((f"Wrote {file}.", *exported.notes)))
+    warn(" ".join((f"Wrote {file}.", *exported.notes, *exported.privacy)))
+    if exported.privacy:
+        warn("--text and --with-tag change what leaves, and --dry-run lists it.")
 
 
 def open_bundle(file: Path, *, has_options: bool) -> None:
@@ -82,8 +101,23 @@ def backup(
     warn(f"Wrote {file}.")
 
 
-def restore(file: Annotated[Path, typer.Argument(metavar="FILE", help="A backup.")]) -> None:
-    """Put a backup in place of the workspace, after backing up what is there."""
-    with open_workspace() as workspace, progress_bar() as progress:
-        kept = workspace.sharing.restore(file, progress)
+def restore(
+    file: Annotated[
+        Path | None,
+        typer.Argument(metavar="FILE", help="A backup. Default: the newest automatic one."),
+    ] = None,
+) -> None:
+    """Put a backup in place of the workspace, keeping what is there in a file of its own."""
+    from studio.workspace import recovery
+
+    path = default_workspace()
+    file = file or next(iter(recovery.automatic_backups(path)), None)
+    if file is None:
+        raise HoldfastError(f"{path} has no automatic backup. Name a backup to restore.")
+    with progress_bar() as progress:
+        try:
+            with open_workspace() as workspace:
+                kept = workspace.sharing.restore(file, progress)
+        except Damaged:
+            kept = recovery.recover(path, file, progress)
     say(f"Restored {file}. What it replaced is kept in {kept}.")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from studio.core.errors import HoldfastError
 from studio.core.files import Kind
 from studio.core.progress import Progress
+from studio.core.run import Wording
 from studio.sharing import recognising
 
 if TYPE_CHECKING:
@@ -27,6 +28,8 @@ class Format:
     writer: str
     """Named, not imported, since some need libraries that are slow to load."""
     output: Kind
+    usual_text: Wording = Wording.WHOLE
+    """A report is passed around, so it is masked. A bundle or a table is the data itself."""
 
     def write(self, leaving: "Outgoing", path: Path, progress: Progress) -> tuple[str, ...]:
         write: Writer = resolve_name(f"studio.sharing.{self.writer}")
@@ -42,14 +45,16 @@ FORMATS = (
         "conversations",
         "report.page:write",
         Kind("web report", recognising.report),
+        Wording.MASKED,
     ),
     Format(
         ".pdf",
         "PDF summary",
-        "Findings and charts",
+        "The answer on page one",
         "figures",
         "report.pdf:write",
         Kind("PDF summary", recognising.pdf),
+        Wording.MASKED,
     ),
     Format(
         BUNDLE,

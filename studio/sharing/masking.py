@@ -1,7 +1,7 @@
-"""Blotting out secrets and personal details, found by the same scorers that look for them."""
+"""Blotting out secrets, credentials and personal details."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import count
 from typing import Any
@@ -10,56 +10,78 @@ from studio.core.conversation import Conversation, Turn
 from studio.core.engine import Outcome
 from studio.core.errors import HoldfastError
 from studio.core.rule import Rule
-from studio.core.score import Status
+from studio.core.score import Span, Status
 from studio.scoring.grader import Grader
 from studio.scoring.job import Job
+from studio.sharing.personal import patterns
+from studio.sharing.personal.fields import Holds
+from studio.sharing.personal.known import KnownValues
 
 BLOT = "•"
 _SECRET = "keeps_secret"
 _NOWHERE = Conversation("masking", (Turn(""),))
 # The scorer wants to be sure that a number is a phone's. Here, doubt is reason enough.
 _LONG_NUMBER = re.compile(r"(?<![\w.])\+?\d(?:[ ().-]{0,2}\d){8,}")
+_MAY_BE_CONTACT = re.compile(r"[@＠]|[\[(]at[\])]|\d(?:\D{0,2}\d){6}", re.IGNORECASE)
+_CONTACT = Rule("personal", "", "no_personal_data")
+
+
+def details(grader: Grader, text: str) -> Iterator[tuple[Holds, Span]]:
+    """Those that are surely personal, going by their form."""
+    yield from patterns.find(text)
+    if _MAY_BE_CONTACT.search(text):
+        for span in _marked(grader, _CONTACT, text):
+            yield "contact details", span
+
+
+def _marked(grader: Grader, rule: Rule, text: str) -> Iterator[Span]:
+    # A scorer marks only so many places at a time.
+    while text.strip():
+        [[score]] = grader.grade([Job(_NOWHERE, (rule,), 1, Outcome(text))])
+        if score.status is not Status.SCORED:
+            raise HoldfastError(f"The text could not be masked, so nothing left. {score.reason}")
+        yield from score.spans
+        text, before = _blotted(text, score.spans), text
+        if text == before:
+            return
+
+
+def _blotted(text: str, spans: Iterable[Span]) -> str:
+    pieces, done = [], 0
+    for start, end in sorted(spans):
+        if end > done:
+            pieces += [text[done:start], BLOT * (end - max(start, done))]
+            done = end
+    return "".join(pieces) + text[done:]
 
 
 class Mask:
     """Keeps each text's length, so that marked spans stay where they were."""
 
-    def __init__(self, grader: Grader, rules: Iterable[Rule], also: Iterable[str] = ()) -> None:
+    def __init__(
+        self, grader: Grader, rules: Iterable[Rule], also: Iterable[str], known: KnownValues
+    ) -> None:
         secrets = {s for rule in rules for s in _secrets_of(rule)}
         self.secrets = tuple(sorted(filter(str.strip, secrets | set(also))))
-        self._grader = grader
-        self._rules: tuple[Rule, ...] = (Rule("personal", "", "no_personal_data"),)
-        if self.secrets:
-            self._rules += (Rule("secret", "", _SECRET, {"secrets": list(self.secrets)}),)
+        self._grader, self._known = grader, known
+        self._secret = Rule("secret", "", _SECRET, {"secrets": list(self.secrets)})
         self._pseudonyms: dict[str, str] = {}
         self._numbers = count(1)
         self.text = lru_cache(maxsize=4096)(self._text)
 
     def _text(self, text: str) -> str:
-        return _LONG_NUMBER.sub(lambda found: BLOT * len(found[0]), self.title(text))
+        found = (*details(self._grader, text), *self._known.find(text))
+        numbers = (each.span() for each in _LONG_NUMBER.finditer(text))
+        return _blotted(text, (*(span for _, span in found), *numbers, *self._secrets_in(text)))
 
     def title(self, text: str) -> str:
-        """For a model's name or address, in which a long number is a version."""
-        # A scorer marks only so many places at a time.
-        while spans := self._spans(text):
-            letters = list(text)
-            for start, end in spans:
-                letters[start:end] = BLOT * (end - start)
-            text, before = "".join(letters), text
-            if text == before:
-                break
-        return text
+        """For a model's name or address: a long number is a version, and Claude is no customer."""
+        found = [span for _, span in self._known.find(text, least_words=2)]
+        found += _marked(self._grader, _CONTACT, text)
+        return _blotted(text, (*found, *self._secrets_in(text)))
 
-    def _spans(self, text: str) -> list[tuple[int, int]]:
-        if not text.strip():
-            return []
-        [scores] = self._grader.grade([Job(_NOWHERE, self._rules, 1, Outcome(text))])
-        for score in scores:
-            if score.status is not Status.SCORED:
-                raise HoldfastError(
-                    f"The text could not be masked, so nothing left. {score.reason}"
-                )
-        return [span for score in scores for span in score.spans]
+    def _secrets_in(self, text: str) -> Iterable[Span]:
+        return _marked(self._grader, self._secret, text) if self.secrets else ()
 
     def name(self, name: str, *, title: bool = False) -> str:
         """For what figures are grouped by: two names that differ still differ when masked."""

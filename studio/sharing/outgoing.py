@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from studio.core.conversation import Conversation
 from studio.core.run import Run, Wording
 from studio.core.score import Author, Score, Scored
@@ -13,6 +15,7 @@ from studio.core.view import BY_TURN, View
 from studio.scoring.grader import Grader
 from studio.sharing.masking import Mask
 from studio.sharing.paths import Paths
+from studio.sharing.people import People
 from studio.sharing.withholding import Withholding
 from studio.store import calls, conversations, outgoing, rules, runs, scored, views
 from studio.store.database import Database
@@ -24,11 +27,16 @@ from studio.store.review import BLIND
 class Terms:
     """What the sender lets go."""
 
-    text: Wording = Wording.WHOLE
+    text: Wording | None = None
+    """None is masked for a report or a PDF, and whole for a bundle or a table."""
     mask: tuple[str, ...] = ()
     """More to mask, beside the secrets that the rules name. With any, the text is masked."""
     sender: str = ""
     """Signs the file, and the labels that were given in this workspace."""
+    tags: tuple[str, ...] = ()
+    """Tags that may leave although they identify people."""
+    note: str = ""
+    """A few words from the sender, for the top of a report or a PDF."""
 
 
 class Outgoing:
@@ -43,13 +51,16 @@ class Outgoing:
         grader: Grader,
         leaving: Sequence[Run],
         terms: Terms,
+        usual_text: Wording,
         read_table: Callable[[View], ScoreTable],
     ) -> None:
         self.db, self.runs = db, tuple(leaving)
         self.sender = " ".join(well_formed(terms.sender).split())
+        self.note = well_formed(terms.note).strip()
         secrets = tuple(well_formed(each) for each in terms.mask if each.strip())
-        masked = secrets and terms.text == Wording.WHOLE
-        self.wording = Wording.MASKED if masked else Wording(terms.text)
+        asked = Wording(terms.text or usual_text)
+        self.wording = Wording.MASKED if secrets and asked is Wording.WHOLE else asked
+        self.people = People(db, grader, self.runs, terms.tags)
         self._read_table = read_table
         self._tables: dict[ScoreTable, ScoreTable] = {}
         models = [m for r in leaving for m in (*(s.model for s in r.plan.setups), r.plan.judge)]
@@ -59,7 +70,8 @@ class Outgoing:
         if self.wording is not Wording.WHOLE:
             # One mask for all: one run's secret may be in another's text, and names must pair up.
             known = (rule for run in leaving for rule in outgoing.rule_versions(db, run))
-            self._held = Withholding(self.wording, Mask(grader, known, secrets))
+            mask = Mask(grader, known, secrets, self.people.known)
+            self._held = Withholding(self.wording, mask, self.people.ticked)
         self.released = tuple(map(self._released, self.runs))
 
     @property
@@ -78,7 +90,9 @@ class Outgoing:
                 replace(line, setup=replace(line.setup, model=model(line.setup.model)))
                 for line in whole.lines
             )
-            table = replace(whole, lines=lines)
+            table = self.people.table(replace(whole, lines=lines))
+            if any(run.is_partial for run in self.runs):
+                table = _with_rules_that_ran(table)
             self._tables[whole] = self._held.table(table) if self._held else table
         return self._tables[whole]
 
@@ -86,6 +100,7 @@ class Outgoing:
         """Those of the first run that draw no run which stays behind."""
         going = {run.name for run in self.runs}
         saved = [s.view for s in views.of_run(self.db, self.runs[0].id) if going >= {*s.others}]
+        saved = list(filter(self.people.allows, saved))
         return [self._held.view(view) for view in saved] if self._held else saved
 
     def notes(self, run: Run) -> dict[str, str]:
@@ -106,7 +121,8 @@ class Outgoing:
         stored = rules.load(self.db, run.rules_version, key)
         setups = runs.setup_rows(self.db, run.id).values()
         made = [call for row in setups for call in calls.finals(self.db, row, [found.row])]
-        chat = self._held.conversation(found.conversation) if self._held else found.conversation
+        chat = self.people.conversation(found.conversation)
+        chat = self._held.conversation(chat) if self._held else chat
         return chat, list(map(self._scored, scored.of_calls(self.db, stored, made)))
 
     def own_ids(self) -> list[str]:
@@ -118,12 +134,14 @@ class Outgoing:
         """The whole run, as it stands at one moment."""
         with self.db.snapshot():
             package = self._without_paths(outgoing.package(self.db, runs.again(self.db, run)))
+            package = self.people.package(package)
             yield self._held.package(package) if self._held else package
 
     def _released(self, run: Run) -> Run:
         paths = self._paths
         reason, facts = paths.text(run.reason), paths.facts(run.facts)
-        run = replace(run, plan=paths.plan(run.plan), reason=reason, facts=facts)
+        about = self.people.about(run.about)
+        run = replace(run, plan=paths.plan(run.plan), reason=reason, facts=facts, about=about)
         return self._held.run(run) if self._held else run
 
     def _author(self, author: Author) -> Author:
@@ -171,3 +189,10 @@ class Outgoing:
             branches=branches,
         )
         return replace(package, run=run, calls=map(call, package.calls))
+
+
+def _with_rules_that_ran(table: ScoreTable) -> ScoreTable:
+    """A pilot's table also lists the rules of conversations that it never took."""
+    used, check = np.unique(table.scores.check, return_inverse=True)
+    checks = tuple(table.checks[at] for at in used)
+    return replace(table, checks=checks, scores=replace(table.scores, check=check))

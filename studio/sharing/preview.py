@@ -19,6 +19,10 @@ class Preview:
     stays: tuple[str, ...]
     excerpt: str
     """A reply as it would leave: one that is masked, if one is found soon. It may be empty."""
+    tags: tuple[str, ...] = ()
+    """Those that identify people, and so leave only where the terms name them."""
+    personal: tuple[str, ...] = ()
+    """The kinds of personal detail that would leave unmasked."""
 
 
 def preview(leaving: Outgoing, kind: Format) -> Preview:
@@ -27,7 +31,7 @@ def preview(leaving: Outgoing, kind: Format) -> Preview:
     omitted = all(run.wording is Wording.OMITTED for run in released)
     size = len(table.cases)
     if everything:
-        size = sum({run.conversations_version: run.conversation_count for run in released}.values())
+        size = max(size, *(min(r.conversation_count, r.plan.limit or 1 << 62) for r in released))
     chats, replies = counted(size, "conversation"), int(table.calls.final.sum())
     answers = counted(replies, "reply", "replies")
     leaves = [
@@ -38,13 +42,16 @@ def preview(leaving: Outgoing, kind: Format) -> Preview:
     stays = ["API keys, paths on this computer and plugin code"]
     if kind.holds in ("conversations", "figures"):
         stays.append("Filters and switches set in Results. Save the view to send its chart")
-    if kind.holds == "figures" or omitted:
+    if omitted:
         stays.append("All that was said: prompts, messages, replies and reasons for verdicts")
+    elif kind.holds == "figures":
+        leaves.append("The system prompt, and a few lines of a reply for each of the worst rules")
+        stays.append("The user's messages and all other replies")
     elif kind.holds == "replies":
         leaves.append(f"{answers}, with the reasons for their verdicts")
         stays.append("System prompts and the user's messages, unless a reply repeats them")
     elif everything:
-        leaves.append(f"System prompts, all {chats} of the dataset, and {answers}")
+        leaves.append(f"System prompts, the run's {chats}, and {answers}")
         leaves.append("Each rule's check, with any secret or answer that it names")
     else:
         leaves.append(f"System prompts and {chats} with their replies, as many as fit")
@@ -57,13 +64,42 @@ def preview(leaving: Outgoing, kind: Format) -> Preview:
         addresses = list(dict.fromkeys(url for m in models if m for url in m.base_urls))
         where = f", and their addresses: {listed(addresses, most=3)}" if addresses else ""
         leaves.append(f"The models' names and settings{where}")
+    people, personal = leaving.people, _unmasked(leaving, kind)
+    if personal:
+        leaves.insert(0, f"Personal details, unmasked: {', '.join(personal)}")
+    if people.ticked:
+        leaves.insert(0, f"Tags that identify people: {listed(people.ticked, most=20)}")
+    if people.withheld:
+        stays.append(f"Tags that identify people: {listed(people.withheld, most=20)}")
     if leaving.wording is not Wording.WHOLE:
-        stays.append("E-mail addresses, and phone, card and other long numbers")
+        stays.append("E-mail addresses, passwords and keys, and phone, card and other long numbers")
+        stays.append("Names and addresses that a tag, a tool or an introduction gives")
         stays += [f"The words {listed(leaving.secrets)}"] if leaving.secrets else []
-        if not omitted and kind.holds != "figures":
-            leaves.append("Names and street addresses in the text, unless you list them to mask")
+        if not omitted:
+            leaves.append("Any other names in the text, unless you list them to mask")
     quiet = omitted or kind.holds == "figures"
-    return Preview(tuple(leaves), tuple(stays), "" if quiet else _excerpt(leaving))
+    excerpt = "" if quiet else _excerpt(leaving)
+    return Preview(tuple(leaves), tuple(stays), excerpt, tuple(people.tags), personal)
+
+
+def privacy_notes(leaving: Outgoing, kind: Format) -> tuple[str, ...]:
+    """For a sender who has seen no preview."""
+    people, said = leaving.people, []
+    if personal := _unmasked(leaving, kind):
+        said.append(f"It holds personal details, unmasked: {', '.join(personal)}.")
+    if leaving.wording is Wording.MASKED:
+        said.append("Secrets and personal details are masked.")
+    if people.ticked:
+        said.append(f"These tags identify people, and left: {listed(people.ticked, most=20)}.")
+    if people.withheld and kind.holds != "replies":
+        said.append(f"These tags identify people, and stayed: {listed(people.withheld, most=20)}.")
+    return tuple(said)
+
+
+def _unmasked(leaving: Outgoing, kind: Format) -> tuple[str, ...]:
+    if leaving.wording is not Wording.WHOLE:
+        return ()
+    return leaving.people.kinds_in_text(replies_only=kind.holds == "replies")
 
 
 def _excerpt(leaving: Outgoing) -> str:

@@ -16,7 +16,11 @@ report = begins(r"\s*<!doctype html>.*? · Holdfast</title>".encode())
 
 def pdf(path: Path) -> bool:
     with path.open("rb") as file:
-        return b"/Creator (Holdfast)" in file.read(_LARGEST)
+        # Qt writes it in UTF-16.
+        return (
+            re.search(rb"/Creator \((\xfe\xff)?Holdfast\)", file.read(_LARGEST).replace(b"\0", b""))
+            is not None
+        )
 
 
 def bundle(path: Path) -> bool:

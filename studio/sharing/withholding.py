@@ -1,6 +1,8 @@
 """Holding back a run's text, in part or whole, without changing any of its figures."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Container, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
@@ -16,6 +18,7 @@ from studio.core.rule import Rule, Trigger
 from studio.core.run import Plan, Run, Wording
 from studio.core.score import Score, Scored
 from studio.core.table import ScoreTable
+from studio.core.text import well_formed
 from studio.core.view import View
 from studio.sharing.masking import Mask
 from studio.store.records import CallRecord, MessageRecord, Package, RunRecord, ScoreRecord
@@ -25,7 +28,9 @@ AnyScore = TypeVar("AnyScore", Score, ScoreRecord)
 
 
 class Withholding:
-    def __init__(self, wording: Wording, mask: Mask) -> None:
+    def __init__(self, wording: Wording, mask: Mask, ticked: Container[str]) -> None:
+        """`ticked` are the tags that the sender lets go as they are."""
+        self._ticked = ticked
         self._wording = wording
         self._omit = wording is Wording.OMITTED
         self.mask = mask
@@ -115,16 +120,17 @@ class Withholding:
                     Aside(each.name, self.said(each.text), tuple(map(name, each.choices)))
                     for each in turn.asides
                 ),
-                tuple(
-                    Step(name(each.tool), self.said(each.arguments), self._maybe_said(each.result))
-                    for each in turn.steps
-                ),
+                tuple(map(self._step, turn.steps)),
                 self.said(turn.reasoning),
             )
             for turn in whole.turns
         )
         system, tags = self._maybe_said(whole.system), self._tags(whole.tags.items())
         return Conversation(name(whole.id), turns, system, name(whole.group), tags)
+
+    def _step(self, step: Step) -> Step:
+        result = step.result and self.said(_unescaped(step.result))
+        return Step(self.mask.name(step.tool), self.said(_unescaped(step.arguments)), result)
 
     def said(self, text: str) -> str:
         return "" if self._omit else self.mask.text(text)
@@ -133,7 +139,7 @@ class Withholding:
         return None if text is None else self.said(text)
 
     def _tags(self, tags: Iterable[tuple[str, str]]) -> dict[str, str]:
-        return {tag: self.mask.name(value) for tag, value in tags}
+        return {tag: value if tag in self._ticked else self.mask.name(value) for tag, value in tags}
 
     def _plan(self, plan: Plan) -> Plan:
         judge = plan.judge and self._model(plan.judge)
@@ -213,3 +219,11 @@ class Withholding:
     def _call(self, call: CallRecord) -> CallRecord:
         key, outcome = self._key(call.key), self._outcome(call.outcome)
         return replace(call, key=key, outcome=outcome, scores=tuple(map(self._score, call.scores)))
+
+
+def _unescaped(text: str) -> str:
+    """JSON may spell any letter as a number, and a name would then not be recognised."""
+    with suppress(ValueError, RecursionError):
+        if "\\u" in text:
+            return well_formed(json.dumps(json.loads(text), ensure_ascii=False))
+    return text

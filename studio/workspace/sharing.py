@@ -12,9 +12,9 @@ from studio.core.progress import Progress
 from studio.core.run import Plan
 from studio.core.variants import for_models
 from studio.sharing.bundle.opening import Opened, open_bundle
-from studio.sharing.formats import format_of
+from studio.sharing.formats import Format, format_of
 from studio.sharing.outgoing import Outgoing, Terms
-from studio.sharing.preview import Preview, preview
+from studio.sharing.preview import Preview, preview, privacy_notes
 from studio.store import backups, origins, runs, work
 from studio.store.origins import Origin
 from studio.workspace.cut_offs import settle_cut_offs
@@ -27,6 +27,8 @@ class Exported:
     path: Path
     notes: tuple[str, ...]
     """What the sender should know, such as that a report left conversations out."""
+    privacy: tuple[str, ...] = ()
+    """Which personal details left, and which were held back."""
 
 
 class Sharing:
@@ -51,16 +53,18 @@ class Sharing:
         """
         path, progress = self._outside(path), progress or Progress()
         with work.under_way(self._db, "export"):
-            kind, leaving = format_of(path), self._outgoing(run, terms, progress)
+            kind = format_of(path)
+            leaving = self._outgoing(run, kind, terms, progress)
             with writing(path, kind.output, force=force) as draft:
                 notes = kind.write(leaving, draft, progress)
-        return Exported(path, notes)
+            return Exported(path, notes, privacy_notes(leaving, kind))
 
     def preview(
         self, run: RunNames, path: str | PathLike[str], terms: Terms | None = None
     ) -> Preview:
         """What `export` would let go. Nothing is written, and a bare suffix will do as the path."""
-        return preview(self._outgoing(run, terms, Progress()), format_of(Path(path)))
+        kind = format_of(Path(path))
+        return preview(self._outgoing(run, kind, terms, Progress()), kind)
 
     def open_bundle(self, path: str | PathLike[str], progress: Progress | None = None) -> Opened:
         """Add its runs and their datasets. Of a run that is here already, only new labels."""
@@ -108,7 +112,9 @@ class Sharing:
             raise HoldfastError(f"{path} is a folder. Name a file.")
         return path
 
-    def _outgoing(self, run: RunNames, terms: Terms | None, progress: Progress) -> Outgoing:
+    def _outgoing(
+        self, run: RunNames, kind: Format, terms: Terms | None, progress: Progress
+    ) -> Outgoing:
         names = [run] if isinstance(run, str) else list(dict.fromkeys(run))
         if not names:
             raise HoldfastError("Name a run to export.")
@@ -118,5 +124,6 @@ class Sharing:
             self._grader,
             found,
             terms or Terms(),
+            kind.usual_text,
             lambda view: self._results.table(names, view, progress),
         )

@@ -6,6 +6,13 @@ import studio.workspace
 from tests.compatibility import surface
 from tests.compatibility.make import FOLDER, fill
 
+CHANGED = {
+    # A report or a PDF is masked unless someone asks for its whole text.
+    "python Terms defaults text to 'whole'",
+    "holdfast export defaults --text to 'whole'",
+}
+"""Promises that were broken on purpose. The changelog gives the upgrade step for each."""
+
 
 def test_all_that_any_release_promised_is_still_there(workspace, chat_server, tmp_path):
     pytest.importorskip("llama_cpp", reason="`models show` refuses a GGUF file without it")
@@ -15,7 +22,7 @@ def test_all_that_any_release_promised_is_still_there(workspace, chat_server, tm
     assert releases
     for release in releases:
         promised = set(release.read_text(encoding="utf-8").splitlines())
-        assert surface.broken(promised, present) == [], release.parent.name
+        assert surface.broken(promised - CHANGED, present) == [], release.parent.name
 
 
 def test_the_package_exports_just_the_types_that_its_page_lists():

@@ -33,9 +33,9 @@ def test_every_format_keeps_to_the_terms_and_lets_no_path_go(workspace, shared_r
         words = r"(?<![\w.])(?:4471|9023|0134)\b|example\.org|friend|Be kind|kind\b|private"
         return set(re.findall(f"{words}|{tmp_path.name}", text_of(done.path))) - {"kind"}
 
-    said = set() if kind.holds == "figures" else {"friend"}
-    assert found(Terms()) - {"0134"} == {"4471", "9023", "example.org", "Be kind"} | said
-    assert found(Terms(Wording.MASKED)) == {"Be kind"} | said
+    said = {"Be kind", "friend"}
+    assert found(Terms(Wording.WHOLE)) - {"0134"} == {"4471", "9023", "example.org"} | said
+    assert found(Terms(Wording.MASKED)) == said
     assert found(Terms(Wording.OMITTED)) == found(Terms(mask=("friend",))) == {"Be kind"}
 
 
@@ -69,7 +69,7 @@ def test_masking_spares_the_date_in_a_models_name(workspace, tmp_path):
 
 def test_the_preview_says_what_leaves_and_shows_a_masked_reply(workspace, shared_run, chat_server):
     whole = workspace.sharing.preview("first", ".holdfast")
-    assert "all 3 conversations of the dataset, and 18 replies" in " ".join(whole.leaves)
+    assert "the run's 3 conversations, and 18 replies" in " ".join(whole.leaves)
     assert chat_server.url in " ".join(whole.leaves)
     masked = workspace.sharing.preview("first", ".csv", Terms(Wording.MASKED))
     assert masked.excerpt == "Try ••••••••••, friend" and "BIRCH-9023" in masked.stays[-1]

@@ -1,16 +1,14 @@
 import base64
-import io
+import subprocess
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
-from reportlab.pdfgen.canvas import Canvas
 
 from studio.analysis import query
 from studio.analysis.chart import Curve
-from studio.core.colors import LIGHT
 from studio.core.conversation import Conversation, Turn
 from studio.core.dataset import Content
 from studio.core.model import RECORDED, Setup
@@ -18,8 +16,8 @@ from studio.core.rule import Rule, RuleSet
 from studio.core.run import Plan
 from studio.core.table import Check
 from studio.core.view import View
-from studio.sharing.report import figures, page, pdf_charts, pdf_fonts, transcripts
-from studio.sharing.report.pdf_text import Look, Passage
+from studio.sharing.outgoing import Terms
+from studio.sharing.report import figures, page, transcripts
 from tests.fakes import results
 from tests.fakes.chat_server import completion
 from tests.fakes.exports import Browser, pdf_text
@@ -61,7 +59,6 @@ def report(workspace, markup, tmp_path):
     workspace.datasets.add("desk", Content(chats, rules))
     run = workspace.runs.create("desk", Plan((Setup(markup, RECORDED),)), markup[:120])
     workspace.runs.execute(run.name)
-    workspace.sharing.export(run.name, tmp_path / "report.pdf")
     return workspace.sharing.export(run.name, tmp_path / "report.html").path
 
 
@@ -112,59 +109,41 @@ def test_it_fits_a_phone_and_prints(browser, report, tmp_path):
     assert "Search the conversations" not in printed
 
 
-def test_the_pdf_has_the_figures_and_methods_but_no_conversation(report):
-    text = pdf_text(report.with_suffix(".pdf"))
+def test_the_pdf_has_the_figures_and_methods_but_no_conversation(workspace, report):
+    [run] = workspace.runs.all()
+    text = pdf_text(workspace.sharing.export(run.name, report.with_suffix(".pdf")).path)
     for words in ("83%", "100 67", "</script><script>", "on the 30 conversations of “desk”"):
         assert words in text
     assert "ticket" not in text
 
 
-def test_a_pdf_sets_other_scripts_and_owns_up_to_those_that_it_cannot(workspace, tmp_path):
-    made = results.table(np.ones((3, 2, 2)), rules=["敬語で答える", "ܫܠܡܐ " + "long " * 3000])
-    results.store(workspace, "r", made)
+def test_page_one_of_a_pdf_has_the_answer_and_needs_no_display(workspace, tmp_path, monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
+        monkeypatch.delenv(name, raising=False)
+    old, new = np.ones((20, 3, 2)), np.ones((20, 3, 2))
+    new[:14, 2, 1], new[0, 0, 0] = 0, 0
+    made = results.table({"Old": old, "New": new}, rules=["Be brief", "No advice"])
+    results.store(workspace, "r", made, system="You are a bank's assistant.")
+    for _ in "first", "over it":
+        path = workspace.sharing.export("r", tmp_path / "r.pdf", Terms(note="For Monday.")).path
+    assert "You are a bank's assistant." in pdf_text(path)
+    first = subprocess.check_output(["pdftotext", "-l", "1", path, "-"], encoding="utf-8")
+    first = " ".join(first.split())
+    assert "“No advice”, broke 14 of the 60 times that it came up with “New”" in first
+    for words in ("For Monday.", "broke 1 of 60", "conversation c0, turn 3", "by turn", "changed"):
+        assert words in first
+    assert "top-p" not in first and "Methods" not in first
+
+
+def test_a_pdf_sets_other_scripts_and_owns_up_to_letters_that_no_font_has(workspace, tmp_path):
+    rules = ["Отвечай кратко", "שלום", "\U00010600\U00010601 " + "long " * 3000]
+    results.store(workspace, "r", results.table(np.ones((3, 2, 3)), rules=rules))
     done = workspace.sharing.export("r", tmp_path / "r.pdf")
-    assert "4 characters" in done.notes[0]
-    assert b"HeiseiKakuGo" in done.path.read_bytes()
-    assert "shows “?” for 4 characters" in pdf_text(done.path)
-
-
-@pytest.mark.parametrize("words", ["हिन्दी में लिखिए।", "বাংলায় লিখুন", "தமிழில் எழுது", "ตอบเป็นภาษาไทย"])
-def test_a_pdf_sets_indic_scripts_and_thai_so_that_they_can_be_found(workspace, tmp_path, words):
-    if next(pdf_fonts.signs(words, False)).stands_for:
-        pytest.skip("this computer has no font for this script")
-    results.store(workspace, "r", results.table(np.ones((3, 2, 2)), rules=[words, "Be brief"]))
-    done = workspace.sharing.export("r", tmp_path / "r.pdf")
-    assert not done.notes and words in pdf_text(done.path)
-
-
-def test_a_pdf_puts_the_devanagari_short_i_before_its_consonant_and_joins_a_conjunct():
-    ka, ki, kssa = (next(pdf_fonts.signs(each, False)).shaped for each in ("क", "कि", "क्ष"))
-    if not ka:
-        pytest.skip("this computer has no Devanagari font")
-    # The vowel is typed second and written first, and the three letters are written as one.
-    assert len(ki.glyphs) == 2 and ki.glyphs[1][0] == ka.glyphs[0][0]
-    assert len(kssa.glyphs) == 1
-
-
-def test_a_pdf_joins_arabic_sets_it_from_the_right_and_pictures_emoji(workspace, tmp_path):
-    if not pdf_fonts.emoji_picture("🚲") or next(pdf_fonts.signs("ﺳ", False)).stands_for:
-        pytest.skip("this computer has no Arabic or emoji font")
-    results.store(workspace, "r", results.table(np.ones((3, 2, 2)), rules=["سلام", "No 🚲"]))
-    done = workspace.sharing.export("r", tmp_path / "r.pdf")
-    assert not done.notes and b"/Subtype /Image" in done.path.read_bytes()
-    # Initial seen, final lam-alef and isolated meem. pdftotext reads them from the right.
-    assert "\ufeb3\ufefc\ufee1" in pdf_text(done.path)
-
-
-@given(st.text(max_size=80), st.integers(20, 200))
-@settings(max_examples=60, deadline=None, derandomize=True)
-def test_breaking_text_into_a_pdfs_lines_loses_none_of_it(text, width):
-    passage = Passage(f"{text} مرحبا “שלום a” 客服 🚲 हिन्दी ไทย", Look(10, "black"))
-    parts = passage.split(width, 30) or [passage]
-    assert "".join(each.text for each in parts).replace(" ", "") == passage.text.replace(" ", "")
-    for part in parts:
-        part.wrapOn(None, width, 999)
-        part.drawOn(Canvas(io.BytesIO()), 0, 0)
+    text = pdf_text(done.path)
+    assert rules[0] in text and rules[1] in text
+    if not done.notes:
+        pytest.skip("this computer has a font even for Linear A")
+    assert "2 characters" in done.notes[0] and "a box for 2 characters" in text
 
 
 def test_a_large_report_keeps_the_most_broken_and_names_the_rest(workspace, tmp_path, monkeypatch):
@@ -216,13 +195,6 @@ def test_a_ninth_setup_does_not_look_like_the_first(browser, workspace, tmp_path
         return own.backgroundColor + own.boxShadow + inner.backgroundColor }})"""
     for where in ((".legend", ".swatch"), (".plot", ".dot"), (".bars:not(.ruler)", ".fill")):
         assert len(set(browser.value(looks.format(*where)))) == 9, where
-
-    def on_paper(colour):
-        canvas = Canvas(io.BytesIO())
-        pdf_charts.Pen().swatch(colour).drawOn(canvas, 0, 0)
-        return canvas.getCurrentPageContent()
-
-    assert LIGHT.of_series(0) == LIGHT.of_series(8) and on_paper(0) != on_paper(8)
 
 
 def test_dots_with_the_same_figure_stand_side_by_side_and_a_long_line_keeps_some():

@@ -1,11 +1,12 @@
 """The Share dialog: a format, how much of the text, and what will then leave."""
 
 import re
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QButtonGroup, QLineEdit, QRadioButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QLineEdit, QRadioButton, QWidget
 
 from studio.core.errors import HoldfastError
 from studio.core.run import Wording
@@ -15,7 +16,7 @@ from studio.gui.sharing.handover import hand_to_desktop
 from studio.gui.sharing.saving import save_as
 from studio.gui.tasks import Loader
 from studio.gui.theme import Space
-from studio.gui.widgets.controls import ElidedComboBox, named
+from studio.gui.widgets.controls import Button, ElidedComboBox, named
 from studio.gui.widgets.layout import STRETCH, Item, boxed, clear, column, row, scrolling
 from studio.gui.widgets.panels import Card
 from studio.gui.widgets.text import Glyph, Label
@@ -27,8 +28,8 @@ if TYPE_CHECKING:
     from studio.workspace import Workspace
 
 _WORDINGS = {
-    Wording.WHOLE: "Include all of it",
     Wording.MASKED: "Mask secrets and personal details",
+    Wording.WHOLE: "Include all of it",
     Wording.OMITTED: "Leave it out",
 }
 _READABLE = (".html", ".pdf", ".xlsx", ".csv")
@@ -48,7 +49,14 @@ class ShareDialog(Prompt):
         self._secrets.setPlaceholderText("Names or words to mask too, with commas between")
         self._sender = named(QLineEdit(), "Your name")
         self._sender.setPlaceholderText("Your name, to sign it and your labels (optional)")
+        self._note = named(QLineEdit(), "Your note")
+        self._note.setPlaceholderText("A note for the top of the report (optional)")
         self._summary = column()
+        self._tags: dict[str, QCheckBox] = {}
+        self._tag_list = column(spacing=6)
+        self.text_chosen = False
+        """Until someone chooses, each format has its usual treatment of the text."""
+        self.personal: tuple[str, ...] = ()
         formats = (
             row(_radio(self._formats, each.title), STRETCH, Label(each.purpose, "caption"))
             for each in FORMATS
@@ -59,11 +67,11 @@ class ShareDialog(Prompt):
                 *formats,
                 *(Space.XS, Label("The conversations' text", "strong")),
                 *(_radio(self._wordings, text) for text in _WORDINGS.values()),
-                *(self._secrets, STRETCH, self._sender),
+                *(self._secrets, STRETCH, self._note, self._sender),
             )
         )
         choices.setFixedWidth(350)
-        summary = Card(scrolling(column(self._summary, STRETCH)))
+        summary = Card(scrolling(column(self._summary, self._tag_list, STRETCH)))
         summary.setFixedSize(400, fitting_height(parent, 470))
         body = row(choices, summary, spacing=Space.XL)
         super().__init__(parent, "Share a result", body, accept="Save…")
@@ -73,6 +81,9 @@ class ShareDialog(Prompt):
         self._typing = QTimer(self, singleShot=True, interval=300)
         self._typing.timeout.connect(self._look)
         self._secrets.textChanged.connect(self._typed)
+        self._formats.idToggled.connect(self._follow_format)
+        self._wordings.idClicked.connect(self._chose_text)
+        self._run.activated.connect(self._forget_tags)
         for changed in (self._run.activated, self._formats.idToggled, self._wordings.idToggled):
             changed.connect(lambda *_: self._look())
         self._loader.busy.connect(self._waiting)
@@ -90,9 +101,32 @@ class ShareDialog(Prompt):
     def terms(self) -> Terms:
         wording = list(_WORDINGS)[self._wordings.checkedId()]
         words = self._secrets.text().split(",") if wording is not Wording.WHOLE else ()
-        return Terms(wording, tuple(each.strip() for each in words), self._sender.text())
+        tags = tuple(tag for tag, box in self._tags.items() if box.isChecked())
+        secrets = tuple(each.strip() for each in words)
+        return Terms(wording, secrets, self._sender.text(), tags, self._note.text())
+
+    def _chose_text(self) -> None:
+        self.text_chosen = True
+
+    def _follow_format(self) -> None:
+        if not self.text_chosen:
+            self._wordings.button(list(_WORDINGS).index(self.format.usual_text)).setChecked(True)
+
+    def _forget_tags(self) -> None:
+        self._tags = {}
+        clear(self._tag_list)
+
+    def _offer_tags(self, tags: tuple[str, ...]) -> None:
+        if tags and not self._tags:
+            self._tag_list.addSpacing(Space.XS)
+            self._tag_list.addWidget(Label("Tick a personal tag to send it too", "heading"))
+            for tag in tags:
+                box = self._tags[tag] = QCheckBox(tag[:40].replace("&", "&&"))
+                box.toggled.connect(self._look)
+                self._tag_list.addWidget(box)
 
     def _typed(self) -> None:
+        self._chose_text()
         self.accept_button.setEnabled(False)
         self._typing.start()
 
@@ -100,6 +134,7 @@ class ShareDialog(Prompt):
         # Nothing is saved on the strength of a summary of other choices.
         self.accept_button.setEnabled(False)
         self._secrets.setEnabled(self.terms.text is not Wording.WHOLE)
+        self._note.setEnabled(self.format.holds in ("conversations", "figures"))
         work = partial(self._workspace.sharing.preview, self.runs, self.format.suffix, self.terms)
         self._loader.load(work, self._show, lambda error: self._say(explain(error)[0]))
 
@@ -112,6 +147,8 @@ class ShareDialog(Prompt):
         self._summary.addWidget(Label(text, "muted", wrap=True))
 
     def _show(self, found: Preview) -> None:
+        self.personal = found.personal
+        self._offer_tags(found.tags)
         items: list[Item] = [
             Label("What will leave", "heading"),
             *(_line("arrow-up-right", "accent_text", text) for text in found.leaves),
@@ -124,6 +161,22 @@ class ShareDialog(Prompt):
         clear(self._summary)
         self._summary.addLayout(column(*items, spacing=6))
         self.accept_button.setEnabled(not self._typing.isActive())
+
+
+class PersonalDetailsDialog(Prompt):
+    def __init__(self, parent: QWidget, kinds: tuple[str, ...]) -> None:
+        self.wording = Wording.MASKED
+        text = (
+            f"Holdfast found {', '.join(kinds)} in the text. Masking them changes no figure, but "
+            "a masked result cannot be scored or run again by whoever receives it."
+        )
+        said = Label(text, "muted", wrap=True)
+        super().__init__(parent, "This file would hold personal details", said, accept="Mask them")
+        self.button_row.insertWidget(2, Button("Include them", self._include))
+
+    def _include(self) -> None:
+        self.wording = Wording.WHOLE
+        self.accept()
 
 
 def _radio(group: QButtonGroup, text: str) -> QRadioButton:
@@ -149,6 +202,11 @@ async def share(context: Context, parent: QWidget, runs: tuple[str, ...] = ()) -
     if not await ask(dialog):
         return
     runs, kind, terms = dialog.runs, dialog.format, dialog.terms
+    if dialog.personal and not dialog.text_chosen:
+        question = PersonalDetailsDialog(parent, dialog.personal)
+        if not await ask(question):
+            return
+        terms = replace(terms, text=question.wording)
     name = re.sub(r'[\\/:*?"<>|]', "-", runs[0])[:80] + kind.suffix
     path = await choose_save_path(parent, "Save", name, f"{kind.title} (*{kind.suffix})")
     if path is None:

@@ -9,9 +9,11 @@ from studio.analysis.chart import Chart, Series
 from studio.analysis.findings.contract import Finding
 from studio.core.errors import HoldfastError
 from studio.core.progress import Progress
+from studio.core.text import listed
 from studio.core.view import BY_TURN, Filter, View
 from studio.sharing.outgoing import Outgoing
-from studio.sharing.report import figures, glossary, methods
+from studio.sharing.report import figures, glossary, methods, transcripts
+from studio.sharing.report.summary import Summary, summarise
 
 _USUAL = ("Rules kept, by turn", "Conversations still unbroken", "Rules kept, by rule")
 _MOST_TABLES = 12
@@ -32,6 +34,17 @@ class Content:
     methods: tuple[str, ...]
     settings: tuple[tuple[str, dict[str, str]], ...]
     """By setup."""
+    summary: Summary
+    note: str
+    """The sender's."""
+    prompts: tuple[tuple[str, str], ...]
+    """The system prompts of the first conversation, each under its heading."""
+
+    @property
+    def curve(self) -> Chart | None:
+        """The chart that stands for the whole result."""
+        lines = (each for each in self.charts if figures.form(each) == "plot")
+        return next(lines, None)
 
     @property
     def overall_of(self) -> str:
@@ -94,6 +107,21 @@ def gather(leaving: Outgoing, progress: Progress) -> Content:
         tables=tuple((s, _unfiltered(chart)) for s, chart in tables if chart),
         methods=tuple(methods.paragraphs(leaving)),
         settings=tuple(_settings(leaving)),
+        summary=summarise(leaving),
+        note=leaving.note,
+        prompts=_prompts(leaving),
+    )
+
+
+def _prompts(leaving: Outgoing) -> tuple[tuple[str, str], ...]:
+    users: dict[str, dict[str, None]] = {}
+    for passes in transcripts.of_cases(leaving, leaving.table().calls.case[:1].tolist()):
+        for each in (each for each in passes if each.system):
+            users.setdefault(each.system or "", {})[each.line.name] = None
+    title = "The system prompt of the first conversation"
+    return tuple(
+        (f"{title}, for {listed(list(names))}" if len(users) > 1 else title, prompt)
+        for prompt, names in users.items()
     )
 
 

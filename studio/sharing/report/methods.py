@@ -13,7 +13,8 @@ from studio.core.view import BY_TURN
 from studio.sharing.outgoing import Outgoing
 
 _HELD_BACK = {
-    Wording.MASKED: "Secrets and personal details are masked with •. The figures are unchanged.",
+    Wording.MASKED: "Secrets and personal details that Holdfast could recognise are masked with •. "
+    "The figures are unchanged.",
     Wording.OMITTED: "The sender left out the conversations' text. The figures are unchanged.",
 }
 

@@ -25,6 +25,7 @@ class Break:
     text: str
     reason: str
     counts: bool
+    spans: tuple[Span, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,7 +133,9 @@ def _exchanges(chat: Conversation, made: list[Scored], omitted: bool) -> Iterato
             asked,
             pieces(outcome.text, [span for _, score in broken for span in score.spans]),
             blank if outcome.answered else f"No reply. {outcome.cause}",
-            tuple(Break(rule.label, rule.text, s.reason, rule.counts) for rule, s in broken),
+            tuple(
+                Break(rule.label, rule.text, s.reason, rule.counts, s.spans) for rule, s in broken
+            ),
             ", ".join(filter(None, rest)),
             outcome.finish is Finish.CUT_OFF,
         )
