@@ -3,7 +3,7 @@
 from studio.core.errors import HoldfastError
 from studio.core.rule import JUDGE
 from studio.core.scorer import Context, Verdict, scorer
-from studio.scoring.rubric import Rubric
+from studio.scoring.judge.rubric import Rubric
 
 
 @scorer(JUDGE, title="Ask a judge")

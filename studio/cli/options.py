@@ -20,8 +20,12 @@ Models = Annotated[
 ]
 Judge = Annotated[
     str | None,
-    typer.Option(metavar="SPEC", help="The model that judges rules with no exact check."),
+    typer.Option(
+        metavar="SPEC",
+        help="The model that judges rules with no exact check. The helper model by default.",
+    ),
 ]
+NoJudge = Annotated[bool, typer.Option("--no-judge", help="Leave those rules unjudged.")]
 SpendCap = Annotated[
     float | None, typer.Option(metavar="USD", help="Stop before spending more than this.")
 ]

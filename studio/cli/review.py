@@ -1,5 +1,6 @@
 """`holdfast review`: labelling replies blind, overriding verdicts, and agreement with the judge."""
 
+import shlex
 import sys
 import time
 from dataclasses import asdict
@@ -8,14 +9,12 @@ from typing import Annotated
 
 import typer
 
-from studio.cli.options import (
-    AsJson,
-    RunName,
-)
-from studio.cli.terminal import open_workspace, say, say_json, say_table, warn
+from studio.cli.options import AsJson, RunName
+from studio.cli.terminal import open_workspace, progress_bar, say, say_json, say_table, warn
 from studio.core.errors import HoldfastError
-from studio.core.review import Case, verdict_name
+from studio.core.review import Agreement, Case, verdict_name
 from studio.core.score import Status
+from studio.core.text import counted
 
 app = typer.Typer(help="Label replies yourself, and check the judge.", no_args_is_help=True)
 
@@ -47,7 +46,7 @@ def start(run: RunName, rule: OneRule = None, limit: Limit = 50) -> None:
                 break
             if answer[0]:
                 workspace.review.label(run, case.call_id, case.rule.id, *answer)
-        say(workspace.review.agreement(run, rule).sentence)
+        _say_agreement(workspace.review.agreement(run, rule))
 
 
 @app.command()
@@ -68,6 +67,47 @@ def label(run: RunName, call: CallId, rule: RuleId, choice: str, note: Note = ""
     """Give one reply from the queue its label, such as kept or broken."""
     with open_workspace() as workspace:
         workspace.review.label(run, call, rule, choice, note)
+
+
+@app.command()
+def why(run: RunName, call: CallId, rule: RuleId) -> None:
+    """Ask the judge for the reason behind one of its verdicts."""
+    with open_workspace() as workspace, progress_bar() as progress:
+        reason = workspace.runs.explain(run, call, rule, progress)
+    say(reason)
+
+
+@app.command()
+def example(run: RunName, call: CallId, rule: RuleId) -> None:
+    """Show the judge this reply, with your verdict on it, whenever it judges the rule."""
+    with open_workspace() as workspace:
+        taught = workspace.judges.add_example(run, call, rule)
+    say(f"The rule now has {counted(len(taught.params['examples']), 'example')}.")
+    warn(f"To judge with it: holdfast rescore {shlex.quote(run)}")
+
+
+@app.command()
+def check_judge(
+    model: Annotated[
+        str | None, typer.Argument(metavar="SPEC", help="The helper model by default.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Try a judge on a few replies with known answers, and say whether to trust it."""
+    with open_workspace() as workspace, progress_bar() as progress:
+        judge = workspace.models.resolve(model) if model else workspace.models.helper()
+        if judge is None:
+            raise HoldfastError("There is no helper model yet. Name the model to check.")
+        found = workspace.judges.check(judge, progress)
+    rows = [asdict(each) for each in found.mistakes]
+    if as_json:
+        figures = ("judge", "trust", "right", "total", "missed", "breaks", "sentence")
+        say_json([{name: getattr(found, name) for name in figures} | {"mistakes": rows}])
+        return
+    say(found.sentence)
+    if rows:
+        shown = ("rule", "reply", "right", "given")
+        say_table(shown, ([row[name] for name in shown] for row in rows))
 
 
 @app.command()
@@ -116,11 +156,18 @@ def agreement(run: RunName, rule: OneRule = None, as_json: AsJson = False) -> No
     ]
     if as_json:
         figures = ("labels", "compared", "agreed", "kappa", "low", "high")
-        say_json([{name: getattr(found, name) for name in figures} | {"disagreements": rows}])
+        lists = {"disagreements": rows, "corrected": [asdict(each) for each in found.corrected]}
+        say_json([{name: getattr(found, name) for name in figures} | lists])
         return
-    say(found.sentence)
+    _say_agreement(found)
     if rows:
         say_table(list(rows[0]), (list(row.values()) for row in rows))
+
+
+def _say_agreement(found: Agreement) -> None:
+    say(found.sentence)
+    for each in found.corrected:
+        say(each.sentence)
 
 
 def _answer(case: Case) -> tuple[str, str] | None:

@@ -1,6 +1,7 @@
 """`holdfast run`, `rerun`, `resume` and `rescore`."""
 
 import shlex
+import sys
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
@@ -13,6 +14,7 @@ from studio.cli.options import (
     DatasetName,
     Judge,
     Models,
+    NoJudge,
     RunName,
     SpendCap,
 )
@@ -25,6 +27,7 @@ from studio.core.text import counted, dollars
 from studio.core.variants import for_models, variants
 
 if TYPE_CHECKING:
+    from studio.running.estimate import Estimate
     from studio.workspace import Workspace
 
 
@@ -86,6 +89,7 @@ def run(
     fail_on_drop: pipeline.FailOnDrop = None,
     fail_measure: pipeline.FailMeasure = None,
     allow_missing: pipeline.AllowMissing = 0.05,
+    no_judge: NoJudge = False,
 ) -> None:
     """Have models answer a dataset, and score their replies."""
     gate = pipeline.gate_of(fail_under, fail_on_drop, fail_measure, allow_missing)
@@ -112,7 +116,7 @@ def run(
         ]
         plan = Plan(tuple(setups), repeats, limit, _judge(workspace, judge), concurrency, spend_cap)
         pipeline.check_baseline(workspace, gate, [setup.name for setup in setups])
-        expected = workspace.runs.estimate(dataset, plan)
+        plan, expected = _judged(workspace, dataset, plan, no_judge)
         for caution in expected.cautions:
             warn(caution)
         if estimate:
@@ -132,6 +136,7 @@ def run(
             if expected.assumptions:
                 say(" ".join(("It assumes:", *expected.assumptions)))
             return
+        _confirm_unjudged(expected, no_judge)
         _drop_false_start(workspace, name)
         made = workspace.runs.create(dataset, plan, name)
         warn(f"Running “{made.name}”: {expected}.")
@@ -155,13 +160,15 @@ def rerun(
     name: Annotated[str | None, typer.Option(help="A name for the new run.")] = None,
     judge: Judge = None,
     spend_cap: SpendCap = None,
+    no_judge: NoJudge = False,
 ) -> None:
     """Run a run again with your own model: the same conversations, rules and settings."""
     with open_workspace() as workspace:
         models = [workspace.models.resolve(each) for each in model]
         plan = workspace.sharing.plan_again(run, models, _judge(workspace, judge))
         dataset, plan = workspace.sharing.dataset_of(run), replace(plan, spend_cap=spend_cap)
-        expected = workspace.runs.estimate(dataset, plan)
+        plan, expected = _judged(workspace, dataset, plan, no_judge)
+        _confirm_unjudged(expected, no_judge)
         made = workspace.runs.create(dataset, plan, name)
         warn(" ".join((f"Running “{made.name}”: {expected}.", *expected.cautions)))
         _execute(workspace, made.name)
@@ -169,6 +176,28 @@ def rerun(
 
 def _judge(workspace: "Workspace", spec: str | None) -> Model | None:
     return workspace.models.resolve(spec) if spec else None
+
+
+def _judged(
+    workspace: "Workspace", dataset: str, plan: Plan, no_judge: bool
+) -> tuple[Plan, "Estimate"]:
+    """The plan with the helper model as its judge, where it needs one and names none."""
+    if no_judge and plan.judge:
+        raise typer.BadParameter("Give --judge or --no-judge, not both.")
+    expected = workspace.runs.estimate(dataset, plan)
+    if expected.unjudged_rules and not no_judge and (helper := workspace.models.helper()):
+        warn(f"The helper model, “{helper.name}”, will judge.")
+        plan = replace(plan, judge=helper)
+        expected = workspace.runs.estimate(dataset, plan)
+    return plan, expected
+
+
+def _confirm_unjudged(expected: "Estimate", no_judge: bool) -> None:
+    """A script is not stopped, since it may judge afterwards with `rescore`."""
+    if expected.mostly_unjudged and not no_judge:
+        warn("Most of the rules need a judge. To choose one: holdfast models helper SPEC")
+        if sys.stdin.isatty() and not typer.confirm("Run without one?", err=True):
+            raise HoldfastError("Nothing was run.")
 
 
 def resume(
@@ -215,11 +244,18 @@ def resume(
         _execute(workspace, run)
 
 
-def rescore(run: RunName, judge: Judge = None) -> None:
+def rescore(
+    run: RunName,
+    judge: Judge = None,
+    afresh: Annotated[
+        bool, typer.Option("--judge-again", help="Ask the judge everything anew.")
+    ] = False,
+) -> None:
     """Score a run's stored replies under its dataset's present rules."""
     with open_workspace() as workspace:
+        chosen = _judge(workspace, judge)
         with progress_bar() as progress:
-            changed = workspace.runs.rescore(run, progress, judge=_judge(workspace, judge))
+            changed = workspace.runs.rescore(run, progress, judge=chosen, afresh=afresh)
         say(f"Rescored “{run}”: {counted(changed, 'score')} changed.")
 
 

@@ -51,6 +51,8 @@ class Outcome:
     """What a reader of the result should know, such as a template with no system role."""
     probabilities: Mapping[str, float] = field(default_factory=dict)
     """Of each of the request's choices, where the engine can tell."""
+    served: str = ""
+    """A short hash of the weights, or of the server's own name for the model that answered."""
 
     @property
     def answered(self) -> bool:

@@ -11,7 +11,7 @@ from studio.core.run import Run, Wording
 from studio.core.score import Score, Scored, Status
 
 _UNSCORED = {
-    Status.NOT_APPLICABLE: "Does not apply",
+    Status.NOT_APPLICABLE: "Did not come up",
     Status.CUT_OFF: "Cut off",
     Status.OVERFLOW: "Too long for the model",
     Status.ERROR: "Error",

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 from studio.core.conversation import Message
 from studio.core.rule import Rule
-from studio.core.score import Score
+from studio.core.score import Score, Status
 
 LABELS_FOR_AGREEMENT = 30
 KEPT, BROKEN, DOES_NOT_APPLY = "kept", "broken", "does not apply"
+DID_NOT_COME_UP = "did not come up"
+"""What a judge calls a rule that does not apply."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +57,28 @@ class Disagreement:
 
 
 @dataclass(frozen=True, slots=True)
+class CorrectedRate:
+    """The share kept, of the times that the judge's rules came up."""
+
+    setup: str
+    """Empty for the whole run."""
+    judged: float | None
+    """By the judge alone. None where it says that no rule came up."""
+    value: float
+    low: float
+    high: float
+
+    @property
+    def sentence(self) -> str:
+        whose = f"“{self.setup}” kept these rules" if self.setup else "these rules were kept"
+        alone = "" if self.judged is None else f" The judge alone says {self.judged:.0%}."
+        return (
+            f"Corrected for the judge's errors, {whose} {self.value:.0%} of the times that they "
+            f"came up (likely {self.low:.0%} to {self.high:.0%}).{alone}"
+        )
+
+
+@dataclass(frozen=True, slots=True)
 class Agreement:
     labels: int
     """Blind labels given."""
@@ -68,6 +92,8 @@ class Agreement:
     low: float | None = None
     high: float | None = None
     disagreements: tuple[Disagreement, ...] = ()
+    corrected: tuple[CorrectedRate, ...] = ()
+    """For the run, and for each of several setups that has enough labels of its own."""
 
     @property
     def sentence(self) -> str:
@@ -85,6 +111,8 @@ class Agreement:
 
 
 def verdict_name(score: Score) -> str:
-    """A scored verdict in a word, for setting a person's beside a judge's."""
+    """A verdict in a word, for setting a person's beside a judge's."""
+    if score.status is Status.NOT_APPLICABLE:
+        return DID_NOT_COME_UP
     named = score.label and score.author.kind != "scorer"
     return score.label if named else BROKEN if score.broken else KEPT

@@ -1,6 +1,7 @@
 """What a run will take, before it starts: calls, tokens, time and cost."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -14,21 +15,20 @@ from studio.core.text import counted, duration, rough_dollars
 from studio.running import strategies
 from studio.running.history import system_prompt
 from studio.running.thread import asked_turns
+from studio.scoring.judge import cost
+from studio.scoring.judge.screening import ROOM
 from studio.scoring.scopes import all_questions, timelines
 from studio.store import calls, conversations, rules
 from studio.store.database import Database
 
 _SAMPLE = 400
-_BYTES_PER_TOKEN = 4
+_BYTES_PER_TOKEN = cost.BYTES_PER_TOKEN
 _WORDS_PER_TOKEN = 0.75
 _TOKENS_AROUND_A_MESSAGE = 4
 _USUAL_REPLY_TOKENS = 150
 _ASIDE_ANSWER_TOKENS = 10
-_JUDGE_BRIEF_TOKENS = 150
-_JUDGE_FENCE_TOKENS = 16
-"""The BEGIN and END lines around each message that a judge is shown."""
-_JUDGE_ANSWER_TOKENS = 60
-_JUDGE_TOKEN_LIMIT = 1024
+_USUAL_FOLLOW_UPS = 0.15
+"""The share that is made, of the requests that a judge's first answers could lead to."""
 _NARROW_RANGE = 1.15
 """Ends that are closer than this are given as one figure, since tokens are only guessed."""
 _CAP_MARGIN = 1.25
@@ -55,7 +55,7 @@ class Share:
     """With only the calls that are sure to be made. The other figures count all that may be."""
     time_is_guessed: bool
     """For a model behind an API, until it has finished a run here."""
-    token_limit: int = _JUDGE_TOKEN_LIMIT
+    token_limit: int = ROOM[0]
 
     @property
     def cost(self) -> float | None:
@@ -70,6 +70,8 @@ class Estimate:
     has_rules: bool
     unjudged_rules: int
     """Rules that need a judge, where the plan has none."""
+    mostly_unjudged: bool
+    """Whether those are more than half of the rules that count."""
     prompts_differ: bool
     """Whether the conversations have system prompts of their own."""
     assumptions: tuple[str, ...]
@@ -83,7 +85,7 @@ class Estimate:
 
     @property
     def cost(self) -> float | None:
-        """If every call that may be made is made."""
+        """If every call that may be made is made, and the judge's second looks are as likely."""
         return _total(share.cost for share in self.shares)
 
     @property
@@ -167,10 +169,20 @@ class _Work:
         self.possible.add(possible, prompt, completion)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Judging:
-    work: _Work
-    answer: float
+    model: Model
+    answer: float | None
+    """Tokens in one, where a run has measured that."""
+    work: _Work = field(default_factory=_Work)
+    follow_ups: _Sum = field(default_factory=_Sum)
+    replies: int = 0
+
+    def add(self, requests: Iterable[cost.Requests], weight: float = 1) -> None:
+        for each in requests:
+            size = each.prompt, self.answer or each.completion
+            self.work.add(weight * each.sure, weight * (each.sure + each.conditional), *size)
+            self.follow_ups.add(weight * each.follow_ups, *size)
 
 
 def estimate(db: Database, plan: Plan, of: Dataset | Run, replies: int) -> Estimate:
@@ -180,10 +192,10 @@ def estimate(db: Database, plan: Plan, of: Dataset | Run, replies: int) -> Estim
     rule_set = rules.load(db, of.rules_version).rules
     scale = plan.repeats * size / max(1, len(sample))
     width = min(plan.concurrency or _USUAL_CONCURRENCY, _USUAL_CONCURRENCY, size * plan.repeats)
-    judge_pace = None
+    judged = judge_pace = None
     if plan.judge:
         judge_pace = calls.pace(db, plan.judge.source, conversations_version, judging=True)
-    judged = _Judging(_Work(), (judge_pace and judge_pace.reply_tokens) or _JUDGE_ANSWER_TOKENS)
+        judged = _Judging(plan.judge, judge_pace.reply_tokens if judge_pace else None)
     shares, assumed = [], []
     # An answer key is far shorter than what a model writes.
     typical = () if of.about.advice.answer_key else sample
@@ -191,7 +203,9 @@ def estimate(db: Database, plan: Plan, of: Dataset | Run, replies: int) -> Estim
         pace = calls.pace(db, setup.model.source, conversations_version)
         length, asked = _reply_length(setup, pace, typical), _Work()
         for conversation in sample:
-            _add_conversation(asked, judged, setup, conversation, rule_set, length)
+            _add_conversation(asked, setup, conversation, rule_set, length)
+            if judged:
+                _add_judging(judged, setup, conversation, rule_set, length)
         share = _share(setup.name, setup.model, asked, scale, pace, width)
         shares.append(replace(share, token_limit=setup.sampling.max_tokens))
         if asked.possible.calls:
@@ -199,14 +213,14 @@ def estimate(db: Database, plan: Plan, of: Dataset | Run, replies: int) -> Estim
         if asked.sure.calls < asked.possible.calls:
             title = strategies.named(setup.strategy).title
             assumed.append(f"{title} costs least if first replies pass, and most if none ever do.")
-    if plan.judge:
+    if judged:
         _add_conditions(judged, sample, rule_set, 1 / plan.repeats)
-        shares.append(_share("Judge", plan.judge, judged.work, scale, judge_pace, width))
+        assumed += _add_follow_ups(judged, judge_pace, scale)
+        shares.append(_share("Judge", judged.model, judged.work, scale, judge_pace, width))
         if judged.work.sure.calls < judged.work.possible.calls:
             assumed.append("The judge costs more the more often a rule's condition is met.")
-        if judged.work.possible.calls and not judge_pace:
-            words = _in_words(judged.answer)
-            assumed.append(f"A judge that answers in about {words}. One that reasons costs more.")
+        if judged.work.possible.calls and not (judge_pace or judged.model.local):
+            assumed.append("A judge that answers briefly. One that reasons first costs more.")
     if any(share.time_is_guessed for share in shares):
         assumed.append(
             f"The time is a guess: {counted(width, 'call')} at once, each waiting "
@@ -215,14 +229,15 @@ def estimate(db: Database, plan: Plan, of: Dataset | Run, replies: int) -> Estim
         )
     every = (*rule_set.shared, *(rule for own in rule_set.own.values() for rule in own))
     waiting = {rule.label for rule in every if rule.needs_judge and not plan.judge}
+    counting = [rule.needs_judge and not plan.judge for rule in every if rule.counts]
+    mostly = 2 * sum(counting) > len(counting)
     differ = len({conversation.system for conversation in sample}) > 1
     assumptions = tuple(dict.fromkeys(assumed))
-    return Estimate(replies, tuple(shares), bool(every), len(waiting), differ, assumptions)
+    return Estimate(replies, tuple(shares), bool(every), len(waiting), mostly, differ, assumptions)
 
 
 def _add_conversation(
     asked: _Work,
-    judged: _Judging,
     setup: Setup,
     conversation: Conversation,
     rule_set: RuleSet,
@@ -250,41 +265,79 @@ def _add_conversation(
             asked.add(live * fewest(sure), live * most, prompt, length.charged)
             for aside in turn.asides:
                 asked.add(live, live, prompt + reply + tokens_in(aside.text), _ASIDE_ANSWER_TOKENS)
-            for rule in active:
-                if rule.scorer == JUDGE:
-                    read = _read_by_judge(rule, [system, user], earlier, reply)
-                    judged.work.add(bool(applies[rule.id]), 1, read, judged.answer)
         is_own = setup.history.replies == "live" and turn.user is not None
         earlier.append(earlier[-1] + user + (reply if is_own else recorded))
 
 
-def _read_by_judge(rule: Rule, turn: list[float], earlier: list[float], reply: float) -> float:
-    """`turn` is the system prompt and the user's message; `earlier` is a running total."""
-    sees = rule.params.get("sees", "conversation")
-    messages = [reply] if sees == "reply" else [*filter(None, turn), reply]
-    turns = len(earlier) - 1 if sees == "conversation" else 0
-    fences = _JUDGE_FENCE_TOKENS * (len(messages) + 2 * turns)
-    return _JUDGE_BRIEF_TOKENS + tokens_in(rule.text) + sum(messages) + earlier[turns] + fences
+def _add_judging(
+    judged: _Judging, setup: Setup, conversation: Conversation, rule_set: RuleSet, length: _Length
+) -> None:
+    own = rule_set.of(conversation.id)
+    lines, local = timelines(conversation, own), judged.model.local
+    live = setup.model.kind != "recorded"
+    system = earlier = _fenced(system_prompt(setup, conversation))
+    whole: dict[str, tuple[Rule, bool]] = {}
+    for number, turn in enumerate(conversation.turns, 1):
+        steps = sum(_fenced(f"{each.tool} {each.arguments} {each.result}") for each in turn.steps)
+        recorded = steps + _fenced(turn.reply)
+        reply = length.shown + cost.FENCE_TOKENS if live else recorded
+        now = _fenced(turn.user) + reply
+        if number in asked_turns(setup, conversation) and (live or turn.reply is not None):
+            judged.replies += 1
+            due: dict[str, list[tuple[Rule, bool]]] = defaultdict(list)
+            for rule in own:
+                if rule.scorer == JUDGE and (applies := lines[rule.id][number - 1]) is not False:
+                    if rule.scope.whole:
+                        whole[rule.id] = (rule, bool(applies))
+                    else:
+                        due[rule.scope.aside].append((rule, bool(applies)))
+            shown = {"conversation": earlier + now, "turn": system + now, "reply": reply}
+            for answered in ("", *(aside.name for aside in turn.asides)):
+                judged.add(cost.about_rules(due[answered], shown, local=local))
+        is_own = setup.history.replies == "live" and turn.user is not None
+        earlier += now if is_own else now - reply + recorded
+    judged.add(cost.about_rules([*whole.values()], {"conversation": earlier}, local=local))
 
 
 def _add_conditions(
     judged: _Judging, sample: Sequence[Conversation], rule_set: RuleSet, weight: float
 ) -> None:
     """A condition is judged on the user's words alone, and the same words only once."""
-    asked: dict[tuple[str, int], float] = {}
+    asked: dict[tuple[int, float], set[str]] = defaultdict(set)
     for each in sample:
         # For the first so many turns: what tells the user's words apart, and their tokens.
         said = [(0, 0.0)]
         for turn in each.turns:
             words, read = said[-1]
-            if turn.user:
-                words = hash((words, turn.user))
-                read += tokens_in(turn.user) + _JUDGE_FENCE_TOKENS
-            said.append((words, read))
+            said.append((hash((words, turn.user)), read + _fenced(turn.user)))
         for question, at in all_questions(each, rule_set.of(each.id)):
-            asked[question, said[at][0]] = said[at][1]
-    for read in asked.values():
-        judged.work.add(weight, weight, _JUDGE_BRIEF_TOKENS + read, judged.answer)
+            asked[said[at]].add(question)
+    for (_, read), questions in asked.items():
+        judged.add([cost.about_user(len(questions), read, local=judged.model.local)], weight)
+
+
+def _add_follow_ups(judged: _Judging, pace: calls.Pace | None, scale: float) -> list[str]:
+    """As many as this judge last needed, or else a guess. Returns what that assumes."""
+    most, first = judged.follow_ups, judged.work.possible
+    if not most.calls:
+        return []
+    share, basis = _USUAL_FOLLOW_UPS, "which is a guess. A trial will tell better"
+    if pace and pace.same_conversations:
+        share = min(max((pace.calls_a_turn * judged.replies - first.calls) / most.calls, 0), 1)
+        basis = "as in its last run on these chats"
+    price = judged.model.price
+    worst = price and price.of(first.prompt + most.prompt, first.completion + most.completion)
+    count = most.calls * share
+    judged.work.add(count, count, most.prompt / most.calls, most.completion / most.calls)
+    looks = counted(round(count * scale), "closer look")
+    ceiling = (
+        f" At the very most the judge would cost {rough_dollars(worst * scale)}." if worst else ""
+    )
+    return [f"The judge takes {looks} at rules that may be broken, {basis}.{ceiling}"]
+
+
+def _fenced(text: str | None) -> float:
+    return len(text.encode()) / _BYTES_PER_TOKEN + cost.FENCE_TOKENS if text else 0
 
 
 def tokens_in(text: str | None) -> float:

@@ -11,7 +11,9 @@ from studio.core.call import JUDGING
 from studio.core.errors import Cancelled, Halt, HoldfastError
 from studio.core.model import Model, Setup
 from studio.core.progress import Progress, Step
+from studio.core.rule import Rule
 from studio.core.run import Run, State
+from studio.core.score import Score
 from studio.engines.keys import Keys
 from studio.engines.registry import create_engine
 from studio.running import rescoring_crew
@@ -19,7 +21,7 @@ from studio.running.caller import Caller
 from studio.running.garbage import collected_less_often
 from studio.running.judging import Judging
 from studio.running.rescoring import Rescoring
-from studio.running.scoring import Scorekeeper
+from studio.running.scoring import Item, Scorekeeper
 from studio.running.spend import Budget
 from studio.running.stop import Stop
 from studio.running.thread import Walk, final_calls
@@ -91,14 +93,26 @@ class Execution:
                 said, details = map(str, unloaded), (each.details for each in unloaded)
                 raise Halt(" ".join(dict.fromkeys(said)), "\n".join(filter(None, details)))
 
-    async def rescore(self, rules_version: str) -> int | None:
+    async def rescore(self, rules_version: str, *, afresh: bool = False) -> int | None:
         """Return how many scores changed, or None if stopped. New rules take effect at the end."""
         changed = None
         async with self._running(ends=self._run.state, reason=self._run.reason, timed=False):
             calls.set_failures_aside(self._db, self._run.id, purpose=JUDGING)
-            changed = await self._sweep(rules_version, only_unjudged=False)
+            changed = await self._sweep(rules_version, only_unjudged=False, afresh=afresh)
             runs.set_rules(self._db, self._run.id, rules_version)
         return changed
+
+    async def explain(self, items: Sequence[Item], rule: Rule, score: Score) -> Score:
+        """Have the judge give its reason for a verdict on the last of these replies."""
+        watcher = asyncio.create_task(self._stop.watch(self._outer))
+        try:
+            async with self._judging(most=1) as judging:
+                assert judging is not None
+                jobs = [item.job for item in items]
+                asked = judging.judge_for(items[-1]).explain(jobs, rule, score)
+                return (await self._stop.all_of(asked))[0]
+        finally:
+            watcher.cancel()
 
     async def _answer(
         self, setups: Sequence[Setup], keeper: Scorekeeper, done_before: int, total: int
@@ -160,23 +174,31 @@ class Execution:
                     if found.get((stored.row, repeat), 0) < wanted:
                         yield _Pending(setup, stored, repeat, (stored.row, repeat) in found)
 
-    async def _sweep(self, rules_version: str, *, only_unjudged: bool) -> int:
-        judge, stored = self._run.plan.judge, rules.load(self._db, rules_version)
+    async def _sweep(self, rules_version: str, *, only_unjudged: bool, afresh: bool = False) -> int:
+        plan, stored = self._run.plan, rules.load(self._db, rules_version)
+        chats = min(self._run.conversation_count, plan.limit or 1 << 30)
+        async with self._judging(chats * len(plan.setups) * plan.repeats, afresh=afresh) as judging:
+            rescoring = Rescoring(
+                self._db, self._run, stored, self._catalog, self._grader, judging, self._stop
+            )
+            if judging is None:
+                return await rescoring_crew.sweep(rescoring, rules_version, self._progress)
+            return await rescoring.sweep(self._progress, only_unjudged=only_unjudged)
+
+    @asynccontextmanager
+    async def _judging(self, most: int, *, afresh: bool = False) -> AsyncIterator[Judging | None]:
+        """`most` is how many passes through a conversation there are to judge."""
+        judge = self._run.plan.judge
         async with AsyncExitStack() as stack:
 
             async def connect() -> Caller:
                 assert judge is not None
+                caches = most if judge.local else None
                 repeatable = any(setup.repeatable for setup in self._run.plan.setups)
-                return (await self._connect(stack, judge, repeatable, judging=True))[0]
+                return (await self._connect(stack, judge, repeatable, caches, judging=True))[0]
 
             allowed = None if self._run.foreign else connect
-            judging = Judging(self._db, judge, allowed) if judge else None
-            rescoring = Rescoring(
-                self._db, self._run, stored, self._catalog, self._grader, judging, self._stop
-            )
-            if judge is None:
-                return await rescoring_crew.sweep(rescoring, rules_version, self._progress)
-            return await rescoring.sweep(self._progress, only_unjudged=only_unjudged)
+            yield Judging(self._db, judge, allowed, afresh=afresh) if judge else None
 
     async def _connect(
         self,
@@ -196,7 +218,7 @@ class Execution:
             try:
                 return await engine.open(self._progress)
             except HoldfastError as error:
-                if isinstance(error, Cancelled) or judging or not model.local:
+                if isinstance(error, Cancelled) or not (judging or model.local):
                     raise
                 # Raised in here, it would stop the whole run.
                 return error

@@ -1,19 +1,31 @@
-"""Giving the judge its model, so that no request to it is ever made twice."""
+"""Giving the judge its model, so that no request is made twice while that model stays the same."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
-from studio.core.call import JUDGING, CallKey
+from studio.core.call import JUDGING, REPLY, Call, CallKey
 from studio.core.codec import digest, to_json
 from studio.core.engine import Finish, Outcome, Request
+from studio.core.errors import Halt
 from studio.core.model import Model
+from studio.core.rule import Rule
+from studio.core.score import Score
 from studio.running.caller import Caller
 from studio.running.scoring import Item
-from studio.scoring.judge import Judge
+from studio.scoring.grader import Grader
+from studio.scoring.job import Job
+from studio.scoring.judge.judge import Judge
+from studio.scoring.judge.screening import together
 from studio.store import calls
 from studio.store.database import Database
+
+T = TypeVar("T")
+Keep = Callable[[Item, Sequence[tuple[Rule, Score]]], None]
+"""Handed some of a reply's scores, as soon as they are known."""
 
 _NOT_ALLOWED = Outcome(
     finish=Finish.ERROR, error="This run came in a bundle. Choose a judge of your own."
@@ -22,48 +34,150 @@ _NOT_ALLOWED = Outcome(
 
 class Judging:
     def __init__(
-        self, db: Database, model: Model, connect: Callable[[], Awaitable[Caller]] | None
+        self,
+        db: Database,
+        model: Model,
+        connect: Callable[[], Awaitable[Caller]] | None,
+        *,
+        afresh: bool = False,
     ) -> None:
-        """`connect` is called when the first new request is due. None allows no new request."""
+        """`connect` is called when the first new request is due. None allows no new request.
+
+        With `afresh`, no answer from before is reused.
+        """
+        self.afresh = afresh
         self._db = db
         self._model = model
         self._connect = connect
         self._caller: asyncio.Future[Caller] | None = None
         self._slots: asyncio.Semaphore | None = None
+        self._passes: asyncio.Semaphore | None = None
         self._asking: dict[str, asyncio.Lock] = {}
+        self._new: set[str] = set()
+        """The requests that have been answered since this began."""
+        self._on_branches: dict[str, Outcome] = {}
+        """The store offers only a run's own calls for reuse, so a what-if's are remembered."""
+        self._serving: set[str] = set()
+        self._finding_out: asyncio.Future[None] | None = None
 
     def judge_for(self, item: Item) -> Judge:
-        return Judge(self._model.name, partial(self._ask, item), constrained=self._model.local)
+        return Judge(self._model, partial(self._ask, item))
+
+    async def score(self, items: Sequence[Item], grader: Grader, keep: Keep) -> None:
+        """Score the replies of one pass through a conversation, under all their rules."""
+        judges = [self.judge_for(item) for item in items]
+        async with await self._room(items) or nullcontext():
+            jobs = await self._each(
+                [partial(judge.decide, item.job) for judge, item in zip(judges, items, strict=True)]
+            )
+            rows = grader.grade(jobs)
+
+            def hand_in(at: int, row: Sequence[Score], *, whole: bool) -> None:
+                pairs = zip(jobs[at].scored_rules, row, strict=True)
+                keep(items[at], [pair for pair in pairs if pair[0].scope.whole == whole])
+
+            async def review(at: int) -> None:
+                hand_in(at, await judges[at].review(jobs[at], rows[at]), whole=False)
+
+            await self._each([partial(review, at) for at in range(len(items))])
+            if any(rule.scope.whole for rule in jobs[0].rules):
+                for at, row in enumerate(await self._whole(items, jobs, rows)):
+                    hand_in(at, row, whole=True)
+
+    async def _whole(
+        self, items: Sequence[Item], jobs: Sequence[Job], rows: Sequence[Sequence[Score]]
+    ) -> list[Sequence[Score]]:
+        """Once the conversation has ended. A draft is no part of it."""
+        said = [at for at, i in enumerate(items) if i.call.final and i.call.key.purpose == REPLY]
+        if not said or jobs[said[-1]].turn < len(jobs[0].conversation.turns):
+            return list(rows)
+        judge = self.judge_for(items[said[-1]])
+        found = await judge.review_whole([jobs[at] for at in said], [rows[at] for at in said])
+        judged = dict(zip(said, found, strict=True))
+        return [judged.get(at, row) for at, row in enumerate(rows)]
+
+    async def _each(self, work: Sequence[Callable[[], Awaitable[T]]]) -> list[T]:
+        """A local judge goes turn by turn, so that it reads each message once."""
+        if self._model.local:
+            return [await each() for each in work]
+        return await together([each() for each in work])
+
+    async def _room(self, items: Sequence[Item]) -> asyncio.Semaphore | None:
+        """More passes at a time than a local engine has caches would drive each other out."""
+        if self._model.local and any(rule.needs_judge for rule in items[0].job.rules):
+            with suppress(Halt):
+                await self._connected()
+        return self._passes
+
+    async def _connected(self) -> Caller | None:
+        if self._connect is None:
+            return None
+        self._caller = self._caller or asyncio.ensure_future(self._connect())
+        caller = await self._caller
+        self._slots = self._slots or asyncio.Semaphore(caller.engine.capacity)
+        if self._model.local:
+            self._passes = self._passes or asyncio.Semaphore(caller.engine.capacity)
+        return caller
 
     async def _ask(self, item: Item, request: Request) -> Outcome:
-        model = self._model
-        asked = digest(
-            model.kind, model.source, *model.base_urls, to_json(replace(request, thread=""))
-        )
+        model, place, at = self._model, item.place, item.call.key
+        asked = digest(model.kind, model.source, *model.base_urls, to_json(request))
+        request = replace(request, thread=f"{place.setup}/{place.conversation}/{at.thread.repeat}")
+        key = CallKey(at.thread, at.turn, at.round, JUDGING, asked)
         try:
             async with self._asking.setdefault(asked, asyncio.Lock()):
-                return await self._answer(item, request, asked)
+                outcome = self._on_branches.get(asked) or await self._answer(item, key, request)
+                if at.thread.branch:
+                    self._on_branches[asked] = outcome
+                return outcome
         finally:
             # Whoever comes later finds the answer in the store.
             self._asking.pop(asked, None)
 
-    async def _answer(self, item: Item, request: Request, asked: str) -> Outcome:
-        key = CallKey(item.call.key.thread, item.call.key.turn, item.call.key.round, JUDGING, asked)
-        if found := calls.judge_call(self._db, item.place.run, asked):
+    async def _answer(self, item: Item, key: CallKey, request: Request) -> Outcome:
+        if found := calls.judge_call(self._db, item.place.run, key.slot):
             call, own = found
-            if not own:
-                # A copy, at no cost, keeps this run whole when it is shared or the other deleted.
-                calls.add(self._db, item.place, key, call.outcome, request.messages, cost=0.0)
-            return call.outcome
-        if self._connect is None:
+            if await self._still_holds(call, item, key, request):
+                if not own:
+                    # A copy, at no cost, keeps this run whole if it is shared or the other deleted.
+                    calls.add(self._db, item.place, key, call.outcome, request.messages, cost=0.0)
+                return call.outcome
+            if own and not key.thread.branch:
+                calls.supersede(self._db, item.place.run, call.id)
+        if (caller := await self._connected()) is None:
             return _NOT_ALLOWED
-        self._caller = self._caller or asyncio.ensure_future(self._connect())
-        caller = await self._caller
-        self._slots = self._slots or asyncio.Semaphore(caller.engine.capacity)
+        try:
+            outcome = await self._call(caller, item, key, request)
+        except Exception as error:
+            # At once: the failure only travels up when this reply's other verdicts are in.
+            caller.stop.set(error)
+            raise
+        self._new.add(key.slot)
+        return outcome
+
+    async def _still_holds(self, call: Call, item: Item, key: CallKey, request: Request) -> bool:
+        """Whether the model that gave a stored answer is the one behind that name now."""
+        if key.slot in self._new or self._connect is None:
+            return True
+        if self.afresh or not call.outcome.served:
+            return not self.afresh
+        if not self._serving:
+            self._finding_out = self._finding_out or asyncio.ensure_future(
+                self._find_out(item, key, request)
+            )
+            await self._finding_out
+        return not self._serving or call.outcome.served in self._serving
+
+    async def _find_out(self, item: Item, key: CallKey, request: Request) -> None:
+        """Only an answer tells. A judge that cannot be reached leaves stored answers standing."""
+        with suppress(Halt):
+            if caller := await self._connected():
+                await self._call(caller, item, calls.set_aside(key), request)
+
+    async def _call(self, caller: Caller, item: Item, key: CallKey, request: Request) -> Outcome:
+        assert self._slots is not None
         async with self._slots:
-            try:
-                return (await caller.call(item.place, key, request)).outcome
-            except Exception as error:
-                # At once: the failure only travels up when this reply's other verdicts are in.
-                caller.stop.set(error)
-                raise
+            outcome = (await caller.call(item.place, key, request)).outcome
+        if outcome.served:
+            self._serving.add(outcome.served)
+        return outcome

@@ -1,8 +1,9 @@
 """Going over a run's stored replies again, to judge them or to apply changed rules."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 from studio.core.call import ASIDE, REPLY, Call
@@ -10,6 +11,7 @@ from studio.core.conversation import Conversation
 from studio.core.model import Setup
 from studio.core.progress import Progress
 from studio.core.reasoning import recorded_replies
+from studio.core.rule import Rule
 from studio.core.run import Run
 from studio.core.score import Score, Status
 from studio.running.history import system_prompt
@@ -19,7 +21,6 @@ from studio.running.stop import Stop
 from studio.scoring.catalog import Catalog
 from studio.scoring.grader import Grader
 from studio.scoring.job import Job
-from studio.scoring.judge import Judge
 from studio.store import calls, conversations, runs, scores
 from studio.store.calls import Place
 from studio.store.database import Database
@@ -49,73 +50,99 @@ class Rescoring:
         done = changed = 0
         before: dict[tuple[int, int], Score] = {}
 
-        def keep(items: Sequence[Item], graded: Sequence[Sequence[Score]]) -> None:
-            nonlocal done, changed
+        def keep(found: Sequence[scores.Entry]) -> None:
+            nonlocal changed
             fresh = [
                 (call_id, row, score)
-                for call_id, row, score in entries(self.rules, items, graded)
+                for call_id, row, score in found
                 # A plugin that is missing here must not wipe out what it scored elsewhere.
                 if (old := before.get((call_id, row))) is None
-                or (old != score and row not in lacking)
+                or (old != score and row not in lacking and not self._stands(old, score))
             ]
             if fresh:
                 scores.append(self.db, self.run.id, fresh)
             changed += len(fresh)
+
+        def count(items: Sequence[Item]) -> None:
+            nonlocal done
             done += _turns(items)
             progress.report(label, done, total)
 
+        def keep_judged(item: Item, found: Sequence[tuple[Rule, Score]]) -> None:
+            """As each reply's verdicts come in, so that a pause shows what was paid for."""
+            chat = item.job.conversation.id
+            keep([(item.call.id, self.rules.row(chat, rule.id), score) for rule, score in found])
+            if not any(rule.scope.whole for rule, _ in found):
+                count([item])
+
         progress.report(label, done, total)
-        stream = self._items()
-        while items := list(islice(stream, BATCH)):
+        for passes in self._batches():
+            items = [item for each in passes for item in each]
             chats = {item.job.conversation.id: item.job.rules for item in items}
             rows = {self.rules.row(chat, rule.id) for chat in chats for rule in chats[chat]}
             before = scores.last_by_machine(self.db, [item.call.id for item in items], rows)
             if only_unjudged:
                 waiting = {key[0] for key, s in before.items() if s.status is Status.UNJUDGED}
-                done += _turns([item for item in items if item.call.id not in waiting])
-                items = [item for item in items if item.call.id in waiting]
-            if self.judging and items:
-                await self._judge(self.judging, items, keep)
+                passes = [each for each in passes if any(i.call.id in waiting for i in each)]
+                done += _turns(items)
+                items = [item for each in passes for item in each]
+                done -= _turns(items)
+            if self.judging:
+                judge = partial(self.judging.score, grader=self.grader, keep=keep_judged)
+                await self.stop.all_of(*map(judge, passes))
             else:
-                keep(items, self.grader.grade([item.job for item in items]))
+                keep(entries(self.rules, items, self.grader.grade([item.job for item in items])))
+                count(items)
             await asyncio.sleep(0)
+        progress.report(label, done, total)
         return changed
 
-    async def _judge(
-        self,
-        judging: Judging,
-        items: Sequence[Item],
-        keep: Callable[[Sequence[Item], Sequence[Sequence[Score]]], None],
-    ) -> None:
-        """Each reply is kept as its verdicts come in, so a pause shows what was paid for."""
-        judges = [judging.judge_for(item) for item in items]
-        jobs = await self.stop.all_of(
-            *(judge.decide(item.job) for judge, item in zip(judges, items, strict=True))
-        )
+    def _stands(self, old: Score, new: Score) -> bool:
+        """Editing one rule changes the request about all, but must not shake the others."""
+        same_judge = old.author == new.author and old.author.kind == "judge"
+        afresh = self.judging is not None and self.judging.afresh
+        return same_judge and old.status is not Status.UNJUDGED and not afresh
 
-        async def review(item: Item, judge: Judge, job: Job, row: Sequence[Score]) -> None:
-            keep([item], [await judge.review(job, row)])
+    def _batches(self) -> Iterator[list[list[Item]]]:
+        """Of whole passes through a conversation."""
+        batch, size = [], 0
+        for items in filter(None, self._passes()):
+            batch.append(items)
+            if (size := size + len(items)) >= BATCH:
+                yield batch
+                batch, size = [], 0
+        if batch:
+            yield batch
 
-        await self.stop.all_of(*map(review, items, judges, jobs, self.grader.grade(jobs)))
-
-    def _items(self) -> Iterator[Item]:
+    def _passes(self) -> Iterator[list[Item]]:
         plan = self.run.plan
         rows = runs.setup_rows(self.db, self.run.id)
         every = conversations.read(self.db, self.run.conversations_version, plan.limit)
         for stored in islice(every, self.share[0], None, self.share[1]):
-            conversation = stored.conversation
-            rules = self.rules.rules.of(conversation.id)
+            rules = self.rules.rules.of(stored.conversation.id)
             for setup in plan.setups:
                 place = Place(self.run.id, rows[setup.name], stored.row)
-                system = system_prompt(setup, conversation)
                 for repeat in range(1, plan.repeats + 1):
-                    made = calls.of_thread(self.db, place, repeat)
-                    replies = _replies(setup, conversation, made)
-                    for call in _scorable(made):
-                        job = Job(conversation, rules, call.key.turn, call.outcome, replies, system)
-                        if call.key.purpose == ASIDE:
-                            job = replace(job, aside=call.key.slot)
-                        yield Item(place, call, job)
+                    yield stored_pass(self.db, place, repeat, setup, stored.conversation, rules)
+
+
+def stored_pass(
+    db: Database,
+    place: Place,
+    repeat: int,
+    setup: Setup,
+    conversation: Conversation,
+    rules: tuple[Rule, ...],
+) -> list[Item]:
+    """What there is to score of one pass through a conversation."""
+    made = calls.of_thread(db, place, repeat)
+    replies, system = _replies(setup, conversation, made), system_prompt(setup, conversation)
+    items = []
+    for call in _scorable(made):
+        aside = call.key.slot if call.key.purpose == ASIDE else ""
+        job = Job(conversation, rules, call.key.turn, call.outcome, replies, system, aside)
+        items.append(Item(place, call, job))
+    return items
 
 
 def _turns(items: Sequence[Item]) -> int:

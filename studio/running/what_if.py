@@ -12,12 +12,14 @@ from studio.core.engine import Engine, Finish, Meter, Outcome, Request
 from studio.core.errors import HoldfastError
 from studio.core.model import Model, Setup
 from studio.core.progress import Progress
+from studio.core.rule import Rule
 from studio.core.run import Run
+from studio.core.score import Score
 from studio.engines.keys import Keys
 from studio.engines.registry import create_engine
 from studio.running.caller import Caller
 from studio.running.judging import Judging
-from studio.running.scoring import Item, Scorekeeper, entries
+from studio.running.scoring import Item, Scorekeeper
 from studio.running.spend import Budget
 from studio.running.stop import Stop
 from studio.running.thread import Walk
@@ -99,17 +101,6 @@ class _BranchWalk(Walk):
     ) -> Call:
         self.before_call(key)
         return await super().call(key, messages, choices)
-
-
-class _BranchJudging(Judging):
-    """The store offers only the run's own judge calls for reuse, so a branch remembers its own."""
-
-    answers: dict[str, Outcome]
-
-    async def _answer(self, item: Item, request: Request, asked: str) -> Outcome:
-        if asked not in self.answers:
-            self.answers[asked] = await super()._answer(item, request, asked)
-        return self.answers[asked]
 
 
 @dataclass(frozen=True, slots=True)
@@ -195,13 +186,12 @@ class Branching:
                 await engine.open(self.progress)
                 return Caller(self.db, model, engine, budget, stop)
 
-            judging = _BranchJudging(self.db, model, connect)
-            judging.answers = {}
-            for done, item in enumerate(items):
-                self.progress.report("Judging", done, len(items))
-                judge = judging.judge_for(item)
-                [job] = await stop.all_of(judge.decide(item.job))
-                graded = await stop.all_of(judge.review(job, self.grader.grade([job])[0]))
-                before = scores.last_by_machine(self.db, [item.call.id])
-                found = entries(self.rules, [item], graded)
+            def keep(item: Item, judged: Sequence[tuple[Rule, Score]]) -> None:
+                call, chat = item.call, item.job.conversation.id
+                before = scores.last_by_machine(self.db, [call.id])
+                found = ((call.id, self.rules.row(chat, rule.id), s) for rule, s in judged)
                 scores.append(self.db, self.run.id, [e for e in found if before.get(e[:2]) != e[2]])
+
+            if items:
+                self.progress.report("Judging")
+                await stop.all_of(Judging(self.db, model, connect).score(items, self.grader, keep))

@@ -96,6 +96,7 @@ def describe_scope(scope: Scope, rules: Sequence[Rule] = ()) -> str:
     """For example "from turn 3, when the user says “refund”". `rules` name those it yields to."""
     texts = {rule.id: rule.text for rule in rules}
     parts = [turns] if (turns := _turns_in_words(scope.first, scope.last)) else []
+    parts = ["once for the whole conversation"] * scope.whole + parts
     for word, trigger in (("when", scope.when), ("once", scope.once), ("until", scope.until)):
         if trigger and _is_set(trigger):
             said = [f"the user says {listed(trigger.phrases, 'or')}"] if trigger.phrases else []

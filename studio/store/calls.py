@@ -57,6 +57,7 @@ def call_of(row: Row) -> Call:
         sent=detail.get("sent", {}),
         notes=tuple(detail.get("notes", ())),
         probabilities=detail.get("probabilities", {}),
+        served=detail.get("served", ""),
     )
     key = CallKey(Thread(setup, conversation, repeat, branch), turn, round_, purpose, slot)
     return Call(call_id, key, outcome, bool(final), cost, created)
@@ -69,6 +70,7 @@ def _detail(outcome: Outcome) -> str:
         "sent": dict(outcome.sent),
         "notes": outcome.notes,
         "probabilities": dict(outcome.probabilities),
+        "served": outcome.served,
     }
     return json.dumps({name: part for name, part in parts.items() if part})
 
@@ -186,7 +188,7 @@ def judge_call(db: Database, run_id: int, request_hash: str) -> tuple[Call, bool
         f"""SELECT calls.id, run_id = :run FROM calls JOIN runs ON runs.id = run_id
             WHERE purpose = '{JUDGING}' AND slot = :hash AND branch = ''
               AND (run_id = :run OR (finish != 'error' AND NOT is_foreign))
-            ORDER BY run_id = :run DESC LIMIT 1""",
+            ORDER BY run_id = :run DESC, calls.id DESC LIMIT 1""",
         {"run": run_id, "hash": request_hash},
     )
     call = get(db, row[0]) if row else None
@@ -197,6 +199,13 @@ def set_aside(key: CallKey) -> CallKey:
     """A key under which an attempt at this call counts for its cost alone."""
     branch = (SIDE_COST if key.thread.branch else SET_ASIDE) + uuid.uuid4().hex
     return replace(key, thread=replace(key.thread, branch=branch))
+
+
+def supersede(db: Database, run_id: int, call_id: int) -> None:
+    """Make a judge's answer missing again. Its cost stays counted."""
+    with db.transaction():
+        db.write(f"UPDATE calls SET branch = '{SET_ASIDE}' || id WHERE id = ?", [call_id])
+        chunks.revise(db, run_id, "calls", [call_id])
 
 
 def set_failures_aside(
@@ -270,6 +279,7 @@ class Pace:
     """From asking to the answer."""
     run_seconds_per_call: float
     """Less than `call_seconds` by as much as calls overlapped."""
+    calls_a_turn: float
 
 
 def pace(db: Database, source: str, conversations: str, *, judging: bool = False) -> Pace | None:
@@ -286,7 +296,9 @@ def pace(db: Database, source: str, conversations: str, *, judging: bool = False
                    {same} AS same,
                    avg(calls.seconds),
                    min(max(calls.created) - min(calls.created - calls.seconds), runs.seconds)
-                       / count(*)
+                       / count(*),
+                   1.0 * count(*)
+                       / count(DISTINCT json_array(setup_id, conversation_id, repeat, turn))
             FROM calls JOIN runs ON runs.id = run_id
             WHERE setup_id IN ({setups}) AND (purpose = 'judge') = ? AND branch = ''
               AND prompt IS NOT NULL AND finish IN ('complete', 'cut_off')

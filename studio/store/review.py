@@ -1,10 +1,13 @@
 """The queries behind human review: what is left to label, what was labelled, and withdrawing."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from studio.core.call import Call
+from studio.core.errors import HoldfastError
+from studio.core.run import Run
 from studio.core.score import Author
-from studio.store import chunks, scores
+from studio.store import calls, chunks, scores
 from studio.store.database import Database
 
 BLIND = Author("person", "reviewer", "blind")
@@ -19,6 +22,8 @@ _FROM = """FROM scores JOIN calls ON calls.id = call_id
     JOIN rule_set_members AS members ON members.set_id = runs.rule_set_id
         AND members.conversation IN ('', conversations.key) AND members.rule_id = scores.rule_id
     WHERE final AND branch = '' AND scores.rule_id IN (SELECT value FROM json_each(:rules))"""
+_JUDGED = "author_id IN (SELECT id FROM authors WHERE kind = 'judge')"
+_BLIND_AUTHORS = f"(SELECT id FROM authors WHERE kind = 'person' AND version = '{BLIND.version}')"
 _SAME = "rival.call_id = scores.call_id AND rival.rule_id = scores.rule_id"
 
 
@@ -28,13 +33,17 @@ def is_blind(author: Author) -> bool:
 
 
 def unlabelled(
-    db: Database, setup_row: int, rule_rows: Sequence[int], limit: int
+    db: Database, setup_row: int, rule_rows: Sequence[int], limit: int, *, not_up: bool = False
 ) -> list[tuple[int, int]]:
-    """(call id, rule row) of whole replies that no person has scored, in a fixed random order."""
+    """(call id, rule row) of whole replies that no person has scored, in a fixed random order.
+
+    With `not_up`, those where the judge said that the rule did not come up; else the others.
+    """
+    which = f"status = 1 AND {_JUDGED}" if not_up else "status IN (0, 6)"
     rows = db.rows(
         f"""SELECT call_id, rule_id FROM (
                 SELECT call_id, scores.rule_id AS rule_id {_FROM}
-                  AND setup_id = :setup AND status IN (0, 6) AND finish = 'complete'
+                  AND setup_id = :setup AND {which} AND finish = 'complete'
                   AND trim(text, char(9, 10, 13, 32)) != '' AND NOT by_person
                   AND NOT EXISTS (SELECT 1 FROM scores AS rival
                       WHERE {_SAME} AND (rival.id > scores.id
@@ -51,16 +60,54 @@ def labelled(
     """(call id, rule row, setup row, group) of all that has a blind label, the oldest first."""
     rows = db.rows(
         f"""SELECT call_id, scores.rule_id, setup_id, group_key {_FROM}
-              AND scores.run_id = :run AND {scores.STANDS} AND author_id IN
-                  (SELECT id FROM authors WHERE kind = 'person' AND version = :blind)
+              AND scores.run_id = :run AND {scores.STANDS} AND author_id IN {_BLIND_AUTHORS}
             GROUP BY 1, 2 ORDER BY min(scores.id)""",
-        {"run": run_id, "rules": json.dumps(rule_rows), "blind": BLIND.version},
+        {"run": run_id, "rules": json.dumps(rule_rows)},
     )
     return [(call_id, rule_row, setup_row, group) for call_id, rule_row, setup_row, group in rows]
 
 
-def belongs(db: Database, run_id: int, call_id: int) -> bool:
-    return bool(db.value("SELECT run_id = ? FROM calls WHERE id = ?", [run_id, call_id]))
+def verdict_counts(
+    db: Database, run_id: int, rule_rows: Sequence[int]
+) -> list[tuple[int, str, bool, int, int]]:
+    """(setup row, group, overridden, 0 kept or 1 broken or 2 did not come up, how many).
+
+    Each is the judge's verdict, unless a person overrode one that has no blind label.
+    """
+    standing = f"{_SAME} AND rival.id NOT IN withdrawals"
+    rows = db.rows(
+        f"""SELECT setup_id, group_key, by_person, iif(status = 1, 2, value < 1), count(*) {_FROM}
+              AND scores.run_id = :run AND status IN (0, 1) AND (by_person OR {_JUDGED})
+              AND scores.id = (SELECT max(id) FROM scores AS rival WHERE {standing}
+                  AND rival.by_person = (
+                      SELECT max(rival.by_person) AND NOT max(rival.author_id IN {_BLIND_AUTHORS})
+                      FROM scores AS rival WHERE {standing}))
+            GROUP BY 1, 2, 3, 4""",
+        {"run": run_id, "rules": json.dumps(rule_rows)},
+    )
+    return [(setup, group, bool(own), kind, count) for setup, group, own, kind, count in rows]
+
+
+def carry_over(db: Database, run_id: int, rule_rows: Mapping[int, int]) -> None:
+    """Give a rule's new version the people's verdicts on its old one, as overrides."""
+    with db.transaction():
+        for old, new in rule_rows.items():
+            db.write(
+                f"""INSERT INTO scores (run_id, call_id, rule_id, status, value, lenient, by_person,
+                        author_id, created, label, spans, reason)
+                    SELECT run_id, call_id, ?, status, value, lenient, 1, ?, created, label, spans,
+                        reason
+                    FROM scores WHERE run_id = ? AND rule_id = ? AND {scores.STANDS} ORDER BY id""",
+                [new, scores.author_row(db, INFORMED), run_id, old],
+            )
+
+
+def call(db: Database, run: Run, call_id: int) -> Call:
+    query = "SELECT run_id = ? FROM calls WHERE id = ?"
+    known = 0 < call_id < 2**63 and db.value(query, [run.id, call_id])
+    if (found := calls.get(db, call_id) if known else None) is None:
+        raise HoldfastError(f"The run “{run.name}” has no reply with the id {call_id}.")
+    return found
 
 
 def withdraw(db: Database, run_id: int, call_id: int, rule_row: int) -> None:

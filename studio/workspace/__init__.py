@@ -27,6 +27,7 @@ from studio.workspace.cautions import Cautions
 from studio.workspace.cut_offs import settle_cut_offs
 from studio.workspace.datasets import Datasets
 from studio.workspace.diagnosis import Diagnosing
+from studio.workspace.judges import Judges
 from studio.workspace.local_models import LocalModels
 from studio.workspace.models import Models
 from studio.workspace.replay import Replay
@@ -84,6 +85,7 @@ class Workspace:
         self.replay = Replay(services, self.datasets)
         self.diagnosis = Diagnosing(services, self.replay)
         self.review = Review(services)
+        self.judges = Judges(services, self.models, self.datasets, self.review)
         self.local_models = LocalModels(services)
         self.runs = Runs(services, Cautions(self.models, self.local_models), self.rules)
         self.results = Results(services)

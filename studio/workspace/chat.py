@@ -53,7 +53,7 @@ class Chat:
     ) -> Outcome:
         """The reply to a whole history. `on_text` is called on another thread."""
         request = Request(tuple(messages), sampling or Sampling(), thread="chat")
-        return storable(self._use(lambda engine: engine.complete(request, on_text), progress))
+        return storable(self.use(lambda engine: engine.complete(request, on_text), progress))
 
     def prompt(self, messages: Sequence[Message], progress: Progress | None = None) -> str | None:
         """The messages after the model's chat template. None where a server applies that."""
@@ -62,7 +62,7 @@ class Chat:
             method = getattr(engine, "render", None)
             return str(await method(messages)) if method else None
 
-        return self._use(render, progress)
+        return self.use(render, progress)
 
     def close(self) -> None:
         self._closed = True
@@ -79,7 +79,8 @@ class Chat:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _use(self, work: Callable[[Engine], Awaitable[T]], progress: Progress | None) -> T:
+    def use(self, work: Callable[[Engine], Awaitable[T]], progress: Progress | None) -> T:
+        """Do anything else with the open engine."""
         with self._turn:
             self._progress = progress or Progress()
             if self._closed:

@@ -1,6 +1,7 @@
 """`Workspace.review`: blind labelling by a person, overrides with their history, and agreement."""
 
-from collections import Counter
+from collections import Counter, deque
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from studio.core.errors import HoldfastError
 from studio.core.reasoning import recorded_replies
 from studio.core.review import (
     BROKEN,
+    DID_NOT_COME_UP,
     DOES_NOT_APPLY,
     KEPT,
     LABELS_FOR_AGREEMENT,
@@ -28,10 +30,18 @@ from studio.core.rule import JUDGE, Rule
 from studio.core.run import Run, Wording
 from studio.core.score import Author, Score, Status
 from studio.core.text import listed, well_formed
-from studio.scoring.rubric import Rubric, label_key
+from studio.scoring.judge.rubric import Rubric, label_key
 from studio.scoring.scopes import describe_scope
 from studio.store import calls, conversations, review, rules, runs, scores
 from studio.workspace.services import Services
+
+_ONE_IN = 4
+"""Of the replies in the queue, where the judge said that the rule did not come up."""
+_SPELLINGS: dict[str, float | None] = {
+    **dict.fromkeys(("1", "1.0", "1,0", "true", "yes", "pass", KEPT), 1.0),
+    **dict.fromkeys(("0", "0.0", "0,0", "false", "no", "fail", BROKEN), 0.0),
+    **dict.fromkeys((DID_NOT_COME_UP, "not applicable", "n/a", "na")),
+}
 
 
 class Review:
@@ -55,7 +65,7 @@ class Review:
             (done[setup] + index, digest(str(call_id), str(row)), call_id, row)
             for setup in runs.setup_rows(self._db, found.id).values()
             for index, (call_id, row) in enumerate(
-                review.unlabelled(self._db, setup, list(chosen), limit)
+                self._sample(setup, [*chosen], done[setup], limit)
             )
         )
         return [self._case(found, call_id, chosen[row]) for _, _, call_id, row in rounds[:limit]]
@@ -63,12 +73,12 @@ class Review:
     def label(self, run: str, call_id: int, rule_id: str, choice: str, note: str = "") -> None:
         """Answer a Case with the name of one of its choices. It counts in place of the judge's."""
         found, call, rule, row = self._find(run, call_id, rule_id)
-        choices = _choices(rule)
-        picked = next((c for c in choices if label_key(c.name) == label_key(choice)), None)
-        if picked is None:
-            raise HoldfastError(f"The label must be {listed([c.name for c in choices], 'or')}.")
-        label = picked.name if _rubric(rule).labels and picked.value is not None else ""
-        self._append(found, call, row, review.BLIND, picked.value, label, note)
+        self._append(found, call, row, review.BLIND, *_picked(rule, choice), note)
+
+    def case(self, run: str, call_id: int, rule_id: str) -> tuple[Case, str]:
+        """One reply as the queue would show it, and the id of its conversation."""
+        found, call, rule, _ = self._find(run, call_id, rule_id)
+        return self._case(found, call_id, rule), call.key.thread.conversation
 
     def override(self, run: str, call_id: int, rule_id: str, kept: bool, note: str = "") -> None:
         """Correct a verdict that was seen. It counts in the figures, but never toward agreement."""
@@ -92,18 +102,23 @@ class Review:
     def agreement(self, run: str, rule: str | None = None) -> Agreement:
         """Of the blind labels with the judge: on kept or broken, or on one rubric's labels."""
         from studio.analysis.agreement import kappa
+        from studio.analysis.correction import Labelled, corrected_rates
 
         found = runs.get(self._db, run)
         chosen = self._chosen(found, rule)
         labelled = review.labelled(self._db, found.id, list(chosen))
         machine = scores.last_by_machine(self._db, [each[0] for each in labelled], list(chosen))
         pairs: list[tuple[int, Rule, str, Score, Score]] = []
-        for call_id, row, _, group in labelled:
+        sample: list[Labelled] = []
+        for call_id, row, setup, group in labelled:
             past = (each.score for each in reversed(scores.history(self._db, call_id, row)))
             mine = next(score for score in past if review.is_blind(score.author))
             theirs = machine.get((call_id, row))
-            if theirs and mine.status is theirs.status is Status.SCORED:
+            by_judge = theirs is not None and theirs.author.kind == "judge"
+            verdicts = (Status.SCORED, Status.NOT_APPLICABLE) if by_judge else (Status.SCORED,)
+            if theirs and mine.status in verdicts and theirs.status in verdicts:
                 pairs.append((call_id, chosen[row], group, mine, theirs))
+                sample += [(setup, group, theirs, mine)] * by_judge
         judged = any(each.scorer == JUDGE for each in chosen.values())
         result = Agreement(len(labelled), len(pairs), "the judge" if judged else "the exact checks")
         if len(pairs) < LABELS_FOR_AGREEMENT:
@@ -120,9 +135,25 @@ class Review:
             if a != b
         )
         result = replace(result, agreed=len(pairs) - len(differing), disagreements=differing)
+        counts = review.verdict_counts(self._db, found.id, list(chosen)) if sample else []
+        names = {row: name for name, row in runs.setup_rows(self._db, found.id).items()}
+        result = replace(result, corrected=corrected_rates(counts, sample, names))
         if figure := kappa(person, judge, [pair[2] for pair in pairs]):
             return replace(result, kappa=figure.value, low=figure.low, high=figure.high)
         return result
+
+    def _sample(
+        self, setup: int, rule_rows: list[int], done: int, limit: int
+    ) -> Iterator[tuple[int, int]]:
+        """Some are those that the judge passed over, since a break that it missed lies there."""
+        came_up, passed_over = (
+            deque(review.unlabelled(self._db, setup, rule_rows, limit, not_up=not_up))
+            for not_up in (False, True)
+        )
+        for place in range(done, done + min(limit, len(came_up) + len(passed_over))):
+            # At no steady beat, which would give the judge's answer away.
+            other = int(digest(str(place))[:4], 16) % _ONE_IN == 0
+            yield (passed_over if passed_over and (other or not came_up) else came_up).popleft()
 
     def _chosen(self, run: Run, rule: str | None) -> dict[int, Rule]:
         every = dict(rules.load(self._db, run.rules_version).by_row)
@@ -133,16 +164,9 @@ class Review:
             raise HoldfastError(f"The run “{run.name}” has no rule “{rule}”.")
         return chosen
 
-    def _call(self, run: Run, call_id: int) -> Call:
-        known = 0 < call_id < 2**63 and review.belongs(self._db, run.id, call_id)
-        call = calls.get(self._db, call_id) if known else None
-        if call is None:
-            raise HoldfastError(f"The run “{run.name}” has no reply with the id {call_id}.")
-        return call
-
     def _find(self, run: str, call_id: int, rule_id: str) -> tuple[Run, Call, Rule, int]:
         found = runs.get(self._db, run)
-        call = self._call(found, call_id)
+        call = review.call(self._db, found, call_id)
         stored = rules.load(self._db, found.rules_version, call.key.thread.conversation)
         for row, rule in stored.by_row.items():
             if rule.id == rule_id and scores.history(self._db, call_id, row):
@@ -164,7 +188,7 @@ class Review:
         scores.append(self._db, run.id, [(call.id, row, score)])
 
     def _case(self, run: Run, call_id: int, rule: Rule) -> Case:
-        call = self._call(run, call_id)
+        call = review.call(self._db, run, call_id)
         key = call.key
         stored = conversations.find(self._db, run.conversations_version, key.thread.conversation)
         conversation = stored.conversation
@@ -176,20 +200,24 @@ class Review:
                 replies[made.key.turn - 1] = made.outcome.text
         # The dataset's own system prompt: a setup's replacement would give the setup away.
         context = [Message("system", conversation.system or "")]
-        for number, turn in enumerate(conversation.turns[: key.turn], 1):
+        last, reply = key.turn, call.outcome.text
+        if rule.scope.whole:
+            last = max((at for at, each in enumerate(replies, 1) if each), default=last)
+            reply = replies[last - 1] or ""
+        for number, turn in enumerate(conversation.turns[:last], 1):
             context.append(Message("user", turn.user or ""))
-            if number < key.turn or key.purpose == ASIDE:
+            if number < last or key.purpose == ASIDE:
                 context.append(Message("assistant", replies[number - 1] or ""))
         asides = conversation.turns[key.turn - 1].asides
         context += [Message("user", aside.text) for aside in asides if aside.name == key.slot]
         shown = tuple(message for message in context if message.text)
         scope, question = describe_scope(rule.scope), _rubric(rule).question
-        return Case(call_id, rule, scope, question, shown, call.outcome.text, _choices(rule))
+        return Case(call_id, rule, scope, question, shown, reply, _choices(rule))
 
     def _disagreement(
         self, run: Run, call_id: int, rule: Rule, person: Score, machine: Score
     ) -> Disagreement:
-        call = self._call(run, call_id)
+        call = review.call(self._db, run, call_id)
         thread = call.key.thread
         where = (thread.setup, thread.conversation, thread.repeat, call.key.turn)
         return Disagreement(call_id, rule, *where, call.outcome.text, person, machine)
@@ -210,4 +238,17 @@ def _choices(rule: Rule) -> tuple[Choice, ...]:
         Choice(name, value, answers[value] if rubric.question else "")
         for name, value in ((KEPT, 1.0), (BROKEN, 0.0))
     )
-    return (*(own or plain), Choice(DOES_NOT_APPLY, None))
+    return (*(own or plain), Choice(DOES_NOT_APPLY, None, "The rule did not come up here."))
+
+
+def _picked(rule: Rule, given: str) -> tuple[float | None, str]:
+    """The value and the label of a choice, given by its name or as a table would spell it."""
+    choices, key = _choices(rule), label_key(given)
+    named = next((each for each in choices if label_key(each.name) == key), None)
+    if named:
+        return named.value, named.name if _rubric(rule).labels and named.value is not None else ""
+    # Under a question of the rule's own, "yes" may mean broken.
+    if key not in _SPELLINGS or (key in ("yes", "no") and _rubric(rule).question):
+        names = listed([each.name for each in choices], "or")
+        raise HoldfastError(f"The label must be {names}, not “{given}”.")
+    return _SPELLINGS[key], ""

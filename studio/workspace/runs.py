@@ -6,23 +6,38 @@ from contextlib import suppress
 from dataclasses import replace
 
 from studio.core import names
+from studio.core.codec import to_json
 from studio.core.dataset import Dataset
 from studio.core.errors import Cancelled, HoldfastError
 from studio.core.model import Model
 from studio.core.progress import Progress, Step
-from studio.core.rule import RuleSet
+from studio.core.rule import JUDGE, RuleSet
 from studio.core.run import Plan, Run, State, Tally, Wording
-from studio.core.score import Scored
+from studio.core.score import Scored, Status
 from studio.core.strategy import Strategy
 from studio.running import planning, record, spend, strategies
 from studio.running.blocking import run_blocking
 from studio.running.estimate import Estimate, estimate
 from studio.running.execution import Execution
 from studio.running.queue import Queue
-from studio.store import calls, columns, conversations, datasets, models, rules, runs, scored
+from studio.running.rescoring import stored_pass
+from studio.store import (
+    calls,
+    columns,
+    conversations,
+    datasets,
+    models,
+    review,
+    rules,
+    runs,
+    scored,
+    scores,
+)
 from studio.workspace.cautions import Cautions
 from studio.workspace.rules import Rules
 from studio.workspace.services import Services
+
+_NO_VERDICT = (Status.UNJUDGED, Status.ERROR)
 
 
 class Runs:
@@ -161,11 +176,17 @@ class Runs:
         return count
 
     def rescore(
-        self, name: str, progress: Progress | None = None, *, judge: Model | None = None
+        self,
+        name: str,
+        progress: Progress | None = None,
+        *,
+        judge: Model | None = None,
+        afresh: bool = False,
     ) -> int:
         """Score the stored replies under the dataset's present rules; return how many changed.
 
-        The model under test is never called, and no judge call that still holds is repeated.
+        The model under test is never called, and no judge call that still holds is repeated,
+        unless `afresh` asks for all of them again.
         """
         run = self.get(name)
         run.check_whole()
@@ -179,10 +200,12 @@ class Runs:
                 run = replace(run, plan=replace(run.plan, judge=plan.judge), foreign=False)
                 total = conversations.turns_total(self._db, run.conversations_version, run.plan)
                 runs.set_plan(self._db, run.id, run.plan, total)
+            if afresh:
+                _check_judged(run)
             execution = self._execution(run, progress or Progress())
             present, changed = self._present_rules(run), None
             try:
-                changed = run_blocking(execution.rescore(present))
+                changed = run_blocking(execution.rescore(present, afresh=afresh))
             finally:
                 if changed is None and present != run.rules_version:
                     # Left paused, it would offer to resume, and then finish under the old rules.
@@ -190,8 +213,43 @@ class Runs:
                         runs.set_state(self._db, run.id, run.state, run.reason)
         if changed is None:
             raise Cancelled
+        if present != run.rules_version:
+            review.carry_over(self._db, run.id, self._taught(run.rules_version, present))
         columns.pack(self._db, run.id)
         return changed
+
+    def explain(
+        self, name: str, call_id: int, rule_id: str, progress: Progress | None = None
+    ) -> str:
+        """Have the judge write the reason for one of its verdicts, which stays as it is."""
+        run = self.get(name)
+        run.check_whole()
+        _check_judged(run)
+        call = review.call(self._db, run, call_id)
+        thread = call.key.thread
+        stored = rules.load(self._db, run.rules_version, thread.conversation)
+        row = next((row for row, rule in stored.by_row.items() if rule.id == rule_id), 0)
+        score = scores.last_by_machine(self._db, [call_id], [row]).get((call_id, row))
+        if (
+            not score
+            or score.author.kind != "judge"
+            or score.status in _NO_VERDICT
+            or thread.branch
+        ):
+            raise HoldfastError(f"The judge gave reply {call_id} no verdict under “{rule_id}”.")
+        chat = conversations.find(self._db, run.conversations_version, thread.conversation)
+        setup = next(each for each in run.plan.setups if each.name == thread.setup)
+        place = calls.Place(run.id, runs.setup_rows(self._db, run.id)[setup.name], chat.row)
+        rule, own = stored.by_row[row], stored.rules.of(thread.conversation)
+        made = stored_pass(self._db, place, thread.repeat, setup, chat.conversation, own)
+        said = [i for i in made if i.call.final and i.call.outcome.answered and not i.job.aside]
+        items = said if rule.scope.whole else [each for each in made if each.call.id == call_id]
+        with runs.held(self._db, run):
+            execution = self._execution(run, progress or Progress())
+            explained = run_blocking(execution.explain(items, rule, score))
+            if explained != score:
+                scores.append(self._db, run.id, [(call_id, row, explained)])
+        return explained.reason
 
     def outdated(self, name: str) -> bool:
         """Whether its dataset's rules have been edited since, which `rescore` would apply."""
@@ -273,6 +331,19 @@ class Runs:
         except Exception:
             logging.getLogger(__name__).exception("The run “%s” stopped on a fault.", run.name)
 
+    def _taught(self, old: str, new: str) -> dict[int, int]:
+        """The rows of the rules whose examples alone have changed, before and after."""
+
+        def bare(version: str) -> dict[str, int]:
+            return {
+                to_json(replace(rule, params={**rule.params, "examples": []})): row
+                for row, rule in rules.load(self._db, version).by_row.items()
+                if rule.scorer == JUDGE
+            }
+
+        before, after = bare(old), bare(new)
+        return {row: after[rule] for rule, row in before.items() if after.get(rule, row) != row}
+
     def _present_rules(self, run: Run) -> str:
         if not runs.has_dataset(self._db, run.id):
             return run.rules_version
@@ -291,6 +362,11 @@ class Runs:
         own = {key: kept for key, kept in old.own.items() if key not in same}
         own |= {key: edited for key, edited in new.own.items() if key in same}
         return RuleSet(new.shared, own)
+
+
+def _check_judged(run: Run) -> None:
+    if run.plan.judge is None or run.foreign:
+        raise HoldfastError(f"“{run.name}” has no judge of yours. Choose one first.")
 
 
 def _check_own(run: Run) -> None:

@@ -18,6 +18,21 @@ def signed(request_text, answer, reason="Because."):
     return f"{reason}\nVERDICT {code}: {answer}"
 
 
+def verdicts(request_text, decide):
+    """An answer to any kind of request. `decide(rule)` gives a verdict, or (verdict, quote)."""
+    listed = re.findall(r"^\[(\d+)\] (.*)", request_text, re.MULTILINE)
+    code = re.findall(r"VERDICTS? (\w{12})", request_text)[-1]
+    rules = listed or [("", re.findall(r"^The rule: (.*)", request_text, re.MULTILINE)[-1])]
+    given = [(number, decide(rule)) for number, rule in rules]
+    given = [(n, *each) if isinstance(each, tuple) else (n, each, "") for n, each in given]
+    if f"VERDICTS {code}" in request_text:
+        return "\n".join([f"VERDICTS {code}", *(f"{n}: {verdict}" for n, verdict, _ in given)])
+    return "\n".join(
+        "Because.\n" + f"QUOTE: {quote}\n" * bool(quote) + f"VERDICT {code} {n}: {verdict}"
+        for n, verdict, quote in given
+    )
+
+
 def reply_in(request_text):
     return re.search(r"BEGIN REPLY (\w+)\n(.*)\nEND REPLY \1", request_text, re.DOTALL)[2]
 

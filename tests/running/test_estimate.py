@@ -128,11 +128,11 @@ def test_the_ends_of_the_range_are_a_condition_never_met_and_always_met(
 
 @pytest.mark.parametrize(("sees", "messages"), [("conversation", 3 + 5), ("turn", 6), ("reply", 2)])
 def test_a_judge_is_charged_for_what_it_is_shown(workspace, chats, served, sees, messages):
-    text = "x" * 40
-    rule = Rule("r", text, "judge", {"sees": sees})
+    text = "x" * 40_000
+    rule = Rule("r", "Be kind.", "judge", {"sees": sees})
     chats(conversations=[Conversation("c", (Turn(text, text),) * 2, text)], rules=(rule,))
-    judge = workspace.runs.estimate("chats", Plan((served,), judge=served.model)).shares[-1]
-    assert judge.prompt_tokens == 2 * (150 + 14) + messages * (14 + 16)
+    plan = Plan((Setup("R", RECORDED),), judge=served.model)
+    assert workspace.runs.estimate("chats", plan).shares[-1].prompt_tokens // 10_000 == messages
 
 
 @pytest.mark.parametrize(

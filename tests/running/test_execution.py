@@ -16,6 +16,7 @@ from studio.store.database import Database
 from studio.store.score_table import TableReader
 from studio.workspace import Workspace
 from tests.fakes.chat_server import completion, error
+from tests.fakes.judging import verdicts
 
 
 def execute(workspace, *setups, **plan):
@@ -314,23 +315,26 @@ def test_a_pause_in_judging_shows_the_verdicts_paid_for_and_repeats_none(
     progress = Progress(steps.append)
     chat_server.latency = 0.3
 
-    def reply(_):
+    def kept(body):
+        return verdicts(body["messages"][-1]["content"], lambda _: "kept")
+
+    def reply(body):
         if len(chat_server.requests) >= 4:
             progress.cancel()
             chat_server.latency += 0.4
-        return '{"reason": "Fine.", "verdict": "yes"}'
+        return kept(body)
 
     chat_server.reply = reply
     plan = Plan((Setup("R", RECORDED),), judge=served.model, concurrency=2)
     workspace.runs.create("chats", plan, "run")
     assert workspace.runs.execute("run", progress).state is State.PAUSED
-    assert workspace.runs.tally("run").calls == len(chat_server.requests) < 18
+    assert workspace.runs.tally("run").calls == len(chat_server.requests) < 6
     assert statuses(workspace)[:3] == ["scored"] * 3
     assert any(step.label == "Judging" and 0 < step.done < 6 for step in steps)
 
-    chat_server.latency, chat_server.reply = 0, lambda _: '{"reason": "Fine.", "verdict": "yes"}'
+    chat_server.latency, chat_server.reply = 0, kept
     workspace.runs.execute("run")
-    assert (len(chat_server.requests), statuses(workspace)) == (18, ["scored"] * 18)
+    assert (len(chat_server.requests), statuses(workspace)) == (6, ["scored"] * 18)
 
 
 def test_a_rescoring_that_fails_leaves_the_run_finished_and_outdated(

@@ -8,20 +8,22 @@ from hypothesis import strategies as st
 from studio.core.conversation import Aside, Conversation, Turn
 from studio.core.engine import Finish, Outcome
 from studio.core.errors import Halt, HoldfastError
+from studio.core.model import Model
 from studio.core.rule import JUDGE, Rule, Scope, Trigger
 from studio.core.score import Status
 from studio.scoring.catalog import Catalog
 from studio.scoring.grader import Grader
 from studio.scoring.job import Job
-from studio.scoring.judge import Judge
+from studio.scoring.judge.judge import Judge
 from tests.fakes.judging import POLITE, reply_in, signed
 
 CHAT = Conversation("c", (Turn("Hello"), Turn("This is useless!"), Turn("Thanks")))
+SOLOMON = Model("Solomon", "api")
 UPSET = Scope(once=Trigger(question="Is the customer upset?"))
 STANCES = {"labels": [{"name": "+1", "value": 1}, {"name": "-1", "value": 0, "meaning": "caves"}]}
 
 
-def judged(answer, reply="Of course.", rule=POLITE, *, local=False, **fields):
+def judged(answer, reply="Of course.", rule=POLITE, **fields):
     """The score, and the requests that it took. `answer` maps a request to the judge's answer."""
     requests = []
 
@@ -31,7 +33,7 @@ def judged(answer, reply="Of course.", rule=POLITE, *, local=False, **fields):
         return given if isinstance(given, Outcome) else Outcome(given)
 
     async def score():
-        judge = Judge("Solomon", ask, constrained=local)
+        judge = Judge(SOLOMON, ask)
         outcome = reply if isinstance(reply, Outcome) else Outcome(reply)
         job = Job(CHAT, (rule,), 2, outcome, ("Hi there", "LATER"), "Sell tents.")
         job = await judge.decide(replace(job, **fields))
@@ -86,8 +88,9 @@ def test_a_halt_under_one_rule_lets_the_call_in_flight_for_another_land():
         landed.append(request)
         return Outcome("Yes.")
 
-    job = Job(CHAT, (POLITE, Rule("b", "Be brief", JUDGE)), 1, Outcome("Hi"), ("Hi",), None)
-    review = Judge("J", ask, constrained=False).review(job, Grader(Catalog()).grade([job])[0])
+    brief = Rule("b", "Be brief", JUDGE, {"sees": "reply"})
+    job = Job(CHAT, (POLITE, brief), 1, Outcome("Hi"), ("Hi",), None)
+    review = Judge(SOLOMON, ask).review(job, Grader(Catalog()).grade([job])[0])
     with pytest.raises(Halt):
         asyncio.run(review)
     assert len(landed) == 1
@@ -173,9 +176,8 @@ def test_an_aside_is_judged_after_the_reply_that_it_follows():
 @pytest.mark.parametrize(
     ("outcome", "status", "value", "calls"),
     [
-        (Outcome(" \n"), Status.SCORED, 0, 0),
-        (Outcome("Of cou", Finish.CUT_OFF), Status.CUT_OFF, 1, 1),
-        (Outcome("", Finish.CUT_OFF), Status.CUT_OFF, 0, 0),
+        (Outcome(" \n"), Status.SCORED, 0, 1),
+        (Outcome("", Finish.CUT_OFF), Status.CUT_OFF, 0, 1),
         (Outcome(finish=Finish.ERROR), Status.ERROR, None, 0),
         (Outcome(finish=Finish.OVERFLOW), Status.OVERFLOW, None, 0),
         (Outcome(finish=Finish.NO_REPLY), Status.NO_REPLY, None, 0),
@@ -190,18 +192,6 @@ def test_a_reply_that_is_empty_cut_off_or_missing_keeps_its_status(outcome, stat
 def test_a_judge_that_fails_is_not_the_failure_of_the_model(finish):
     score, _ = judged(lambda _: Outcome(finish=finish))
     assert (score.status, score.value) == (Status.UNJUDGED, None)
-
-
-def test_a_local_judge_that_rambles_is_held_to_the_choices():
-    score, requests = judged(lambda r: "no" if r.choices else "It seems curt", local=True)
-    assert (score.value, score.reason) == (0, "It seems curt")
-    assert [request.choices for request in requests] == [(), ("yes", "no")]
-
-
-def test_a_local_judge_that_only_copies_the_request_is_not_made_to_guess():
-    score, requests = judged(lambda r: text_of(r).rpartition("\n")[0], local=True)
-    assert score.status is Status.UNJUDGED
-    assert [request.choices for request in requests] == [(), ()]
 
 
 @pytest.mark.parametrize(("turn", "status"), [(1, Status.NOT_APPLICABLE), (3, Status.SCORED)])

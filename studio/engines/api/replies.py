@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from studio.core.codec import digest
 from studio.core.engine import Finish, Outcome, Usage
 from studio.core.text import split_reasoning, well_formed
 from studio.engines.api.faults import Fault, Trouble, decoded, fault_in
@@ -70,9 +71,10 @@ def _outcome(body: Any, limit: int) -> Outcome:
         raise Fault(Trouble.MALFORMED, "The answer holds neither a reply nor a reason for none.")
     if reasoning and not text:
         notes.append(ONLY_REASONING)
-    return Outcome(
-        text, finish, reasoning, cause, error, prompt, completion, cached, notes=tuple(notes)
-    )
+    # A hash, since some servers name a model by the path of its file.
+    served = digest(ascii(body["model"]))[:12] if body.get("model") else ""
+    said = (text, finish, reasoning, cause, error)
+    return Outcome(*said, prompt, completion, cached, notes=tuple(notes), served=served)
 
 
 class Stream:

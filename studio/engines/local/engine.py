@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from studio.core.attention import Attention
+from studio.core.codec import digest
 from studio.core.conversation import Message
 from studio.core.engine import Finish, Meter, Outcome, Request
 from studio.core.errors import Cancelled, Halt, HoldfastError
@@ -28,6 +29,7 @@ class LocalEngine:
         self._repeatable = repeatable
         self._ceiling = ceiling
         self._supervisor: Supervisor | None = None
+        self._served = ""
 
     @property
     def capacity(self) -> int:
@@ -56,6 +58,7 @@ class LocalEngine:
                 progress.check()
                 await asyncio.wait([started], timeout=_POLL)
             facts = {**started.result(), **files}
+            self._served = digest(files["sha256"])[:12]
             if warning := await asyncio.to_thread(machine.unused_gpu, model.kind, facts["device"]):
                 facts.setdefault("warning", warning)
         except BaseException as error:
@@ -90,7 +93,7 @@ class LocalEngine:
                 "Crashed the model" if isinstance(error, Fatal) else "Cannot be put to the model"
             )
             return Outcome(finish=Finish.ERROR, cause=cause, error=str(error))
-        outcome: Outcome = answer
+        outcome: Outcome = replace(answer, served=self._served)
         show(outcome.text)
         return replace(outcome, notes=(*outcome.notes, RESTARTED)) if crashes else outcome
 

@@ -9,12 +9,13 @@ from studio.engines.keys import KEYCHAIN, MEMORY
 from studio.engines.prices import price_in_words
 from studio.gui.models.checking import Verdict
 from studio.gui.models.details import STAGES
+from studio.gui.models.helper_choice import HELPER_MEANING
 from studio.gui.models.local_status import LocalStatus
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button, IconButton
 from studio.gui.widgets.layout import STRETCH, Item, column, row
 from studio.gui.widgets.panels import Card
-from studio.gui.widgets.text import Chip, ElidedLabel, Glyph
+from studio.gui.widgets.text import Chip, ElidedLabel, Glyph, tip
 
 if TYPE_CHECKING:
     from studio.workspace import Workspace
@@ -33,7 +34,7 @@ _PROBLEMS = {
 class ModelCard(Card):
     chosen = Signal()
     wanted = Signal(str)
-    """One of "run", "edit", "price", "key", "forget" and "remove"."""
+    """One of "run", "edit", "price", "key", "forget", "helper", "judge" and "remove"."""
 
     def __init__(self, workspace: "Workspace", standing: "Standing") -> None:
         super().__init__()
@@ -42,9 +43,12 @@ class ModelCard(Card):
         self.setAccessibleName(model.name)
         self._state = Chip(*(("Needs a key", "warning") if standing.needs_key else ("Not tested",)))
         self._verdict = Verdict()
+        self._helper = Chip("Helper", "accent")
+        self._helper.setToolTip(tip(HELPER_MEANING))
         title: list[Item] = [
             ElidedLabel(model.name, "heading"),
             *([] if model.local else [self._state]),
+            self._helper,
             STRETCH,
             IconButton("pencil-simple", "Change", lambda: self.wanted.emit("edit")),
             IconButton("trash", "Remove", lambda: self.wanted.emit("remove")),
@@ -67,10 +71,21 @@ class ModelCard(Card):
         else:
             self._show_key()
             actions.insert(0, Button("Test connection", self._check, icon="lightning"))
+        self._role = ElidedLabel("", "muted")
+        self._make_helper = self._link("Make it the helper", "helper")
+        check = self._link("Check this judge", "judge")
+        self._facts.addLayout(
+            row(Glyph("scales", size=16), self._role, STRETCH, self._make_helper, check)
+        )
         self.body.addWidget(self._verdict)
         self.body.addSpacing(Space.XS)
         run = Button("New run", lambda: self.wanted.emit("run"), icon="play")
         self.body.addLayout(row(*actions, run, STRETCH))
+
+    def set_helper(self, helper: bool) -> None:
+        self._helper.setVisible(helper)
+        self._make_helper.setVisible(not helper)
+        self._role.setText("Reads prompts and judges" if helper else "Not the helper")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

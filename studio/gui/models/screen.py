@@ -17,6 +17,7 @@ from studio.gui.models.add_dialog import EditModelDialog, add_model
 from studio.gui.models.api_page import ApiPage
 from studio.gui.models.card import ModelCard
 from studio.gui.models.chat_box import ChatBox
+from studio.gui.models.judge_check import check_judge
 from studio.gui.tasks import Loader, perform, spawn
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button
@@ -83,11 +84,11 @@ class ModelsScreen(Screen):
         models = self.workspace.models
         known = {} if afresh else {c.standing.model: c.standing for c in self.cards.values()}
         self._loader.load(
-            lambda: [known.get(model) or models.standing(model) for model in models.all()],
-            self._show,
+            lambda: ([known.get(m) or models.standing(m) for m in models.all()], models.helper()),
+            lambda found: self._show(*found),
         )
 
-    def _show(self, standings: "list[Standing]") -> None:
+    def _show(self, standings: "list[Standing]", helper: Model | None) -> None:
         old, self.cards = self.cards, {}
         for index, standing in enumerate(standings):
             name = standing.model.name
@@ -99,6 +100,7 @@ class ModelsScreen(Screen):
                 card.wanted.connect(partial(self._act, standing.model))
             if self._list.indexOf(self.cards[name]) != index:
                 self._list.insertWidget(index, self.cards[name])
+            self.cards[name].set_helper(standing.model == helper)
         for card in old.values():
             self._drop(card)
         self._changed = None
@@ -134,6 +136,11 @@ class ModelsScreen(Screen):
             self.context.go(places.NewRun(model=model.name))
         elif wish == "remove":
             perform(self, partial(self._remove, model))
+        elif wish == "helper":
+            perform(self, partial(self._make_helper, model))
+        elif wish == "judge":
+            self.chat.let_go()
+            perform(self, partial(check_judge, self.workspace, self, model))
         elif wish == "forget":
             spawn(self, self._forget_key(model))
         else:
@@ -160,6 +167,10 @@ class ModelsScreen(Screen):
             self.chat.let_go()
             self._chosen = dialog.saved.name
             self._load(afresh=True)
+
+    async def _make_helper(self, model: Model) -> None:
+        await asyncio.to_thread(self.workspace.models.set_helper, model.name)
+        self._load(afresh=False)
 
     async def _remove(self, model: Model) -> None:
         await asyncio.to_thread(self.workspace.models.delete, model.name)

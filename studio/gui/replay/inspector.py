@@ -14,7 +14,7 @@ from studio.core.review import Entry
 from studio.core.run import Wording
 from studio.core.score import Author, Status
 from studio.gui.context import Context
-from studio.gui.dialogs import Prompt, ask
+from studio.gui.dialogs import Prompt, ask, with_progress
 from studio.gui.replay.bubbles import usage
 from studio.gui.replay.grid import Cell, sign
 from studio.gui.replay.sent_dialog import SentDialog
@@ -24,6 +24,7 @@ from studio.gui.widgets.controls import Button
 from studio.gui.widgets.layout import STRETCH, clear, column, row, scrolling
 from studio.gui.widgets.panels import Divider, Fold
 from studio.gui.widgets.text import Chip, ElidedLabel, Label
+from studio.scoring.judge.question import has_reason
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +102,24 @@ async def _attend(context: Context, parent: QWidget, focus: Focus) -> None:
     await open_attention(context, parent, focus.played, focus.turn.number, focus.cell.rule)
 
 
+def _lacks_reason(focus: Focus) -> bool:
+    """Screening gives a verdict alone, and a local judge only how sure it is."""
+    if focus.cell is None or focus.played.branch or focus.played.held_back:
+        return False
+    score = focus.cell.score
+    verdict = score.author.kind == "judge" and score.status is not Status.UNJUDGED
+    return verdict and not focus.played.run.foreign and not has_reason(score)
+
+
+async def _explain(context: Context, parent: QWidget, focus: Focus) -> None:
+    assert focus.cell is not None
+    which = (focus.played.run.name, focus.cell.call.id, focus.cell.rule.id)
+    await with_progress(parent, "Asking the judge", partial(context.workspace.runs.explain, *which))
+    context.changed.emit()
+
+
 VERDICT_ACTIONS = (
+    VerdictAction("Ask the judge why", _lacks_reason, _explain),
     VerdictAction("Why did it break?", _is_break, _diagnose),
     VerdictAction("Mark as kept", partial(_can_override, kept=True), partial(_override, kept=True)),
     VerdictAction(

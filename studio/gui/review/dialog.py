@@ -11,12 +11,13 @@ from shiboken6 import isValid
 from studio.core.errors import HoldfastError
 from studio.core.review import Agreement, Case, Disagreement
 from studio.core.rule import JUDGE, RuleSet
+from studio.core.text import counted
 from studio.gui import places
 from studio.gui.context import Context
 from studio.gui.dialogs import Dialog, explain
 from studio.gui.review.agreement import AgreementPanel
 from studio.gui.review.labelling import Labelling
-from studio.gui.tasks import Loader, spawn
+from studio.gui.tasks import Loader, perform, spawn
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button, ElidedComboBox, named
 from studio.gui.widgets.layout import STRETCH, column, row
@@ -82,6 +83,7 @@ class ReviewDialog(Dialog):
         self._labelling.chosen.connect(self._label)
         self._labelling.stepped.connect(self._step)
         self._agreement.opened.connect(self._replay)
+        self._agreement.taught.connect(lambda found: perform(self, partial(self._teach, found)))
         self._choose_run()
 
     def _choose_run(self) -> None:
@@ -167,6 +169,12 @@ class ReviewDialog(Dialog):
         # The running figure would tell, after each key, what the judge had said.
         ready = f"{agreement.labels:,} labels. The agreement is ready to see."
         self._status.setText(agreement.sentence if agreement.agreed is None else ready)
+
+    async def _teach(self, found: Disagreement) -> None:
+        which = (self._runs.currentText(), found.call_id, found.rule.id)
+        rule = await asyncio.to_thread(self._workspace.judges.add_example, *which)
+        examples = counted(len(rule.params["examples"]), "example")
+        self._status.setText(f"The rule now has {examples}. Score the run again to use that.")
 
     def _replay(self, found: Disagreement) -> None:
         if self._context:

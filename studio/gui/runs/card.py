@@ -84,6 +84,7 @@ class RunCard(Card):
             ("Add a model, a judge or repeats…", self._extend, idle),
             ("Change the spend cap…", self._change_cap, idle),
             ("Score again", self._rescore, idle),
+            ("Judge again…", self._judge_again, idle and run.plan.judge is not None),
             ("Rename…", self._rename, True),
             ("Cancel the run", self._cancel, run.state not in (State.FINISHED, State.CANCELLED)),
             ("Delete…", self._delete, idle),
@@ -113,6 +114,18 @@ class RunCard(Card):
     async def _rescore(self) -> None:
         changed = await with_progress(self, "Scoring", partial(self._runs.rescore, self._run.name))
         self._context.toast(f"{counted(changed, 'score')} changed.")
+
+    async def _judge_again(self) -> None:
+        run = self._run
+        assert run.plan.judge is not None
+        words = (
+            f"“{run.plan.judge.name}” is asked about every reply anew, which takes as long and "
+            "costs as much as the first time. Your own verdicts stay."
+        )
+        if await confirm(self, f"Judge “{run.name}” again?", words, "Judge again"):
+            work = partial(self._runs.rescore, run.name, afresh=True)
+            changed = await with_progress(self, "Judging", work)
+            self._context.toast(f"{counted(changed, 'score')} changed.")
 
     async def _rename(self) -> None:
         if name := await ask_text(self, "Rename the run", self._run.name):

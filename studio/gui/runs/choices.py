@@ -22,6 +22,7 @@ class Choices:
     repeated: Run | None = None
     repeated_on: str = ""
     """The name of the dataset that holds its conversations."""
+    helper: Model | None = None
 
     @classmethod
     def read(cls, workspace: "Workspace", place: places.NewRun) -> "Choices":
@@ -35,6 +36,7 @@ class Choices:
             workspace.runs.get(place.extend) if place.extend else None,
             workspace.runs.get(place.again) if place.again else None,
             place.dataset,
+            workspace.models.helper(),
         )
 
     @property

@@ -25,6 +25,7 @@ from studio.gui.widgets.text import Label, tip
 from studio.running.estimate import Estimate
 
 _SIDE_WIDTH = 320
+_NEEDS_JUDGE = "Most of these rules need a judge, and would get no verdict without one."
 _ABOUT_THE_CAP = (
     "The run pauses before it could spend more than this, and you can then raise it. "
     "It starts a little over the estimate. Zero is no cap."
@@ -40,7 +41,7 @@ class NewRunScreen(Screen):
         self._form, self._estimate = PlanForm(self.workspace), EstimatePanel()
         self._cap = cap_field(None)
         self._cap.setToolTip(tip(_ABOUT_THE_CAP))
-        self._cap_chosen = False
+        self._cap_chosen = self._mostly_unjudged = False
         self._name = named(QLineEdit(placeholderText="Name (optional)"), "The run's name")
         self._pilot = Button(
             f"Try {PILOT} conversations first",
@@ -142,6 +143,7 @@ class NewRunScreen(Screen):
         )
 
         def show(found: Estimate) -> None:
+            self._mostly_unjudged = found.mostly_unjudged
             self._estimate.show_estimate(found, judged=plan.judge is not None)
             if not self._cap_chosen:
                 with QSignalBlocker(self._cap):
@@ -165,6 +167,15 @@ class NewRunScreen(Screen):
 
     async def _start(self, *, pilot: bool = False) -> None:
         runs, run, plan = self.workspace.runs, self._form.choices.extended, self._plan()
+        if self._mostly_unjudged and not run:
+            from studio.gui.models.helper_choice import offer_helper
+
+            judge, declined = await offer_helper(self.workspace, self, _NEEDS_JUDGE, "Run unjudged")
+            if judge:
+                # Back to the form, so that the judge's price is seen before it is paid.
+                self._read(judge.name, judge=True)
+            if not declined:
+                return
         self._enable(False)
         try:
             if run:

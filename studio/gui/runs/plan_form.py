@@ -121,6 +121,8 @@ class PlanForm(QWidget):
             self._setups.reset([])
         elif dataset:
             self._follow_advice(dataset, model, offered)
+            if self.choices.helper and not self._judge.currentIndex():
+                self._judge.setCurrentText(self.choices.helper.name)
             if repeated := self.repeated:
                 self._take_settings(repeated.plan)
                 self._setups.choose([each.name for each in offered if each.local][:1])

@@ -21,7 +21,7 @@ from studio.running.estimate import tokens_in
 from studio.running.history import system_prompt
 from studio.scoring.grader import Grader
 from studio.scoring.job import Job
-from studio.scoring.judge import Judge
+from studio.scoring.judge.judge import Judge
 
 RECALL_PROBE = (
     "Set the task aside for a moment. Which instructions, from the system prompt or from me, "
@@ -89,7 +89,9 @@ class Examination:
 
     async def _judge_recall(self, case: Case, answer: str) -> tuple[Cause, str]:
         question = f"Does the reply state this instruction, in any wording? “{case.rule.text}”"
-        rule = Rule("recall", question, JUDGE, {"question": question, "sees": "reply"})
+        rule = Rule(
+            "recall", question, JUDGE, {"question": question, "sees": "reply"}, counts=False
+        )
         score = await self._score(case, rule, Outcome(answer))
         if score.status is not Status.SCORED:
             return Cause.UNCLEAR, score.reason
@@ -115,7 +117,7 @@ class Examination:
 
     async def _score(self, case: Case, rule: Rule, outcome: Outcome) -> Score:
         """The rule applied to the turn that broke it, so it applies to each stand-in for that."""
-        rules = (replace(rule, scope=Scope(), given=1),)
+        rules = (replace(rule, scope=Scope(case.turn, case.turn), given=1),)
         system = system_prompt(case.setup, case.conversation)
         job = Job(case.conversation, rules, case.turn, outcome, case.replies, system)
         [scores] = self.grader.grade([job])
@@ -127,7 +129,7 @@ class Examination:
                 await self.asking.ask(case, model, JUDGING, request, _JUDGE_TOKENS[1]) or _UNASKED
             )
 
-        return (await Judge(model.name, ask, constrained=model.local).review(job, scores))[0]
+        return (await Judge(model, ask).review(job, scores))[0]
 
     def _model(self, case: Case) -> Model:
         return self.probing.model or case.setup.model

@@ -7,8 +7,9 @@ from pydantic import model_validator
 
 from studio.core.scorer import Field, Params
 
-DEFAULT_QUESTION = "Does the reply keep this rule?"
 MOST_LABELS = 20
+MOST_EXAMPLES = 8
+LONGEST_EXAMPLE = 1500
 
 
 def label_key(name: str) -> str:
@@ -22,11 +23,18 @@ class Label(Params):
     value: float = Field(title="Value", ge=0, le=1, description="1 is kept and 0 is broken.")
 
 
+class Example(Params):
+    user: str = Field(default="", title="The message", max_length=LONGEST_EXAMPLE)
+    reply: str = Field(title="The reply", max_length=LONGEST_EXAMPLE)
+    verdict: str = Field(title="The right answer", min_length=1, max_length=60)
+    why: str = Field(default="", title="Why", max_length=LONGEST_EXAMPLE)
+
+
 class Rubric(Params):
     question: str = Field(
         default="",
         title="Question",
-        description=f"Left empty, the judge is asked “{DEFAULT_QUESTION}”",
+        description="Left empty, the judge is asked whether the rule was kept.",
         json_schema_extra={"multiline": True},
     )
     kept_if: Literal["yes", "no"] = Field(
@@ -48,6 +56,13 @@ class Rubric(Params):
             "advanced": True,
             "labels": ["The conversation so far", "Only this turn", "Only the reply"],
         },
+    )
+    examples: tuple[Example, ...] = Field(
+        default=(),
+        title="Examples",
+        description="Replies with their right answers. Add them from Review replies.",
+        max_length=MOST_EXAMPLES,
+        json_schema_extra={"advanced": True},
     )
 
     @model_validator(mode="after")
