@@ -5,6 +5,7 @@ import sys
 import time
 from dataclasses import asdict
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -67,6 +68,14 @@ def label(run: RunName, call: CallId, rule: RuleId, choice: str, note: Note = ""
     """Give one reply from the queue its label, such as kept or broken."""
     with open_workspace() as workspace:
         workspace.review.label(run, call, rule, choice, note)
+
+
+@app.command("import")
+def import_labels(run: RunName, file: Path) -> None:
+    """Take labels from a table with the columns conversation, turn, rule and value."""
+    with open_workspace() as workspace:
+        say(f"Took {counted(workspace.review.import_labels(run, file), 'label')}.")
+        _say_agreement(workspace.review.agreement(run))
 
 
 @app.command()

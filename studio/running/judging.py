@@ -137,7 +137,9 @@ class Judging:
     async def _answer(self, item: Item, key: CallKey, request: Request) -> Outcome:
         if found := calls.judge_call(self._db, item.place.run, key.slot):
             call, own = found
-            if await self._still_holds(call, item, key, request):
+            if not own:
+                await self._learn_who_serves(call, item, key, request)
+            if self._still_holds(call):
                 if not own:
                     # A copy, at no cost, keeps this run whole if it is shared or the other deleted.
                     calls.add(self._db, item.place, key, call.outcome, request.messages, cost=0.0)
@@ -155,18 +157,22 @@ class Judging:
         self._new.add(key.slot)
         return outcome
 
-    async def _still_holds(self, call: Call, item: Item, key: CallKey, request: Request) -> bool:
-        """Whether the model that gave a stored answer is the one behind that name now."""
-        if key.slot in self._new or self._connect is None:
+    def _still_holds(self, call: Call) -> bool:
+        """Whether the model that gave a stored answer may be the one behind that name now."""
+        if call.key.slot in self._new or self._connect is None:
             return True
-        if self.afresh or not call.outcome.served:
-            return not self.afresh
-        if not self._serving:
+        served = call.outcome.served
+        return not self.afresh and (not served or not self._serving or served in self._serving)
+
+    async def _learn_who_serves(
+        self, call: Call, item: Item, key: CallKey, request: Request
+    ) -> None:
+        """Before another run's answers are taken over. That costs one request in all."""
+        if call.outcome.served and not self._serving and not self.afresh:
             self._finding_out = self._finding_out or asyncio.ensure_future(
                 self._find_out(item, key, request)
             )
             await self._finding_out
-        return not self._serving or call.outcome.served in self._serving
 
     async def _find_out(self, item: Item, key: CallKey, request: Request) -> None:
         """Only an answer tells. A judge that cannot be reached leaves stored answers standing."""

@@ -4,6 +4,8 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from os import PathLike
+from pathlib import Path
 
 from pydantic import ValidationError
 
@@ -32,7 +34,8 @@ from studio.core.score import Author, Score, Status
 from studio.core.text import listed, well_formed
 from studio.scoring.judge.rubric import Rubric, label_key
 from studio.scoring.scopes import describe_scope
-from studio.store import calls, conversations, review, rules, runs, scores
+from studio.store import calls, conversations, review, rules, runs, scored, scores
+from studio.workspace.label_file import read_labels
 from studio.workspace.services import Services
 
 _ONE_IN = 4
@@ -74,6 +77,23 @@ class Review:
         """Answer a Case with the name of one of its choices. It counts in place of the judge's."""
         found, call, rule, row = self._find(run, call_id, rule_id)
         self._append(found, call, row, review.BLIND, *_picked(rule, choice), note)
+
+    def import_labels(self, run: str, path: str | PathLike[str]) -> int:
+        """Take blind labels from a table, all of them or none. Returns how many there were."""
+        found = runs.get(self._db, run)
+        given: dict[tuple[int, str], tuple[str, tuple[float | None, str]]] = {}
+        labels = list(read_labels(Path(path), scored.of_run(self._db, found)))
+        with self._db.transaction():
+            for each in labels:
+                try:
+                    picked = _picked(each.rule, each.value)
+                    earlier = given.setdefault((each.call.id, each.rule.id), (each.place, picked))
+                    if earlier[1] != picked:
+                        raise HoldfastError(f"It contradicts {earlier[0]}.")
+                    self.label(run, each.call.id, each.rule.id, each.value, each.note)
+                except HoldfastError as error:
+                    raise HoldfastError(f"{each.place}: {error} No label was taken.") from None
+        return len(given)
 
     def case(self, run: str, call_id: int, rule_id: str) -> tuple[Case, str]:
         """One reply as the queue would show it, and the id of its conversation."""

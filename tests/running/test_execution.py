@@ -310,7 +310,7 @@ def test_a_pause_in_judging_shows_the_verdicts_paid_for_and_repeats_none(
     workspace, chats, served, chat_server
 ):
     rules = [Rule(f"r{n}", f"Rule {n}", "judge") for n in range(3)]
-    chats(count=6, turns=1, rules=rules)
+    chats(count=18, turns=1, rules=rules)
     steps = []
     progress = Progress(steps.append)
     chat_server.latency = 0.3
@@ -328,13 +328,13 @@ def test_a_pause_in_judging_shows_the_verdicts_paid_for_and_repeats_none(
     plan = Plan((Setup("R", RECORDED),), judge=served.model, concurrency=2)
     workspace.runs.create("chats", plan, "run")
     assert workspace.runs.execute("run", progress).state is State.PAUSED
-    assert workspace.runs.tally("run").calls == len(chat_server.requests) < 6
+    assert workspace.runs.tally("run").calls == len(chat_server.requests) < 18
     assert statuses(workspace)[:3] == ["scored"] * 3
-    assert any(step.label == "Judging" and 0 < step.done < 6 for step in steps)
+    assert any(step.label == "Judging" and 0 < step.done < 18 for step in steps)
 
     chat_server.latency, chat_server.reply = 0, kept
     workspace.runs.execute("run")
-    assert (len(chat_server.requests), statuses(workspace)) == (6, ["scored"] * 18)
+    assert (len(chat_server.requests), statuses(workspace)) == (18, ["scored"] * 54)
 
 
 def test_a_rescoring_that_fails_leaves_the_run_finished_and_outdated(

@@ -187,3 +187,35 @@ def test_a_disagreement_becomes_an_example_and_the_label_outlasts_that(workspace
     assert "broken. Dolt is an insult." in chat_server.requests[-1].texts[1]
     [counting] = (e for e in workspace.review.history("trial", case.call_id, "polite") if e.current)
     assert (counting.score.author.kind, counting.score.broken) == ("person", True)
+
+
+def labels(tmp_path, *lines):
+    path = tmp_path / "labels.csv"
+    path.write_text("\n".join(["Conversation,Turn,Rule,Value,Setup", *lines]))
+    return path
+
+
+def test_labels_are_imported_in_bulk_as_blind_labels(workspace, chat_server, tmp_path):
+    judged_run(workspace, chat_server)
+    rows = [f"c{n},1,polite,{n % 2},Alpha" for n in range(20)]
+    rows += [f"c{n},1.0,stay polite.,{'Kept' if n % 2 else 'FALSE'},Beta" for n in range(20)]
+    assert workspace.review.import_labels("trial", labels(tmp_path, *rows, "c0,1,short,,")) == 40
+    found = workspace.review.agreement("trial")
+    assert (found.agreed, found.compared) == (30, 40)
+
+
+@pytest.mark.parametrize(
+    ("row", "named"),
+    [
+        ("c1,1,polite,1,", "several setups"),
+        ("c1,2,polite,1,Beta", "no turn “2”"),
+        ("c1,1,rude,1,Beta", "“rude”"),
+        ("c1,1,polite,maybe,Beta", "“maybe”"),
+        ("c0,1,polite,0,Beta", "contradicts"),
+    ],
+)
+def test_one_bad_label_is_named_and_none_is_taken(workspace, chat_server, tmp_path, row, named):
+    judged_run(workspace, chat_server, count=2)
+    with pytest.raises(HoldfastError, match=f"labels.csv, .* 3: .*{named}"):
+        workspace.review.import_labels("trial", labels(tmp_path, "c0,1,polite,1,Beta", row))
+    assert workspace.review.agreement("trial").labels == 0

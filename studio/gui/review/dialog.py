@@ -14,7 +14,7 @@ from studio.core.rule import JUDGE, RuleSet
 from studio.core.text import counted
 from studio.gui import places
 from studio.gui.context import Context
-from studio.gui.dialogs import Dialog, explain
+from studio.gui.dialogs import Dialog, choose_file, explain, with_progress
 from studio.gui.review.agreement import AgreementPanel
 from studio.gui.review.labelling import Labelling
 from studio.gui.tasks import Loader, perform, spawn
@@ -28,6 +28,10 @@ if TYPE_CHECKING:
     from studio.workspace import Workspace
 
 _BATCH, _MOST_RULES = 25, 200
+_IMPORTING = (
+    "From a table with the columns conversation, turn, rule and value (kept, broken or did not "
+    "come up), and setup where the run has several."
+)
 
 
 async def open_review(context: Context, parent: QWidget, run: str = "") -> None:
@@ -73,7 +77,8 @@ class ReviewDialog(Dialog):
         top = column(
             Header("Review replies", about, self._runs, self._rules), row(self._tabs, STRETCH)
         )
-        bottom = row((self._status, 1), Button("Done", self.accept))
+        importing = Button("Import labels…", self._import, kind="quiet", tooltip=_IMPORTING)
+        bottom = row((self._status, 1), importing, Button("Done", self.accept))
         self.setLayout(column(top, (self._pages, 1), bottom, spacing=Space.M, margin=Space.XL))
         self.setWindowTitle("Review replies")
         self.resize(1060, 640)
@@ -169,6 +174,14 @@ class ReviewDialog(Dialog):
         # The running figure would tell, after each key, what the judge had said.
         ready = f"{agreement.labels:,} labels. The agreement is ready to see."
         self._status.setText(agreement.sentence if agreement.agreed is None else ready)
+
+    async def _import(self) -> None:
+        kinds = "Tables (*.csv *.tsv *.xlsx *.json *.jsonl);;All files (*)"
+        if path := await choose_file(self, "Import labels", kinds):
+            work = partial(self._workspace.review.import_labels, self._runs.currentText(), path)
+            await with_progress(self, "Importing labels", lambda _: work())
+            self._restart()
+            self._tabs.setCurrentIndex(1)
 
     async def _teach(self, found: Disagreement) -> None:
         which = (self._runs.currentText(), found.call_id, found.rule.id)

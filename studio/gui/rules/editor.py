@@ -46,7 +46,7 @@ class RuleEditor(QWidget):
         self._following: set[str] = set()
         """New rules, whose check follows their wording until the person sets it."""
         self._inspector = Loader(self)
-        self._list, self._try = RuleList(), TryBox()
+        self._list, self._try = RuleList(), TryBox(workspace)
         self._plugins, self._helper = PluginWatch(workspace, self), HelperReading(workspace, self)
         self._conflicts, self._detail = Banner("", "warning"), Detail(self._reread)
         self._tools = RuleToolbar(
@@ -255,7 +255,7 @@ class RuleEditor(QWidget):
                 for r in self.rules()
             ]
         )
-        self._try.show_score(seen.scores.get(rule.id) if rule else None)
+        self._try.show_score(rule, seen.scores.get(rule.id) if rule else None)
         more = len(seen.warnings) - 1
         others = [f"{counted(more, 'more contradiction')}: see the list."] if more > 0 else []
         self._conflicts.say(" ".join([*(each[:300] for each in seen.warnings[:1]), *others]))

@@ -1,4 +1,5 @@
 from studio.gui import places
+from studio.gui.rules.try_box import TryBox
 from studio.workspace import Content, Conversation, Model, RuleSet, Turn
 from tests.fakes.judging import POLITE, verdicts
 
@@ -33,3 +34,13 @@ def test_a_run_that_would_go_unjudged_offers_a_helper_first(drive, window, works
     drive.click("Start the run")
     [run] = drive.until(lambda: [r for r in workspace.runs.all() if r.state == "finished"])
     assert next(workspace.runs.scores(run.name)).scores[0][2].broken
+
+
+def test_trying_a_judged_rule_asks_the_helper_and_marks_the_words(drive, workspace, chat_server):
+    workspace.models.set_helper(add_judge(workspace, chat_server, ("broken", "fool")).name)
+    box = drive.show(TryBox(workspace))
+    drive.paste("Sample reply", "You fool.")
+    box.show_score(POLITE, workspace.rules.try_on(POLITE, "You fool."))
+    drive.click("Ask the judge")
+    drive.until(lambda: "Broken: It says “fool”" in drive.text(box))
+    assert [each.cursor.selectedText() for each in box.sample.extraSelections()] == ["fool"]
