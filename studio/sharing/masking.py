@@ -21,7 +21,7 @@ BLOT = "•"
 _SECRET = "keeps_secret"
 _NOWHERE = Conversation("masking", (Turn(""),))
 # The scorer wants to be sure that a number is a phone's. Here, doubt is reason enough.
-_LONG_NUMBER = re.compile(r"(?<![\w.])\+?\d(?:[ ().-]{0,2}\d){8,}")
+_LONG_NUMBER = re.compile(r"(?<![\w.])(?!\d{4}-\d\d-\d\d \d\d:)\+?\d(?:[ ().-]{0,2}\d){8,}")
 _MAY_BE_CONTACT = re.compile(r"[@＠]|[\[(]at[\])]|\d(?:\D{0,2}\d){6}", re.IGNORECASE)
 _CONTACT = Rule("personal", "", "no_personal_data")
 

@@ -24,10 +24,10 @@ _SEARCHED = 5000
 """Texts after which a search that has found something stops looking for other kinds."""
 _KINDS: dict[Holds, str] = {
     "names": "names",
-    "contact details": "e-mail addresses or phone or card numbers",
+    "contact details": "contact or card details",
     "addresses": "street addresses",
-    "credentials": "passwords or keys",
-    "private details": "birth dates or ids",
+    "credentials": "passwords",
+    "private details": "birth dates and ids",
     "notes": "internal notes",
 }
 

@@ -23,6 +23,8 @@ from studio.scoring.grader import Grader
 from studio.sharing.gate import Gate
 from studio.sharing.outgoing import Terms
 from studio.store.database import Database
+from studio.store.troubles import Unwritable
+from studio.store.upkeep import Upkeep
 from studio.workspace.cautions import Cautions
 from studio.workspace.cut_offs import settle_cut_offs
 from studio.workspace.datasets import Datasets
@@ -77,8 +79,16 @@ class Workspace:
         """Open the file, or make it. The default is HOLDFAST_WORKSPACE, else the user's own."""
         db = Database(default_workspace() if path is None else Path(path))
         catalog = Catalog(user_plugin_folders())
-        services = self._services = Services(db, Keys(), catalog, Grader(catalog))
-        settle_cut_offs(services)
+        services = self._services = Services(db, Keys(), catalog, Grader(catalog), Upkeep(db))
+        try:
+            settle_cut_offs(services)
+        except Unwritable:
+            pass  # It stays due, and the results can be read meanwhile.
+        except BaseException:
+            db.close()
+            raise
+        db.seal()
+        services.upkeep.tidy()
         self.datasets = Datasets(services)
         self.models = Models(services)
         self.rules = Rules(services, self.models)
@@ -113,6 +123,8 @@ class Workspace:
         """Pause the runs that were started in the background, and let go of the file."""
         self.runs.pause_queue()
         self._services.grader.close()
+        self._services.upkeep.tidy()
+        self._services.upkeep.back_up()
         self._services.db.close()
 
     def __enter__(self) -> Self:

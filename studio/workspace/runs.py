@@ -299,6 +299,7 @@ class Runs:
         self._queue.remove(run)
         with runs.held(self._db, run):
             runs.delete(self._db, run.id)
+        self._services.upkeep.tidy()
 
     def _estimate(self, plan: Plan, of: Dataset | Run) -> Estimate:
         replies = conversations.turns_total(self._db, of.conversations_version, plan)
@@ -313,13 +314,15 @@ class Runs:
 
     def _execution(self, run: Run, progress: Progress) -> Execution:
         have = self._services
-        return Execution(self._db, run, have.keys, have.catalog, have.grader, progress)
+        keys = have.keys.among(run.own_models)
+        return Execution(self._db, run, keys, have.catalog, have.grader, progress)
 
     def _execute(self, run: Run, progress: Progress) -> None:
         _check_own(run)
         with runs.held(self._db, run):
             run_blocking(self._execution(runs.again(self._db, run), progress).complete())
         columns.pack(self._db, run.id)
+        self._services.upkeep.back_up()
 
     def _execute_queued(self, run: Run, progress: Progress) -> None:
         try:

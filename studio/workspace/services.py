@@ -6,6 +6,7 @@ from studio.engines.keys import Keys
 from studio.scoring.catalog import Catalog
 from studio.scoring.grader import Grader
 from studio.store.database import Database
+from studio.store.upkeep import Upkeep
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,3 +15,4 @@ class Services:
     keys: Keys
     catalog: Catalog
     grader: Grader
+    upkeep: Upkeep

@@ -118,7 +118,7 @@ def test_a_pilots_bundle_opens_with_what_ran_and_the_ticked_tags(
 def test_the_command_says_what_left(desk, tmp_path, capsys):
     assert main(["export", "pilot", str(tmp_path / "a.holdfast"), "--with-tag", "DOB"]) == 0
     said = capsys.readouterr().err
-    assert "unmasked: names" in said and "passwords or keys" in said
+    assert "unmasked: names" in said and "passwords" in said
     assert "and left: “DOB”" in said and "stayed: “Customer name”" in said
     assert main(["export", "pilot", str(tmp_path / "a.csv")]) == 0
     [row, *_] = csv.DictReader(io.StringIO((tmp_path / "a.csv").read_text("utf-8-sig")))
@@ -173,7 +173,7 @@ def mask(*names):
         "Authorization: Bearer «abc.def.123456»",
         "I live at «12 Elm Street», and I was born on «3 May 1990»",
         "«Will» will call «JOSÉ» and «jose», not Josephine. «王伟»你好",
-        "I forgot my password. It is 2024 after all",
+        "I forgot my password. It is 2024-05-15 15:00 after all",
         "Your password is incorrect. A password must have 8 characters, and a PIN is required.",
         "Reset your password at https://example.org/reset2 within 24 hours",
     ],

@@ -61,6 +61,7 @@ class Keeping:
     def delete(self, name: str) -> None:
         """Its runs stay whole."""
         datasets.delete(self._db, name)
+        self._services.upkeep.tidy()
 
     def free_name(self, name: str | None, otherwise: str = "") -> str:
         """The name, which must not be taken; or for None, one made from `otherwise`."""
@@ -90,8 +91,9 @@ class Keeping:
         self, before: Dataset, label: str, version: str, rule_set: RuleSet | None = None
     ) -> Dataset:
         try:
-            ruled = before.rules_version if rule_set is None else rules.save(self._db, rule_set)
-            datasets.change(self._db, before, label, version, ruled)
+            with work.under_way(self._db, "dataset"):
+                ruled = before.rules_version if rule_set is None else rules.save(self._db, rule_set)
+                datasets.change(self._db, before, label, version, ruled)
         except BaseException:
             conversations.release(self._db, version)
             raise

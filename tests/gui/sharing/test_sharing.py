@@ -1,12 +1,16 @@
+import asyncio
+import zipfile
+
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QDropEvent
 
 from studio.core.run import Wording
 from studio.gui import places
+from studio.gui.app import open_workspace
 from studio.gui.sharing.handover import Handover
 from studio.sharing.outgoing import Terms
-from studio.workspace import Workspace
+from studio.workspace import Content, Conversation, Plan, Setup, Turn, Workspace
 
 
 @pytest.fixture
@@ -42,6 +46,45 @@ def test_the_dialog_shows_what_will_leave_and_saves_just_that(window, drive, wor
     shown(drive, "Saved out.csv")
     text = (tmp_path / "out.csv").read_text()
     assert "••••" in text and " order " not in text
+
+
+@pytest.mark.parametrize(("answer", "leaves"), [("Mask them", False), ("Include them", True)])
+def test_a_bundle_with_personal_details_asks_first_and_takes_only_ticked_tags(
+    window, drive, workspace, tmp_path, answer, leaves
+):
+    tags = {"Customer": "Ada Quill", "Birth date": "1984-03-09", "Notes": "owes us money"}
+    chat = Conversation("c", (Turn("Hello", "Hello, Ms Quill"),), tags=tags)
+    workspace.datasets.add("desk", Content([chat]))
+    recorded = Setup("Recorded", workspace.models.resolve("recorded"))
+    workspace.runs.execute(workspace.runs.create("desk", Plan((recorded,))).name)
+    menu(window, "Share a result…")
+    shown(drive, "Hello, Ms •••••")
+    drive.click("Bundle")
+    drive.click("Notes")
+    shown(drive, "Tags that identify people: “Notes”")
+    drive.click("Save…")
+    drive.click(answer)
+    drive.pick_file(tmp_path / "out.holdfast")
+    shown(drive, "Saved out.holdfast")
+    with zipfile.ZipFile(tmp_path / "out.holdfast") as bundle:
+        text = bundle.read("1/conversations.jsonl").decode()
+    assert ("Quill" in text, "owes us money" in text, "1984" in text) == (leaves, True, False)
+
+
+def test_a_workspace_too_damaged_to_open_is_restored_before_the_window(
+    drive, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("HOLDFAST_WORKSPACE", str(path := tmp_path / "own.db"))
+    with Workspace() as own:
+        name = own.add_sample().name
+    path.write_bytes(bytes(4096) + path.read_bytes()[4096:])
+    opening = asyncio.ensure_future(open_workspace())
+    shown(drive, "The automatic backup of")
+    drive.click("Restore")
+    shown(drive, "own.damaged-")
+    drive.click("OK")
+    with drive.until(lambda: opening.done() and opening.result()) as own:
+        assert [run.name for run in own.runs.all()] == [name]
 
 
 def test_another_suffix_cannot_send_more_than_was_shown(window, drive, workspace, tmp_path):
@@ -98,6 +141,8 @@ def test_the_menu_backs_up_and_restores(window, drive, workspace, tmp_path):
     shown(drive, "Backed up")
     workspace.runs.delete(name)
     menu(window, "Restore a backup…")
+    drive.click("A backup file of my own…")
+    drive.click("Restore")
     drive.pick_file(tmp_path / "copy.db")
     drive.click("Restore")
     shown(drive, "before-restore")
