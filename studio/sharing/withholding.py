@@ -1,8 +1,6 @@
 """Holding back a run's text, in part or whole, without changing any of its figures."""
 
-import json
 from collections.abc import Container, Iterable
-from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
@@ -18,7 +16,6 @@ from studio.core.rule import Rule, Trigger
 from studio.core.run import Plan, Run, Wording
 from studio.core.score import Score, Scored
 from studio.core.table import ScoreTable
-from studio.core.text import well_formed
 from studio.core.view import View
 from studio.sharing.masking import Mask
 from studio.store.records import CallRecord, MessageRecord, Package, RunRecord, ScoreRecord
@@ -129,8 +126,8 @@ class Withholding:
         return Conversation(name(whole.id), turns, system, name(whole.group), tags)
 
     def _step(self, step: Step) -> Step:
-        result = step.result and self.said(_unescaped(step.result))
-        return Step(self.mask.name(step.tool), self.said(_unescaped(step.arguments)), result)
+        result = step.result and self.said(step.result)
+        return Step(self.mask.name(step.tool), self.said(step.arguments), result)
 
     def said(self, text: str) -> str:
         return "" if self._omit else self.mask.text(text)
@@ -219,11 +216,3 @@ class Withholding:
     def _call(self, call: CallRecord) -> CallRecord:
         key, outcome = self._key(call.key), self._outcome(call.outcome)
         return replace(call, key=key, outcome=outcome, scores=tuple(map(self._score, call.scores)))
-
-
-def _unescaped(text: str) -> str:
-    """JSON may spell any letter as a number, and a name would then not be recognised."""
-    with suppress(ValueError, RecursionError):
-        if "\\u" in text:
-            return well_formed(json.dumps(json.loads(text), ensure_ascii=False))
-    return text

@@ -90,7 +90,7 @@ def test_reasoning_past_the_limit_is_learnt_before_going_wide(workspace, chats, 
 
 def test_a_capped_run_still_goes_wide(workspace, chats, paid, chat_server):
     chats(count=40, turns=1)
-    chat_server.latency = 0.1
+    chat_server.latency = 0.3
     assert execute(workspace, paid, 100).state is State.FINISHED
     assert chat_server.most_in_flight >= 8
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from studio.core.score import Span
@@ -13,6 +13,7 @@ from studio.sharing.personal.fields import Holds, could_be_a_name, is_someone
 _SINGLE = rf"{UNSPACED}\uac00-\ud7af"
 # JSON's escapes for a new line or a tab would otherwise join the word that follows them.
 _TOKEN = re.compile(rf"\\[nrt]|[{_SINGLE}]|(?:[^\W_{_SINGLE}]|[\u0300-\u036f])++")
+_LETTER = re.compile(r"\\{1,4}u([0-9a-fA-F]{4})|.", re.DOTALL)
 _SHORTEST = 4
 _NOTE_WORDS = 3
 _LONGEST = 60
@@ -35,8 +36,15 @@ def _folded(token: str) -> str:
     return "".join(each for each in letters if not "\u0300" <= each <= "\u036f")
 
 
-def _tokens(text: str) -> list[re.Match[str]]:
-    return [found for found in _TOKEN.finditer(text) if found[0][0] != "\\"]
+def _tokens(text: str) -> list[tuple[str, int, int]]:
+    """Each word with its start and end. JSON may spell any of its letters as a number."""
+    places: Sequence[int] = range(len(text) + 1)
+    if "\\u" in text:
+        letters = list(_LETTER.finditer(text))
+        places = [*(each.start() for each in letters), len(text)]
+        text = "".join(chr(int(each[1], 16)) if each[1] else each[0] for each in letters)
+    found = (each for each in _TOKEN.finditer(text) if each[0][0] != "\\")
+    return [(each[0], places[each.start()], places[each.end()]) for each in found]
 
 
 class KnownValues:
@@ -75,7 +83,7 @@ class KnownValues:
                 if len(key) < max(length, least_words) or key not in self._values:
                     continue
                 if length > 1 or not tokens[at][0].islower() or word not in _ALSO_WORDS.split():
-                    yield self._values[key], (tokens[at].start(), tokens[at + length - 1].end())
+                    yield self._values[key], (tokens[at][1], tokens[at + length - 1][2])
 
     def _keep(self, value: str, holds: Holds, *, shortest: int) -> None:
         key = tuple(_folded(each[0]) for each in _tokens(value)[:_LONGEST])
