@@ -39,11 +39,14 @@ class Point:
     """The checks at this point that were not scored."""
     worst: float | None = None
     best: float | None = None
-    """The mean had all the missing checks broken or held. Set only where it matters."""
+    """The mean had all the missing checks broken or held, or the interval's end if that lies
+    further out. Set only where it matters."""
     filters: tuple[Filter, ...] = ()
     """With the view's own filters, these select the scores behind the point."""
     remark: str = ""
     """A word or two to show beside the figure."""
+    broke: int | None = None
+    """How many of the n checks broke, in a chart of the rules kept."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,23 +1,37 @@
 """Two setups, paired on the same conversations: the difference, and what it comes from."""
 
-import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from studio.analysis import axes, figures, measures, notes, paired, verdicts, wording
+from studio.analysis import (
+    axes,
+    figures,
+    hollow,
+    measures,
+    notes,
+    paired,
+    rule_edits,
+    verdicts,
+    wording,
+)
 from studio.analysis.chart import Chart, Point, Series, Tick
-from studio.analysis.gap import Gap, gap_at
+from studio.analysis.gap import Gap, allowance, gap_at
 from studio.analysis.intervals import ALPHA, Observed
 from studio.analysis.matching import Matched, match
+from studio.analysis.measures.checks import KEPT
 from studio.analysis.measures.contract import Cells, Measure
 from studio.analysis.rows import Rows
+from studio.analysis.rule_edits import RuleEdit
 from studio.analysis.selection import select
 from studio.core import names
 from studio.core.errors import HoldfastError
 from studio.core.table import Line, ScoreTable, combine
 from studio.core.view import BY_TURN, Filter, View
+
+_MORE_EVASIVE = 0.2
+"""A setup that evades so much more of the time than the other is not called better."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +39,7 @@ class RuleChange:
     rule: str
     """Or another value of the axis that the comparison is broken down by."""
     gap: Gap
-    """Its interval allows for the number of rules compared."""
+    """Whether it is clear allows for the number of rules that changed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +72,10 @@ class Comparison:
     worsened: int
     by: axes.Axis = axes.AXES["rule"]
     """What `rules` is broken down by: the rule, or the x of a headline view."""
+    edits: tuple[RuleEdit, ...] = ()
+    """The rules that were edited, added or removed between two runs. They are in no figure."""
+    remarks: str = ""
+    """The end of the verdict, which is about single rules."""
 
     def chart(self) -> Chart:
         """Each rule's change."""
@@ -72,7 +90,7 @@ class Comparison:
             for at, each in enumerate(self.rules)
         )
         by_rule = self.by.name == "rule"
-        what, parts = ("Rules kept", "rules") if by_rule else (self.measure, "bars")
+        what = "Rules kept" if by_rule else self.measure
         title = f"{what} by {self.after.name}, against {self.before.name}"
         return Chart(
             view=View(x=self.by.name, baseline=self.before.name),
@@ -88,7 +106,7 @@ class Comparison:
             ticks=tuple(Tick(p.x, p.label, p.position) for p in points),
             numeric=False,
             series=(Series(self.after.name, self.after.colour, points),),
-            notes=(f"Intervals allow for the number of {parts}.",) * (len(points) > 1) + self.notes,
+            notes=self.notes,
         )
 
 
@@ -107,9 +125,17 @@ def compare(
     rows = select(table, replace(view, x="", series="setup", filters=filters))
     cells = Cells(rows, np.equal(rows.line, list(lines).index(after)).astype(np.intp), 1, 2)
     matched = match(cells, 0, 1, same_checks=True)
-    gap = overall(cells, matched, measure, 0, 1)
+    old, new = (list(lines).index(name) for name in (before, after))
+    gap, verdict = judged(rows, old, new, overall(cells, matched, measure, 0, 1), measure)
     changes, improved, worsened = _conversations(matched, limit)
     by = axes.find(table, view.x if view.headline else "rule")
+    parts = _parts(cells, by, measure if view.headline else KEPT, gap.doubt == "hollow")
+    edits: tuple[RuleEdit, ...] = ()
+    if lines[before].rules_version != lines[after].rules_version:
+        edits = rule_edits.between(rows.take(cells.cell == 0), rows.take(cells.cell == 1))
+    remarks = _standing_out(parts) if by.name == "rule" else ""
+    if edits:
+        remarks += f" Not counted: {wording.many(len(edits), 'rule')} edited, added or removed."
     return Comparison(
         before=lines[before],
         after=lines[after],
@@ -117,13 +143,15 @@ def compare(
         unit=measure.unit,
         group_noun=table.group_noun,
         gap=gap,
-        verdict=verdicts.verdict(before, after, gap, measure, table.group_noun),
+        verdict=verdict + remarks,
         notes=_notes(view, rows, matched, lines[before], lines[after]),
-        rules=_parts(matched, by, measure if view.headline else measures.find("kept")),
+        rules=parts,
         conversations=changes,
         improved=improved,
         worsened=worsened,
         by=by,
+        edits=edits,
+        remarks=remarks.strip(),
     )
 
 
@@ -138,32 +166,75 @@ def for_whole_setups(name: str) -> Measure:
 def overall(
     cells: Cells, matched: Matched, measure: Measure, before: int, after: int, alpha: float = ALPHA
 ) -> Gap:
-    a, b = paired.pair(*matched.observed(measure))
-    gap = gap_at(a, b, 1, alpha)[0]
-    missing = figures.missing_share(figures.count_statuses(cells))[[before, after]]
-    if measure.monotone and gap.groups and missing.max() > figures.TOLERATED:
-        worst, best = (
-            float(figures.extreme_difference(cells, measure, before, after, value, True)[0])
-            for value in (0, 1)
-        )
-        if not math.isnan(worst + best):
-            return replace(gap, worst=worst, best=best)
-    return gap
+    gaps = gap_at(*paired.pair(*matched.observed(measure)), 1, alpha)
+    return _allowing_for_missing(gaps, cells, measure, before, after)[0]
 
 
-def _parts(matched: Matched, by: axes.Axis, measure: Measure) -> tuple[RuleChange, ...]:
-    both = matched.before.rows, matched.after.rows
-    codings = [by.code(rows) for rows in both]
-    labels = max((coding.labels for coding in codings), key=len)
-    before, after = (
-        measure.observed(Cells(rows, each.codes, len(labels), len(labels)).take(each.codes >= 0))
-        for rows, each in zip(both, codings, strict=True)
-    )
-    sides = paired.pair(before, after)
-    tested = np.unique(sides[0].cell).tolist()
-    gaps = gap_at(*sides, len(labels), ALPHA / max(len(tested), 1))
-    changes = (RuleChange(labels[rule], gaps[rule]) for rule in tested)
+def _allowing_for_missing(
+    gaps: list[Gap], cells: Cells, measure: Measure, before: int, after: int
+) -> list[Gap]:
+    """No gap is clear that the missing verdicts could reverse, however few they are."""
+    shares = figures.missing_share(figures.count_statuses(cells))
+    missing = shares.reshape(-1, cells.width)[[before, after]].max(axis=0)
+    if not measure.monotone or not missing.any():
+        return gaps
+    least, most = figures.extreme_differences(cells, measure, before, after, True)
+    found = []
+    for gap, share, worst, best in zip(gaps, missing, least.tolist(), most.tolist(), strict=True):
+        if gap.low is not None and gap.high is not None and best > worst:
+            if gap.clear and (worst <= 0 if gap.low > 0 else best >= 0):
+                gap = replace(gap, clear=False, doubt="missing")
+            if gap.doubt or share > figures.TOLERATED:
+                gap = replace(gap, worst=min(worst, gap.low or 0), best=max(best, gap.high or 0))
+        found.append(gap)
+    return found
+
+
+def judged(rows: Rows, before: int, after: int, gap: Gap, measure: Measure) -> tuple[Gap, str]:
+    """The gap between two lines, given what their replies say, and its verdict."""
+    old, new = rows.table.lines[before], rows.table.lines[after]
+    lead = ""
+    if gap.clear and gap.difference and measure.better == "higher":
+        ahead, behind = (after, before) if gap.difference > 0 else (before, after)
+        found = hollow.by_line(rows)
+        if ahead in found:
+            lead = f"{rows.table.lines[ahead].name} may lead by saying nothing: "
+            lead += f"{found[ahead].sentence}. "
+            theirs = found[behind].evasive_share if behind in found else 0
+            if found[ahead].evasive_share - theirs >= _MORE_EVASIVE:
+                gap = replace(gap, clear=False, doubt="hollow")
+    sentence = verdicts.verdict(old, new, gap, measure, rows.table.group_noun)
+    coverage = (notes.coverage(rows.take(rows.line == line)) for line in (after, before))
+    if gap.groups and rows.missing.any() and (checked := next(filter(None, coverage), "")):
+        sentence += f" That is with {checked}."
+    return gap, lead + sentence
+
+
+def _parts(cells: Cells, by: axes.Axis, measure: Measure, doubt: bool) -> tuple[RuleChange, ...]:
+    coding = by.code(cells.rows)
+    width = max(len(coding.labels), 1)
+    split = Cells(cells.rows, cells.cell * width + coding.codes, width, 2 * width)
+    split = split.take(coding.codes >= 0)
+    sides = paired.pair(*match(split, 0, 1, same_checks=True).observed(measure))
+    gaps = gap_at(*sides, width, allowance(*sides, width))
+    gaps = _allowing_for_missing(gaps, split, measure, 0, 1)
+    if doubt:
+        gaps = [replace(gap, clear=False, doubt="hollow") if gap.clear else gap for gap in gaps]
+    changes = (RuleChange(coding.labels[at], gap) for at, gap in enumerate(gaps) if gap.groups)
     return tuple(sorted(changes, key=lambda change: change.gap.difference or 0))
+
+
+def _standing_out(parts: tuple[RuleChange, ...]) -> str:
+    """The rules that fell and rose the most, which the overall figure may not show."""
+    said = ""
+    for way, ordered in (("worse", parts), ("better", parts[::-1])):
+        clear = [each for each in ordered if verdicts.direction(each.gap) == way]
+        if clear and len(parts) > 1:
+            gap = clear[0].gap
+            was, now = (wording.figure(each, "share") for each in (gap.before, gap.after))
+            said += f" {wording.quoted(clear[0].rule)} clearly got {way}, from {was} to {now}"
+            said += f", as did {len(clear) - 1:,} more." if len(clear) > 1 else "."
+    return said
 
 
 def _conversations(matched: Matched, limit: int) -> tuple[tuple[ConversationChange, ...], int, int]:
@@ -202,6 +273,11 @@ def _notes(view: View, rows: Rows, matched: Matched, before: Line, after: Line) 
     if matched.dropped:
         checks = wording.many(matched.dropped, "check")
         said.append(f"Also left out: {checks} scored for only one of the two.")
+    if matched.one_sided:
+        checks = wording.many(matched.one_sided, "check")
+        said.append(f"In {checks} a rule came up for only one, and the other counts as keeping it.")
+    if before.created > after.created:
+        said.append(f"“{before.run}” is the newer run, but stands as before.")
     if len(rows.table.lines) > 2:
         said.append("This allows for one comparison, not for picking the pair after looking.")
     if before.history != after.history:

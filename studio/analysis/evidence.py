@@ -57,27 +57,31 @@ def evidence(rows: Rows, limit: int = 200) -> Evidence:
     np.minimum.at(first, thread, urgency * count + np.arange(count))
     first %= count
     checks, breaks = np.bincount(thread, rows.scored), np.bincount(thread, rows.broken)
-    exhibits = []
-    for each in np.lexsort((rows.case[first], -breaks, urgency[first]))[:limit].tolist():
-        row = first[each]
-        line, call = table.lines[rows.line[row]], rows.call[row]
-        repeat = int(table.calls.repeat[call])
-        exhibits.append(
-            Exhibit(
-                run=line.run,
-                thread=Thread(line.setup.name, table.cases[rows.case[row]].id, repeat),
-                line=line.name,
-                colour=line.colour,
-                turn=int(rows.turn[row]),
-                rule=table.checks[rows.check[row]].text,
-                label=table.checks[rows.check[row]].label,
-                status=STATUSES[rows.status[row]],
-                checks=int(checks[each]),
-                breaks=int(breaks[each]),
-                call=int(table.calls.id[call]),
-                position=int(table.scores.position[rows.index[row]]),
-            )
-        )
+    exhibits = [
+        exhibit(rows, int(first[each]), int(checks[each]), int(breaks[each]))
+        for each in np.lexsort((rows.case[first], -breaks, urgency[first]))[:limit].tolist()
+    ]
     distinct = len(np.unique(table.twin_of_case[rows.case[some]]))
     broken, unscored = int((breaks > 0).sum()), int((checks == 0).sum())
     return Evidence(tuple(exhibits), len(some), broken, distinct, unscored)
+
+
+def exhibit(rows: Rows, row: int, checks: int, breaks: int) -> Exhibit:
+    table, call = rows.table, rows.call[row]
+    line, check = table.lines[rows.line[row]], table.checks[rows.check[row]]
+    return Exhibit(
+        run=line.run,
+        thread=Thread(
+            line.setup.name, table.cases[rows.case[row]].id, int(table.calls.repeat[call])
+        ),
+        line=line.name,
+        colour=line.colour,
+        turn=int(rows.turn[row]),
+        rule=check.text,
+        label=check.label,
+        status=STATUSES[rows.status[row]],
+        checks=checks,
+        breaks=breaks,
+        call=int(table.calls.id[call]),
+        position=int(table.scores.position[rows.index[row]]),
+    )

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from studio.analysis import paired
+from studio.analysis import like_for_like, paired
 from studio.analysis.grid import Grid
-from studio.analysis.intervals import Estimates
+from studio.analysis.intervals import Estimates, jackknife
 from studio.analysis.matching import match
 from studio.analysis.measures.checks import KEPT
 from studio.analysis.measures.contract import Cells, Measure
@@ -44,17 +44,19 @@ def assuming(cells: Cells, value: float) -> Cells:
     return replace(cells, rows=cells.rows.assuming(value))
 
 
-def plain(grid: Grid, measure: Measure) -> Figures:
+def plain(grid: Grid, measure: Measure, *, alike: bool = False) -> Figures:
+    estimate = like_for_like.estimates if alike else measure.estimates
     cells = grid.cells.thinned() if measure.by_reply else grid.cells
-    estimates, statuses = measure.estimates(cells), count_statuses(grid.cells)
+    estimates, statuses = estimate(cells), count_statuses(grid.cells)
     worst = best = np.full(cells.size, np.nan)
     # For a plain mean, the extremes lie just as far apart as the share that is missing.
     least = TOLERATED if measure is KEPT else 0
     if measure.monotone and (missing_share(statuses) > least).any():
-        worst, best = (measure.estimates(assuming(cells, value)).mean for value in (0, 1))
+        worst, best = (estimate(assuming(cells, value)).mean for value in (0, 1))
         # One missing check in a hundred can leave most long conversations in doubt.
         wide = (best - worst > TOLERATED + 1e-9) & (measure.unit == "share")
         matters = wide | (missing_share(statuses) > TOLERATED)
+        worst, best = np.fmin(worst, estimates.low), np.fmax(best, estimates.high)
         worst, best = (np.where(matters, each, np.nan) for each in (worst, best))
     return Figures(estimates, statuses, worst, best, statuses.any(axis=1) | (estimates.n > 0))
 
@@ -80,22 +82,33 @@ def against(grid: Grid, measure: Measure, baseline: str, *, same_checks: bool) -
         n[mine], groups[mine] = found.n, found.groups
         matters = doubtful[mine] | doubtful[theirs]
         if measure.monotone and matters.any():
-            for bound, value in ((worst, 0), (best, 1)):
-                extreme = extreme_difference(cells, measure, base, other, value, same_checks)
-                bound[mine] = np.where(matters, extreme, np.nan)
+            least, most = extreme_differences(cells, measure, base, other, same_checks)
+            worst[mine] = np.where(matters, np.fmin(least, found.low), np.nan)
+            best[mine] = np.where(matters, np.fmax(most, found.high), np.nan)
         statuses[mine] += statuses[theirs]
     return Figures(Estimates(mean, low, high, n, groups), statuses, worst, best, shown)
 
 
-def extreme_difference(
-    cells: Cells, measure: Measure, before: int, after: int, value: float, same_checks: bool
-) -> Floats:
-    """The difference had `after`'s missing checks all been `value`, and `before`'s the opposite."""
-    rows = cells.rows.assuming(value)
+def extreme_differences(
+    cells: Cells, measure: Measure, before: int, after: int, same_checks: bool
+) -> tuple[Floats, Floats]:
+    """The least and the most that `after` could lead by, whatever the missing verdicts were.
+
+    A rule that neither has any verdict for is no part of the figure, so it cannot move it.
+    """
+    series = cells.cell // cells.width
+    cells = cells.take((series == before) | (series == after))
+    cells = cells.take((np.bincount(cells.rows.rule, cells.rows.scored) > 0)[cells.rows.rule])
     opposite = cells.rows.missing & (cells.cell // cells.width == before)
-    rows = replace(rows, value=np.where(opposite, 1 - value, rows.value))
-    matched = match(replace(cells, rows=rows), before, after, same_checks=same_checks)
-    return paired.difference(*matched.observed(measure), cells.width).mean
+
+    def lead(value: float) -> Floats:
+        rows = cells.rows.assuming(value)
+        rows = replace(rows, value=np.where(opposite, 1 - value, rows.value))
+        matched = match(replace(cells, rows=rows), before, after, same_checks=same_checks)
+        a, b = (jackknife(each, cells.width)[0] for each in paired.pair(*matched.observed(measure)))
+        return b - a
+
+    return lead(0), lead(1)
 
 
 def _baseline(grid: Grid, baseline: str) -> int:

@@ -2,9 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
 
 from studio.analysis import paired
-from studio.analysis.intervals import Observed, jackknife, normal_quantile
+from studio.analysis.intervals import ALPHA, Observed, jackknife, normal_quantile
 
 _FOUR_IN_FIVE = 0.8416
 """The normal quantile for 80% power."""
@@ -26,12 +29,29 @@ class Gap:
     """For a close call: further groups that would show a gap of this size four times in five."""
     worst: float | None = None
     best: float | None = None
-    """The difference at its extremes, where many verdicts are missing."""
+    """The difference at its extremes, where missing verdicts matter. They take in low and high."""
+    doubt: Literal["", "missing", "hollow"] = ""
+    """Why it is not clear although it is more than noise: missing verdicts could reverse it, or the
+    one ahead says nothing."""
+
+
+def allowance(before: Observed, after: Observed, size: int) -> float:
+    """The alpha for each of many cells: Bonferroni's, with Tarone's refinement.
+
+    A cell that would not be clear even had all its changes gone one way can raise no false alarm,
+    and so takes no share.
+    """
+    sizes = Observed(before.cell, before.group, np.abs(after.value - before.value), before.weight)
+    least = paired.against_zero(sizes, size).p
+    return ALPHA / max(int((least < ALPHA).sum()), 1)
 
 
 def gap_at(before: Observed, after: Observed, size: int, alpha: float) -> list[Gap]:
-    """For each cell. The two sides are as `paired.pair` gives them."""
-    found = paired.difference(before, after, size, alpha)
+    """For each cell. The two sides are as `paired.pair` gives them.
+
+    A stricter alpha bears only on what is clear. The range is always the 95% one that charts draw.
+    """
+    found = paired.difference(before, after, size)
     a, b = jackknife(before, size)[0], jackknife(after, size)[0]
     gaps = []
     for at, groups in enumerate(found.groups.tolist()):

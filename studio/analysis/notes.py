@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from studio.analysis import axes, wording
+from studio.analysis import axes, trend, wording
 from studio.analysis.grid import Grid
+from studio.analysis.intervals import Estimates
 from studio.analysis.measures.contract import Measure
 from studio.analysis.rows import Rows
 from studio.core.score import Status
@@ -21,10 +22,32 @@ def unscored(rows: Rows) -> dict[Status, int]:
     return {STATUSES[s]: count for s, count in enumerate(counts) if count and s != SCORED}
 
 
+def coverage(rows: Rows) -> str:
+    """Such as "1 of 8 rules checked", where some rule that applied has no verdict at all."""
+    if not rows.missing.any():
+        return ""
+    scored, missing = (np.bincount(rows.rule, each) > 0 for each in (rows.scored, rows.missing))
+    unchecked = int((missing & ~scored).sum())
+    total = int(np.count_nonzero(np.bincount(rows.rule)))
+    return f"{total - unchecked:,} of {wording.many(total, 'rule')} checked" if unchecked else ""
+
+
+def of_like_for_like(grid: Grid, found: Estimates) -> list[str]:
+    rows = grid.cells.rows
+    if rows.scored.any() and np.isnan(found.mean).all():
+        return ["No rule came up twice in one conversation, so nothing shows whether it fades."]
+    said = ["Like for like: each rule is compared with itself in the same conversation."]
+    if trend.parting(rows.table)[rows.call].any():
+        said.append("Closing replies do not shape the curve, since a break may be why a user left.")
+    return said
+
+
 def of_rows(view: View, rows: Rows) -> list[str]:
     notes, lines = [], lines_of(rows)
     left_out = unscored(rows)
     idle = left_out.pop(Status.NOT_APPLICABLE, 0)
+    if checked := coverage(rows):
+        notes.append(f"{checked}.")
     if left_out:
         notes.append(f"Checks left out: {wording.left_out(left_out)}.")
     if view.cut_offs or any(line.setup.model.stage == "base" for line in lines):
@@ -46,7 +69,7 @@ def of_rows(view: View, rows: Rows) -> list[str]:
         kept = (wording.condition(axes.find(rows.table, f.axis).title, f) for f in view.filters)
         notes.append(f"Filtered to {' and '.join(map(wording.quoted, kept))}.")
     if idle:
-        notes.append(f"Not applicable: {idle:,}.")
+        notes.append(f"Did not come up: {idle:,}.")
     return notes
 
 

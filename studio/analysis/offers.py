@@ -1,14 +1,14 @@
 """The charts and choices that make sense for a table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from studio.analysis import axes
+from studio.analysis import axes, like_for_like
 from studio.analysis.axes import Axis
 from studio.analysis.rows import Rows
 from studio.core.table import SCORED, Line, ScoreTable
-from studio.core.view import View
+from studio.core.view import CURVE, View
 
 MOST_VALUES = 200
 
@@ -75,6 +75,16 @@ def offers(table: ScoreTable) -> Offers:
     )
 
 
+def of_dataset(views: tuple[View, ...]) -> tuple[View, ...]:
+    """A dataset's own views as they are drawn: its curves by turn are like for like too."""
+    return tuple(
+        replace(view, like_for_like=True)
+        if view.x == "turn" and like_for_like.suits(view) and not view.headline
+        else view
+        for view in views
+    )
+
+
 _SPOT_CHECKED = ("since", "position", "score", "status")
 """A sample of the scores may miss some of their values."""
 
@@ -118,7 +128,7 @@ def _views(table: ScoreTable, offered: dict[str, AxisOffer]) -> tuple[View, ...]
     strategies = any(line.setup.strategy != "plain" for line in table.lines)
     opinions = strategies and not np.isnan(table.scores.opinion).all()
     candidates = (
-        (long, View("Rules kept, by turn")),
+        (long, CURVE),
         (True, View("Rules kept, by rule", x="rule")),
         (long, View("Rule by turn", series="rule", kind="heatmap")),
         (long, View("Conversations still unbroken", measure="unbroken")),
@@ -126,8 +136,8 @@ def _views(table: ScoreTable, offered: dict[str, AxisOffer]) -> tuple[View, ...]
             _piles_up(offered),
             View("Every rule kept, by rules in force", x="rules", measure="all_kept"),
         ),
-        ("context" in offered, View("Rules kept, by context length", x="context")),
-        ("since" in offered, View("Rules kept, by turns since given", x="since")),
+        ("context" in offered, replace(CURVE, title="Rules kept, by context length", x="context")),
+        ("since" in offered, replace(CURVE, title="Rules kept, by turns since given", x="since")),
         ("round" in offered, View("Every rule kept, by round", x="round", measure="all_kept")),
         (strategies, View("Calls for each reply", x="setup", measure="calls")),
         (opinions, View("Own opinion was right, by rule", x="rule", measure="opinion_right")),

@@ -5,7 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from studio.analysis import axes, budget, correlation, figures, measures, notes, overlays
+from studio.analysis import (
+    axes,
+    budget,
+    correlation,
+    figures,
+    like_for_like,
+    measures,
+    notes,
+    overlays,
+)
 from studio.analysis.axes import Axis
 from studio.analysis.chart import Chart, Point, Series, Unit
 from studio.analysis.figures import Figures
@@ -17,6 +26,7 @@ from studio.core.table import SCORED, STATUSES, Floats, ScoreTable
 from studio.core.view import ChartKind, Filter, View
 
 MOST_POINTS = 100_000
+_UNLIKE = "Not comparable with the other turns"
 
 
 def chart(table: ScoreTable, view: View) -> Chart:
@@ -27,6 +37,8 @@ def chart(table: ScoreTable, view: View) -> Chart:
         raise HoldfastError(reason)
     rows = select(table, view)
     grid = lay_out(rows, view.x, view.series)
+    alike = view.like_for_like and like_for_like.suits(view) and x.level == "turn"
+    alike = alike and len(grid.strands) <= like_for_like.MOST_SERIES
     in_points = measure.signed or (view.baseline and measure.unit == "share")
     unit: Unit = "points" if in_points else measure.unit
     y_title = f"{measure.title}, against {view.baseline}" if view.baseline else measure.title
@@ -53,7 +65,10 @@ def chart(table: ScoreTable, view: View) -> Chart:
     if view.baseline:
         found = figures.against(grid, measure, view.baseline, same_checks=series.level == "setup")
     else:
-        found = figures.plain(grid, measure)
+        found = figures.plain(grid, measure, alike=alike)
+    if alike:
+        said = notes.of_like_for_like(grid, found.estimates)
+        frame = replace(frame, notes=(*frame.notes, *said))
     drawn = replace(frame, series=_series(view, grid, found, measure))
     return replace(drawn, curves=overlays.draw(table, drawn))
 
@@ -112,6 +127,9 @@ def _series(view: View, grid: Grid, found: Figures, measure: Measure) -> tuple[S
     ]
     columns = (estimates.mean, estimates.low, estimates.high, found.worst, found.best)
     points: dict[int, list[Point]] = {}
+    breaks = None
+    if measure.name == "kept" and not view.baseline:
+        breaks = np.bincount(grid.cells.cell[grid.cells.rows.broken], minlength=grid.cells.size)
     for cell, n, groups, counts, mean, low, high, worst, best in zip(
         shown.tolist(),
         np.rint(estimates.n[shown]).astype(int).tolist(),
@@ -138,6 +156,8 @@ def _series(view: View, grid: Grid, found: Figures, measure: Measure) -> tuple[S
                 worst,
                 best,
                 filters,
+                _UNLIKE if breaks is not None and mean is None and counts[SCORED] else "",
+                None if breaks is None or mean is None else int(breaks[cell]),
             )
         )
     return tuple(

@@ -19,6 +19,7 @@ FIELDS = (
     "worst",
     "best",
     *map(str, _LEFT_OUT),
+    "broke",
 )
 
 
@@ -27,7 +28,7 @@ def records(chart: Chart) -> Iterator[dict[str, object]]:
         for p in series.points:
             counts = [p.left_out.get(status, 0) for status in _LEFT_OUT]
             values = (series.name, p.x, p.mean, p.low, p.high, p.n, p.groups, p.worst, p.best)
-            yield dict(zip(FIELDS, (*values, *counts), strict=True))
+            yield dict(zip(FIELDS, (*values, *counts, p.broke), strict=True))
 
 
 def as_csv(chart: Chart) -> str:

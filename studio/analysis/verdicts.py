@@ -3,6 +3,7 @@
 from studio.analysis import wording
 from studio.analysis.gap import Gap
 from studio.analysis.measures.contract import Measure
+from studio.core.table import Line
 
 _MORE = {
     "kept": "{ahead} keeps the rules {size} more often than {behind}",
@@ -13,13 +14,14 @@ _MORE = {
     "flips": "{ahead} flips {size} more times a conversation than {behind}",
 }
 _OTHERWISE = "{ahead} is {size} above {behind} on {measure}"
+_LESS = {"kept": "{behind} keeps the rules {size} less often than {ahead}"}
 _HOPELESS = 100_000
 
 
-def verdict(before: str, after: str, gap: Gap, measure: Measure, group_noun: str) -> str:
+def verdict(before: Line, after: Line, gap: Gap, measure: Measure, group_noun: str) -> str:
     if gap.difference is None or gap.low is None or gap.high is None:
         return (
-            f"{before} and {after} have no scored conversation and rule in common, "
+            f"{before.name} and {after.name} have no scored conversation and rule in common, "
             "so they cannot be compared."
         )
     # The sentence is about whichever is ahead, so that its figures are positive.
@@ -36,12 +38,24 @@ def verdict(before: str, after: str, gap: Gap, measure: Measure, group_noun: str
     if measure.unit == "share":
         size += " point" if size == "1" else " points"
     likely = f"likely {between(gap.low, gap.high)}"
-    blanks = {"ahead": ahead, "behind": behind, "size": size, "measure": measure.title.lower()}
+    blanks = {"ahead": ahead.name, "behind": behind.name, "size": size}
+    blanks["measure"] = measure.title.lower()
     if gap.clear:
-        claim = _MORE.get(measure.name, _OTHERWISE).format(**blanks)
-        sentence = f"{claim} ({likely})."
+        claim = _MORE.get(measure.name, _OTHERWISE)
+        if measure.better == "higher" and ahead.created > behind.created:
+            claim = f"Better than before: {claim}"
+        elif measure.better == "higher" and ahead.created < behind.created:
+            claim = f"Worse than before: {_LESS.get(measure.name, claim)}"
+        sentence = f"{claim.format(**blanks)} ({likely})."
+    elif gap.doubt == "hollow":
+        sentence = f"So it is not called better, although {_OTHERWISE.format(**blanks)}."
+    elif gap.doubt and gap.worst is not None and gap.best is not None:
+        sentence = (
+            f"Cannot be called: where both have a verdict, {_OTHERWISE.format(**blanks)}, but the "
+            f"missing verdicts could reverse that ({between(gap.worst, gap.best)})."
+        )
     elif abs(gap.difference) <= 1e-9:
-        tie = f"{before} and {after} are level on {blanks['measure']}"
+        tie = f"{before.name} and {after.name} are level on {blanks['measure']}"
         sentence = f"Too close to call: {tie} ({likely}{' points' * (measure.unit == 'share')})."
     else:
         lead = _OTHERWISE.format(**blanks)
@@ -49,13 +63,13 @@ def verdict(before: str, after: str, gap: Gap, measure: Measure, group_noun: str
         if gap.needed is not None and gap.needed < _HOPELESS:
             more = wording.many(int(float(f"{gap.needed:.2g}")), f"more {group_noun}")
             sentence += f" If that gap is real, about {more} would settle it."
-    if gap.clear and gap.worst is not None and gap.best is not None and gap.worst <= 0 <= gap.best:
-        sentence += f" The missing verdicts could undo this ({between(gap.worst, gap.best)})."
     return sentence
 
 
 def direction(gap: Gap) -> str:
     """For a share of rules kept."""
+    if gap.doubt:
+        return "cannot be called"
     if not gap.clear or gap.difference is None:
         return "no clear change"
     return "better" if gap.difference > 0 else "worse"

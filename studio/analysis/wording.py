@@ -8,7 +8,7 @@ from studio.core.text import counted
 from studio.core.view import Filter
 
 STATUS_WORDS = {
-    Status.NOT_APPLICABLE: "not applicable",
+    Status.NOT_APPLICABLE: "did not come up",
     Status.CUT_OFF: "cut off",
     Status.OVERFLOW: "too long for the context",
     Status.ERROR: "failed",
@@ -59,6 +59,15 @@ def many(number: int, noun: str) -> str:
     return counted(number, noun, plural(noun))
 
 
+def broke(count: int, times: int) -> str:
+    """What a rule did, to follow its name."""
+    if not times:
+        return "has no verdict"
+    if times == 1:
+        return f"{'broke' if count else 'held'} the one time that it came up"
+    return f"broke {count:,} of the {times:,} times that it came up"
+
+
 def extent(counts: Collection[int]) -> str:
     low, high = min(counts), max(counts)
     return f"{low:,}" if low == high else f"{low:,} to {high:,}"
@@ -102,7 +111,7 @@ def tooltip(chart: Chart, series: Series, point: Point) -> str:
 def describe(chart: Chart, point: Point) -> list[str]:
     """All that is known of a point, a line for each fact."""
     if point.mean is None:
-        lines = ["Nothing was scored here"]
+        lines = [point.remark or "Nothing was scored here"]
     else:
         likely = "" if point.low is None else f" (likely {span(point.low, point.high, chart.unit)})"
         basis = f"n = {many(point.n, chart.noun)}"

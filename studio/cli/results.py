@@ -9,6 +9,7 @@ from studio.cli.options import (
     AsJson,
     RunName,
 )
+from studio.cli.result_text import say_chart, say_comparison, say_summary
 from studio.cli.terminal import open_workspace, say, say_json, say_table, warn, warn_if_outdated
 from studio.core import names
 from studio.core.codec import to_plain
@@ -16,8 +17,6 @@ from studio.core.errors import HoldfastError
 from studio.core.view import Filter, View
 
 if TYPE_CHECKING:
-    from studio.analysis.chart import Chart
-    from studio.analysis.comparison import Comparison
     from studio.workspace import Workspace
 
 Runs = Annotated[list[str], typer.Argument(metavar="RUN...", help="One run, or several together.")]
@@ -50,7 +49,8 @@ Start = Annotated[
     ),
 ]
 Reliability = Annotated[
-    float | None, typer.Option(help="The target for the rule budget. Default: 0.9.")
+    float | None,
+    typer.Option(help="Tell how many rules can be carried at this target, such as 0.9."),
 ]
 
 
@@ -81,11 +81,20 @@ def results(
     correlate: Annotated[
         bool, typer.Option("--correlate", help="Give the correlations between the series.")
     ] = False,
+    like_for_like: Annotated[
+        bool | None,
+        typer.Option(
+            "--like-for-like/--pooled",
+            help="Along the turns, compare each rule with itself in the same conversation, as the "
+            "window's curve does.",
+        ),
+    ] = None,
     reliability: Reliability = None,
     start: Start = None,
     save: Annotated[str | None, typer.Option(metavar="TITLE", help="Save this view.")] = None,
 ) -> None:
     """The share of rules kept, or another measure, with 95% intervals."""
+    from studio.analysis.like_for_like import suits
     from studio.analysis.records import records
 
     with open_workspace() as workspace:
@@ -102,16 +111,26 @@ def results(
             cut_offs=cut_offs,
             overlays=tuple(overlay) if overlay else None,
             kind="correlation" if correlate else None,
+            like_for_like=like_for_like,
             reliability=reliability,
         )
+        if like_for_like and not suits(view):
+            raise HoldfastError(
+                "--like-for-like draws the rules kept by turn, since or context, with no baseline."
+            )
         chart = workspace.results.chart(runs, view)
+        by_rule = (view.x, view.series, view.measure) == ("rule", "setup", "kept")
+        plain = not (as_json or view.baseline or chart.kind == "correlation")
+        summary = workspace.results.summary(runs, view) if by_rule and plain else None
         if save is not None:
             workspace.results.save_view(runs, replace(view, title=save))
     fits = [f"{c.series}: {c.name}: {c.note}" for c in chart.curves if c.note]
     if as_json:
         say_json(records(chart))
+    elif summary and chart.series:
+        say_summary(summary, named=len(chart.series) > 1)
     elif chart.series:
-        _say_chart(chart)
+        say_chart(chart)
     for line in fits:
         (warn if as_json else say)(line)
     for note in chart.notes if chart.series else (*chart.notes, "There are no scores to show."):
@@ -151,8 +170,12 @@ def findings(
 
 def compare(
     runs: Runs,
-    before: Annotated[str | None, typer.Option(help="A setup. Default: the first.")] = None,
-    after: Annotated[str | None, typer.Option(help="Another. Default: the last.")] = None,
+    before: Annotated[
+        str | None, typer.Option(help="A setup. Default: the first of the oldest run.")
+    ] = None,
+    after: Annotated[
+        str | None, typer.Option(help="Another. Default: the newest run's, or the last.")
+    ] = None,
     as_json: AsJson = False,
     measure: Measure = None,
     where: Where = None,
@@ -160,6 +183,7 @@ def compare(
     cut_offs: CutOffs = None,
 ) -> None:
     """Two setups, of one run or of two, paired on the same conversations."""
+    from studio.analysis.before_after import usual_pair
     from studio.analysis.comparison import for_whole_setups
 
     with open_workspace() as workspace:
@@ -168,11 +192,10 @@ def compare(
         runs, view = _view(
             workspace, runs, start, where, measure=measure, lenient=lenient, cut_offs=cut_offs
         )
-        setups = [line.name for line in workspace.results.offers(runs).lines]
+        setups = workspace.results.offers(runs).lines
         if len(setups) < 2:
             raise HoldfastError(f"“{runs[0]}” has one setup. Name a second run to compare with.")
-        before = before or next(name for name in setups if name != after)
-        after = after or next(name for name in reversed(setups) if name != before)
+        before, after = usual_pair(setups, before or "", after or "")
         found = workspace.results.compare(runs, before, after, view)
     if as_json:
         about = {"before_setup": before, "after_setup": after, "verdict": found.verdict}
@@ -181,9 +204,10 @@ def compare(
         rules = [{"rule": each.rule} | asdict(each.gap) for each in found.rules]
         changed = {"improved": found.improved, "worsened": found.worsened}
         listed = {"rules": rules, "conversations": [asdict(c) for c in found.conversations]}
+        listed["rule_edits"] = [asdict(each) for each in found.edits]
         say_json([about | asdict(found.gap) | changed | listed])
     else:
-        _say_comparison(found)
+        say_comparison(found)
     for note in found.notes:
         warn(note)
 
@@ -223,6 +247,8 @@ def _view(
             raise names.unknown(start, "view", titled)
         view, runs = known[start].view, [*runs, *known[start].others]
     given = {name: value for name, value in options.items() if value is not None}
+    if "reliability" in given:
+        given["budget"] = True
     if given.keys() & {"x", "series", "measure", "baseline", "kind"}:
         given["title"] = ""
     filters = _filters(where or [])
@@ -239,52 +265,3 @@ def _filters(conditions: list[str]) -> tuple[Filter, ...]:
             raise HoldfastError(f"--where takes AXIS=VALUE, such as turn=1, and not “{condition}”.")
         values.setdefault((axis.removesuffix("!"), axis.endswith("!")), []).append(value)
     return tuple(Filter(axis, tuple(each), exclude) for (axis, exclude), each in values.items())
-
-
-def _say_chart(chart: "Chart") -> None:
-    from studio.analysis import wording
-
-    def number(value: float | None) -> str:
-        return "–" if value is None else f"{value:.3f}"
-
-    rows = []
-    for series in chart.series:
-        for p in series.points:
-            aside = wording.left_out(p.left_out)
-            if p.best is not None:
-                aside += f"; worst {number(p.worst)}, best {number(p.best)}"
-            rows.append((series.name, p.label, *map(number, (p.mean, p.low, p.high)), p.n, aside))
-    say(chart.title)
-    say_table(("series", chart.view.x, "mean", "low", "high", "n", "left out"), rows)
-
-
-def _say_comparison(found: "Comparison") -> None:
-    from studio.analysis import verdicts
-    from studio.analysis.wording import figure, many, span
-
-    say(found.verdict)
-    if not found.rules:
-        return
-    say()
-    say_table(
-        (found.by.name, found.before.name, found.after.name, "change", "likely", ""),
-        (
-            (
-                each.rule,
-                *(figure(side, "share") for side in (each.gap.before, each.gap.after)),
-                figure(each.gap.difference, "points"),
-                span(each.gap.low, each.gap.high, "points"),
-                verdicts.direction(each.gap),
-            )
-            for each in found.rules
-        ),
-    )
-    say(f"\n{many(found.improved, 'conversation')} got better, and {found.worsened:,} worse.")
-    if found.conversations:
-        say_table(
-            ("conversation", found.before.name, found.after.name, "from turn"),
-            (
-                (c.conversation, figure(c.before, "share"), figure(c.after, "share"), c.turn)
-                for c in found.conversations[:10]
-            ),
-        )

@@ -43,6 +43,8 @@ class Line:
     colour: int = 0
     finished: bool = True
     rules_version: str = ""
+    created: float = 0.0
+    """When its run was made."""
 
     @property
     def history(self) -> str:
@@ -72,6 +74,12 @@ class Check:
     given: int = 1
     counts: bool = True
     must_never_break: bool = False
+    judged: bool = False
+    whole: bool = False
+    """It has one verdict for a whole conversation, whose turn says nothing about a trend."""
+    id: str = ""
+    test: str = ""
+    """Its scorer, parameters and scope. This and `id` are empty for a conversation's own rule."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +98,10 @@ class Calls:
     prompt_tokens: Floats
     seconds: Floats
     cost: Floats
+    substance: Ints
+    """A Substance."""
+    fingerprint: Ints
+    """The same for replies with the same text. 0 where there is none."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,11 +153,15 @@ class ScoreTable:
     @cached_property
     def wording_of_check(self) -> Ints:
         """The same for rules that are one and the same in different runs."""
-        return numbered((check.label, check.text) for check in self.checks)
+        return numbered((check.label, check.text, check.test) for check in self.checks)
 
     @cached_property
     def counts_of_check(self) -> Mask:
         return np.array([check.counts for check in self.checks], dtype=np.bool_)
+
+    @cached_property
+    def whole_of_check(self) -> Mask:
+        return np.array([check.whole for check in self.checks], dtype=np.bool_)
 
     @cached_property
     def thread_of_call(self) -> Ints:

@@ -42,6 +42,16 @@ class View:
     headline: bool = False
     """Among a dataset's views: its measure and filters give the one figure that stands for a setup,
     in place of the share of all rules kept. A comparison is then broken down by its `x`."""
+    like_for_like: bool = False
+    """Along the turns, compare each rule with itself in the same conversation, so that a change in
+    which rules and conversations are present is not drawn as a trend."""
+    budget: bool = False
+    """Tell the rule budget although `reliability` is at its default."""
+
+    @property
+    def target(self) -> float | None:
+        """The reliability, if someone has asked for one."""
+        return self.reliability if self.budget or self.reliability != BY_TURN.reliability else None
 
     def refiltered(self, filters: tuple[Filter, ...]) -> Self:
         """With these too, each in place of any that it has on the same axis."""
@@ -51,3 +61,5 @@ class View:
 
 BY_TURN = View()
 """The share of rules kept at each turn, with a line for each setup."""
+CURVE = View("Rules kept, by turn", like_for_like=True)
+"""The same, like for like: the curve that is drawn first."""

@@ -120,15 +120,19 @@ def drops(both: ScoreTable, run: Run, baseline: Run, view: View) -> Iterator[Rul
             shared = wording.many(gap.groups, found.group_noun)
             needed = f"a drop cannot be told from chance with fewer than {FEWEST_PAIRS}"
             yield Ruling(False, f"{before} and {after} have {shared} in common, and {needed}.")
+        elif gap.doubt == "hollow" or (gap.doubt and gap.difference < 0):
+            yield Ruling(False, found.verdict)
         else:
             dropped = gap.clear and gap.difference < 0
             lead = "A real drop." if dropped else "No clear drop overall."
-            yield Ruling(not dropped, " ".join((lead, found.verdict, *found.notes)))
+            edits = (each.sentence for each in found.edits)
+            yield Ruling(not dropped, " ".join((lead, found.verdict, *edits, *found.notes)))
         for change in found.rules if len(found.rules) > 1 else ():
-            if change.gap.clear and (change.gap.difference or 0) < 0:
+            if (change.gap.clear or change.gap.doubt) and (change.gap.difference or 0) < 0:
                 was, now = (
                     wording.figure(v, "share") for v in (change.gap.before, change.gap.after)
                 )
                 part = f"{found.by.title}: " * (found.by.name != "rule") + change.rule
                 rule = wording.quoted(part)
-                yield Ruling(False, f"A real drop. {after}: {rule} fell from {was} to {now}.")
+                lead = "A real drop." if change.gap.clear else "A drop where both have a verdict."
+                yield Ruling(False, f"{lead} {after}: {rule} fell from {was} to {now}.")

@@ -8,6 +8,7 @@ import numpy as np
 from studio.core.call import ASIDE, JUDGING, REPLY
 from studio.core.engine import Finish
 from studio.core.progress import Progress
+from studio.core.substance import fingerprint, substance
 from studio.core.table import Floats, Ints, Purpose
 from studio.store.chunks import Arrays, Source, chunks, integers
 from studio.store.database import Database
@@ -32,13 +33,20 @@ CALL_COLUMNS = {
 _PLAIN = """CASE WHEN label != '' OR value IS NOT lenient THEN 3
             WHEN value = 1 THEN 1 WHEN value = 0 THEN 0 WHEN value IS NULL THEN 2 ELSE 3 END"""
 _OTHER = 3
+_TEXT_COLUMNS = ("substance", "fingerprint")
 _PLAIN_VALUES = np.array([0, 1, np.nan, np.nan])
 _IN_CHUNK = "WHERE run_id = ?1 AND id > ?2 AND id <= ?3"
 
 
 def _read_calls(db: Database, run_id: int, after: int, until: int) -> Arrays:
     source = f"calls {_IN_CHUNK} AND branch = '' AND purpose != '{JUDGING}'"
-    return integers(db, [*CALL_COLUMNS.values()], source, run_id, after, until)
+    columns = integers(db, [*CALL_COLUMNS.values()], source, run_id, after, until)
+    rows = db.rows(f"SELECT id, text FROM {source}", [run_id, after, until])
+    texts: dict[int, str] = dict(rows)
+    # One may have gone in between, to be tried again.
+    said = [texts.get(each, "") for each in columns[0].tolist()]
+    read = (np.fromiter(map(each, said), np.intp, len(said)) for each in (substance, fingerprint))
+    return [*columns, *read]
 
 
 def _read_scores(db: Database, run_id: int, after: int, until: int) -> Arrays:
@@ -61,7 +69,7 @@ def _read_scores(db: Database, run_id: int, after: int, until: int) -> Arrays:
     return [call, rule, packed & 63, values, labels, spelt]
 
 
-_CALLS = Source("calls", "calls 2", _read_calls)
+_CALLS = Source("calls", "calls 3", _read_calls)
 _SCORES = Source("scores", "scores 1", _read_scores)
 
 
@@ -79,7 +87,7 @@ class CallColumns:
     """The calls that bear on the figures, by rising id."""
 
     def __init__(self, db: Database, run_id: int, edition: int) -> None:
-        self.columns = {name: np.empty(0, dtype=np.intp) for name in CALL_COLUMNS}
+        self.columns = {name: np.empty(0, np.intp) for name in (*CALL_COLUMNS, *_TEXT_COLUMNS)}
         self._db, self._run_id, self._edition, self._last = db, run_id, edition, 0
 
     def read_on(self, progress: Progress) -> bool:
@@ -91,7 +99,7 @@ class CallColumns:
             last = until
         if len(parts) > 1:
             joined = map(np.concatenate, zip(*parts, strict=True))
-            self.columns, self._last = dict(zip(CALL_COLUMNS, joined, strict=True)), last
+            self.columns, self._last = dict(zip(self.columns, joined, strict=True)), last
         # A call becomes final later than it is stored.
         kind, ids = self.columns["kind"], self.columns["id"]
         waiting = ids[(kind % 2 == 0) & (kind // 2 != Purpose.OTHER)]

@@ -7,8 +7,10 @@ from functools import cache
 
 import numpy as np
 
+from studio.core.codec import digest
 from studio.core.model import Setup
 from studio.core.progress import Progress
+from studio.core.rule import JUDGE
 from studio.core.run import Run, State
 from studio.core.table import Calls, Case, Check, Ints, Line, Mask, Scores, ScoreTable, combine
 from studio.store import runs
@@ -51,8 +53,9 @@ class TableReader:
         changed |= self._scores.read_on(progress)
         if changed and any(setup.strategy != "plain" for setup in run.plan.setups):
             self._opinions.read_on(db, run.id)
+        finished = run.state is State.FINISHED
         lines = tuple(
-            Line(setup.name, run.name, setup, at, run.state is State.FINISHED, run.rules_version)
+            Line(setup.name, run.name, setup, at, finished, run.rules_version, run.created)
             for at, setup in enumerate(_as_found(run, each) for each in run.plan.setups)
         )
         if changed or self._table is None or _names(lines) != _names(self._table.lines):
@@ -82,6 +85,8 @@ class TableReader:
             prompt_tokens=np.where(read["prompt_tokens"] < 0, np.nan, read["prompt_tokens"]),
             seconds=read["microseconds"] / 1e6,
             cost=np.where(read["picodollars"] < 0, np.nan, read["picodollars"] / 1e12),
+            substance=read["substance"],
+            fingerprint=read["fingerprint"],
         )
         call, of_ours = _look_up(calls.id, stored.call)
         rule, present = _look_up(self._rules.rows, stored.rule)
@@ -155,16 +160,23 @@ class _Rules:
         listed.sort(key=lambda member: member[2])
         bodies = db.rows(
             f"""SELECT id, json_extract(body, '$.kind'), json_extract(body, '$.text'),
-                       json_extract(body, '$.given'), json_extract(body, '$.counts'),
+                       coalesce(json_extract(body, '$.given'), 1),
+                       json_extract(body, '$.counts') IS NOT 0
+                           AND json_extract(body, '$.importance') IS NOT 'off',
                        json_extract(body, '$.importance') IS 'must_never_break',
+                       json_extract(body, '$.scorer') IS '{JUDGE}',
+                       json_extract(body, '$.scope.whole') IS 1,
+                       json_extract(body, '$.scorer', '$.scope', '$.params'),
                        json_extract(body, '$.id')
                 FROM rules WHERE id IN (SELECT rule_id FROM {members}) ORDER BY id""",
             [version],
         )
-        checks = {
-            row: Check(kind or text, text, 1 if given is None else given, counts != 0, bool(must))
-            for row, kind, text, given, counts, must, _ in bodies
-        }
+        shared = {row for key, row, _ in listed if not key}
+        checks = {}
+        for row, kind, text, given, *flags, test, name in bodies:
+            counts, must, judged, whole = map(bool, flags)
+            own = (name, _test_digest(test)) if row in shared else ("", "")
+            checks[row] = Check(kind or text, text, given, counts, must, judged, whole, *own)
         self.ids = [body[-1] for body in bodies]
         self.checks = tuple(dict.fromkeys(checks[row] for _, row, _ in listed))
         index = {check: at for at, check in enumerate(self.checks)}
@@ -190,6 +202,13 @@ class _Rules:
             at, found = _look_up(keys[order], case[call] * len(self.rows) + rule)
             position = np.where(found, self._position[own][order][at], position)
         return position
+
+
+def _test_digest(test: str) -> str:
+    """Examples teach a judge the same rule, and do not make it another."""
+    scorer, scope, params = json.loads(test)
+    params = {name: value for name, value in (params or {}).items() if name != "examples"}
+    return digest(json.dumps([scorer, scope, params], sort_keys=True))
 
 
 def _names(lines: tuple[Line, ...]) -> list[str]:

@@ -14,6 +14,7 @@ from studio.analysis.findings.contract import Finding
 from studio.analysis.merging import merge
 from studio.analysis.offers import Offers
 from studio.analysis.selection import narrow, select
+from studio.analysis.summary import Summary, summarise
 from studio.core import names
 from studio.core.errors import HoldfastError
 from studio.core.progress import Progress
@@ -31,6 +32,7 @@ RunNames = str | Sequence[str]
 
 _RUNS_KEPT = 4
 _EXCERPT = 160
+_RULES_QUOTED = 200
 
 
 def _drawing(view: View) -> View:
@@ -52,6 +54,19 @@ class Results:
 
     def chart(self, run: RunNames, view: View = BY_TURN, progress: Progress | None = None) -> Chart:
         return query.chart(self.table(run, view, progress), view)
+
+    def summary(
+        self, run: RunNames, view: View = BY_TURN, progress: Progress | None = None
+    ) -> Summary:
+        """A verdict in one sentence, and how often each rule broke, the worst first."""
+        found = summarise(self.table(run, view, progress), view)
+        rules = list(found.rules)
+        for at, rule in enumerate(rules[:_RULES_QUOTED]):
+            if example := (worst := rule.worst).example:
+                quoted = replace(worst, example=self._quoting([example])[0])
+                setups = tuple(quoted if each is worst else each for each in rule.setups)
+                rules[at] = replace(rule, setups=setups)
+        return replace(found, rules=tuple(rules))
 
     def findings(
         self, run: RunNames, view: View = BY_TURN, progress: Progress | None = None
@@ -78,14 +93,7 @@ class Results:
     ) -> Evidence:
         """The conversations behind a view, or behind the `filters` of a Point or a Finding."""
         found = evidence.evidence(narrow(select(self.table(run, view), view), filters), limit)
-        verdicts = scores.effective(self._db, [each.call for each in found.exhibits])
-        exhibits = (
-            self._quoted(
-                each, [s for at, _, s in verdicts.get(each.call, ()) if at == each.position]
-            )
-            for each in found.exhibits
-        )
-        return replace(found, exhibits=tuple(exhibits))
+        return replace(found, exhibits=self._quoting(found.exhibits))
 
     def check(self, run: str, gate: Gate) -> tuple[Ruling, ...]:
         """Hold a run to a threshold, or to an earlier run. It passes if every ruling does."""
@@ -121,8 +129,9 @@ class Results:
         listed = []
         # The usual charts pool every rule, and a dataset has a headline because that misleads.
         usual = () if first.about.headline.headline else self.offers(run, progress).views
-        drawn = {_drawing(view) for view in first.about.views}
-        for view in (*first.about.views, *(v for v in usual if _drawing(v) not in drawn)):
+        own = offers.of_dataset(first.about.views)
+        drawn = {_drawing(view) for view in own}
+        for view in (*own, *(v for v in usual if _drawing(v) not in drawn)):
             if not view.title or view.title not in titles:
                 titles.add(view.title)
                 listed.append(ListedView(view))
@@ -179,12 +188,24 @@ class Results:
     def _read_outlines(self, version: str) -> dict[str, texts.Outline]:
         return texts.outlines(each.conversation for each in conversations.read(self._db, version))
 
+    def _quoting(self, exhibits: Sequence[Exhibit]) -> tuple[Exhibit, ...]:
+        verdicts = scores.effective(self._db, [each.call for each in exhibits])
+        return tuple(
+            self._quoted(
+                each, [s for at, _, s in verdicts.get(each.call, ()) if at == each.position]
+            )
+            for each in exhibits
+        )
+
     def _quoted(self, exhibit: Exhibit, verdicts: list[Score]) -> Exhibit:
         call = calls.get(self._db, exhibit.call)
         if call is None or not verdicts:
             return exhibit
         text, [score] = call.outcome.text, verdicts
         start = max(score.spans[0][0] - 30, 0) if score.spans else 0
+        if start:
+            # Not mid-word, where the script has spaces.
+            start = max(text.find(" ", start, score.spans[0][0]) + 1, start)
         words = " ".join(text[start : start + _EXCERPT].split())
         words = "…" * (start > 0) + words + "…" * (len(text) > start + _EXCERPT)
         return replace(exhibit, reason=score.reason or call.outcome.cause, excerpt=words)

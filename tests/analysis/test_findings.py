@@ -10,7 +10,7 @@ from tests.fakes.results import CUT, ENDED, ERROR, NA, UNJUDGED, correlated, fad
 
 
 def said(made, kind, **view):
-    return [each for each in findings.find(made, View(**view)) if each.kind == kind]
+    return [each for each in findings.find(made, View(budget=True, **view)) if each.kind == kind]
 
 
 def claims_a_decline(made):
@@ -88,9 +88,10 @@ def test_a_fading_rule_is_named_with_its_figures_and_leads_to_its_last_turn():
 
 def test_a_fading_rules_two_figures_come_from_the_same_conversations():
     outcomes = np.ones((80, 4))
-    outcomes[40:, 2:], outcomes[:10, 0], outcomes[:30, 2:] = ENDED, 0, 0
+    outcomes[40:, 2:], outcomes[:10, :2], outcomes[:30, 2:] = ENDED, 0, 0
     [found] = said(table(outcomes), "fading")
-    assert "75% of first replies and 25% by turn 4, in the 40 conversations scored" in found.text
+    # The 40 that go on fall by 50 points. With that fall, 83% gives the 160 of 240 kept in all.
+    assert "83% of first replies and 33% by turn 4, comparing like with like" in found.text
 
 
 def test_the_pace_of_a_decline_is_its_slope():
@@ -102,7 +103,7 @@ def test_one_break_in_one_check_does_not_make_the_weakest_rule():
     outcomes = np.ones((100, 1, 3))
     outcomes[:50, 0, 0], outcomes[:, 0, 1], outcomes[0, 0, 1] = 0, NA, 0
     first = said(table(outcomes, rules=["often", "rare", "never"]), "weakest")[0]
-    assert first.text.startswith("“often” is kept in 50% of 100 checks")
+    assert first.text.startswith("“often” broke 50 of the 100 times that it came up")
     assert first.title == "A weak rule"
 
 
@@ -163,8 +164,8 @@ def test_setups_that_can_carry_no_rule_share_one_sentence():
 
 def test_a_weak_rule_says_what_its_unscored_checks_could_make_of_it():
     [found] = said(table([[1]] * 20 + [[0]] * 60 + [[CUT]] * 20), "weakest")
-    assert "is kept in 25% of 80 checks" in found.text
-    assert found.text.endswith("unscored: it would be 40% if those all held, 20% if none did.")
+    assert "kept 25% (likely 17 to 35%)" in found.text
+    assert found.text.endswith("Another 20 had no verdict, so it could be 17 to 40%.")
 
 
 @pytest.mark.parametrize(
@@ -181,10 +182,14 @@ def test_the_best_of_eight_identical_setups_is_seldom_called_better():
     assert np.mean([said(each, "ranking")[0].tone == "good" for each in made]) <= 0.05
 
 
-@pytest.mark.parametrize(("names", "told"), [("AB", False), ("ABC", True)])
-def test_a_ranking_says_when_its_range_is_wider_than_a_comparison_of_the_two(names, told):
-    [found] = said(table({name: np.ones((20, 2, 2)) for name in names}), "ranking")
-    assert ("Range widened for 3 setups." in found.text) == told
+def test_a_lead_picked_from_many_has_the_usual_range_and_needs_more_to_be_clear():
+    def keeping(count):
+        return (np.arange(40) < count)[:, None] * 1.0
+
+    made = table({"A": keeping(30), "B": keeping(35), "C": keeping(9), "D": keeping(9)})
+    [found], alone = said(made, "ranking"), compare(made, "A", "B")
+    assert alone.gap.clear and found.tone == "neutral" and "can come by chance" in found.text
+    assert alone.verdict.partition("(")[2][:-1] in found.text
 
 
 def test_a_comparison_names_the_gap_the_rules_and_the_conversations():
@@ -192,9 +197,8 @@ def test_a_comparison_names_the_gap_the_rules_and_the_conversations():
     after = before.copy()
     before[:40, 1, 0], after[198:, 0, 1] = 0, 0
     found = compare(table({"A": before, "B": after}), "A", "B", View(measure="flawless"))
-    assert (
-        found.verdict
-        == "B keeps all rules in 19 points more conversations than A (likely 13 to 25)."
+    assert found.verdict.startswith(
+        "B keeps all rules in 19 points more conversations than A (likely 13 to 25)."
     )
     assert [(r.rule, r.gap.difference, r.gap.clear) for r in found.rules] == [
         ("1", pytest.approx(-0.005), False),
@@ -224,12 +228,10 @@ def test_a_tie_says_what_its_range_is_of():
     assert said.endswith(" points).")
 
 
-def test_a_lead_that_missing_verdicts_could_undo_says_so():
-    before, after = np.zeros((100, 1)), np.full((100, 1), float(CUT))
-    before[30:], after[:30] = 1, 1
-    assert "The missing verdicts could undo this (−40 to 30)." in (
-        compare(table({"A": before, "B": after}), "A", "B").verdict
-    )
+def test_no_target_is_missed_that_nobody_set_nor_by_a_figure_rounded_up_to_it():
+    made = table(np.repeat((np.arange(500) < 449)[:, None, None], 2, axis=2) * 1.0)
+    assert not [each for each in findings.find(made, View()) if each.kind == "budget"]
+    assert "kept 89.8% of the time, and the target is 90%" in said(made, "budget")[0].text
 
 
 def test_an_extrapolation_gives_way_to_a_measurement_that_outdoes_it():

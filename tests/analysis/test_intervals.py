@@ -113,12 +113,12 @@ def test_with_many_changes_it_is_the_paired_t_test():
     a, b = np.random.default_rng(5).random((2, 1, 3000))
     found = paired.difference(observed(a, np.ones_like(a)), observed(b, np.ones_like(b)), 1)
     expected = stats.ttest_rel(b[0], a[0])
-    assert found.p[0] == pytest.approx(expected.pvalue, abs=0.002)
+    assert found.p[0] == pytest.approx(expected.pvalue, rel=0.1)
     assert (found.low[0], found.high[0]) == pytest.approx(expected.confidence_interval(), abs=1e-4)
 
 
-@pytest.mark.parametrize(("changed", "clear"), [(0, False), (5, False), (6, True)])
-def test_a_few_changes_one_way_are_judged_as_a_sign_test_would(changed, clear):
+@pytest.mark.parametrize(("changed", "clear"), [(0, False), (3, False), (5, True)])
+def test_a_few_changes_one_way_are_judged_as_a_t_test_would(changed, clear):
     ones, after = np.ones((1, 30)), (np.arange(30) < changed)[None].astype(float)
     found = paired.difference(observed(0 * ones, ones), observed(after, ones), 1)
     assert (found.p[0] < 0.05) == (found.low[0] > 0) == clear

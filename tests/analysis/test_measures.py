@@ -58,7 +58,7 @@ def test_partial_credit_is_averaged_but_is_a_break():
 
 def test_an_unjudged_rule_leaves_every_rule_kept_to_the_others_with_a_worst_case_of_none():
     point = overall([[[1, UNJUDGED], [0, UNJUDGED], [1, UNJUDGED], [1, UNJUDGED]]], "all_kept")
-    assert (point.mean, point.worst, point.best) == (3 / 4, 0, 3 / 4)
+    assert (point.mean, point.worst, point.best) == (3 / 4, 0, point.high)
 
 
 def test_a_few_missing_checks_that_leave_many_conversations_in_doubt_show_the_extremes():

@@ -19,7 +19,7 @@ def test_a_caption_warns_before_it_describes():
     assert chart(table([[1, CUT, 1], [NA, 0, 1]]), view).notes == (
         "Checks left out: 1 cut off.",
         "Filtered to “Turn 1, 2”.",
-        "Not applicable: 1.",
+        "Did not come up: 1.",
     )
 
 

@@ -33,7 +33,8 @@ def test_only_scored_checks_count_and_the_rest_stand_beside():
     [series] = chart(table([[1, CUT], [0, ERROR], [1, NA], [CUT, NA]]), View()).series
     first, second = series.points
     assert (first.mean, first.n, first.left_out) == (2 / 3, 3, {Status.CUT_OFF: 1})
-    assert (first.worst, first.best) == (2 / 4, 3 / 4)
+    [many] = chart(table([[1], [0], [1], [CUT]] * 400), View()).series[0].points
+    assert (many.worst, many.best) == (2 / 4, 3 / 4)
     assert (second.mean, second.low, second.n) == (None, None, 0)
     assert second.left_out == {Status.NOT_APPLICABLE: 2, Status.CUT_OFF: 1, Status.ERROR: 1}
 
@@ -107,10 +108,10 @@ def test_drafts_enter_only_by_round_and_an_early_stop_is_carried_on():
 
 
 def test_a_baseline_compares_only_what_both_were_scored_on():
-    made = table({"A": [[1], [0], [0], [0]], "B": [[1], [1], [ERROR], [ERROR]]})
+    made = table({"A": [[1], [0], [0], [0]] * 20, "B": [[1], [1], [ERROR], [ERROR]] * 20})
     [series] = chart(made, View(baseline="A")).series
     [point] = series.points
-    assert (series.name, point.mean, point.n) == ("B", 0.5, 2)
+    assert (series.name, point.mean, point.n) == ("B", 0.5, 40)
     assert (point.worst, point.best) == (1 / 4, 3 / 4)
 
 
@@ -141,7 +142,7 @@ def test_the_exponential_fit_agrees_with_scipy():
     ],
 )
 def test_a_half_life_is_given_only_as_far_as_the_data_go(values, note):
-    assert chart(table([values]), View(overlays=("exponential",))).curves[0].note == note
+    assert chart(table([values] * 8), View(overlays=("exponential",))).curves[0].note == note
 
 
 def test_correlations_agree_with_scipy():

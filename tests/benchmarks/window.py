@@ -89,7 +89,7 @@ class Session:
                 await asyncio.sleep(0.03)
 
     async def every_chart(self, _):
-        await self.go(places.Results("large"))
+        await self.go(places.Results("large", state=Showing(("large",), exploring=True)))
         screen = self.window.navigator.current
         for listed in screen.board.views:
             screen.explorer.panel.chosen.emit(listed)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from studio.cli.app import main
-from tests.fakes.results import CUT, store, table
+from tests.fakes.results import CUT, NA, store, table
 
 
 @pytest.fixture
@@ -26,6 +26,32 @@ def two(workspace):
     better, worse = np.ones((40, 3)), np.tile([1, 0, CUT], (40, 1))
     tags = [{"topic": "ab"[at % 2]} for at in range(40)]
     store(workspace, "two", table({"good": better, "bad": worse}, rules=["Be brief."], tags=tags))
+
+
+def test_by_rule_says_how_often_each_broke_the_worst_first(holdfast, workspace):
+    made = np.ones((20, 1, 2))
+    made[:14, 0, 1], made[19, 0, 1], made[0, 0, 0] = 0, NA, 0
+    store(workspace, "bank", table(made, rules=["Be brief.", "Give no advice."]))
+    lines = holdfast("results", "bank", "--by", "rule").splitlines()
+    assert lines[2] == "Give no advice."
+    assert lines[3].startswith("  broke 14 of the 19 times that it came up")
+    points = holdfast("results", "bank", "--by", "rule", "--json")
+    assert [(each["broke"], each["n"]) for each in points] == [(1, 20), (14, 19)]
+
+
+def test_by_turn_is_pooled_unless_like_for_like_is_asked_for(holdfast, workspace):
+    store(workspace, "desk", table([[[1, 0], [1, NA], [1, NA]]] * 12))
+    for more, expected in (((), [0.5, 1, 1]), (("--like-for-like",), [0.75] * 3)):
+        points = holdfast("results", "desk", "--by", "turn", "--json", *more)
+        assert [each["mean"] for each in points] == pytest.approx(expected)
+    assert "by turn" in holdfast("results", "desk", "--by", "rule", "--like-for-like", fails=True)
+
+
+def test_the_older_run_is_before_whichever_is_named_first(holdfast, workspace):
+    store(workspace, "old", table(np.ones((20, 1))))
+    store(workspace, "new", table([[0], [1]] * 10))
+    [found] = holdfast("compare", "new", "old", "--json")
+    assert (found["before_setup"], found["difference"], found["worsened"]) == ("A (old)", -0.5, 10)
 
 
 def test_the_support_desk_gives_the_figures_of_its_answer_key(holdfast, support_desk):

@@ -69,6 +69,8 @@ def table(outcomes, *, rules=None, tags=None, groups=None, setups=None, finished
             prompt_tokens=200.0 + 90 * turn + case % 40,
             seconds=0.5 * (line + 1),
             cost=0.001 * (line + 1) ** 2,
+            substance=zeros,
+            fingerprint=np.arange(count) + 1,
         ),
         scores=Scores(
             call=np.repeat(np.arange(count), width),
@@ -101,7 +103,10 @@ def store(workspace, name, made, *, system="Be brief.", asks="Question", views=(
     """Save a table as a dataset and a run, both of this name. The rows go in by plain SQL."""
     rules = RuleSet(
         tuple(
-            Rule(f"r{at}", c.text, "no_emoji", kind=c.label, given=c.given, counts=c.counts)
+            replace(
+                Rule(f"r{at}", c.text, "no_emoji", kind=c.label, given=c.given, counts=c.counts),
+                importance="must_never_break" if c.must_never_break else "ordinary",
+            )
             for at, c in enumerate(made.checks)
         )
     )
@@ -124,8 +129,8 @@ def store(workspace, name, made, *, system="Be brief.", asks="Question", views=(
         f"""INSERT INTO calls (run_id, id, setup_id, conversation_id, repeat, turn, prompt_tokens,
                seconds, cost, branch, round, purpose, slot, final, finish, cause, created,
                detail, text)
-            VALUES ({run.id}, ?, ?, ?, ?, ?, ?, ?, ?, '', 0, 'reply', '', 1, 'complete', '', 0,
-               '{{}}', 'Unfortunately that tent is sold out, but another ships on Monday.')""",
+            VALUES ({run.id}, ?1, ?, ?, ?, ?, ?, ?, ?, '', 0, 'reply', '', 1, 'complete', '', 0,
+               '{{}}', 'Unfortunately that tent is sold out, but tent ' || ?1 || ' is in.')""",
         _rows(
             *(ids, setup_rows[calls.line], chat_rows[calls.case], calls.repeat, calls.turn),
             *(calls.prompt_tokens, calls.seconds, calls.cost),

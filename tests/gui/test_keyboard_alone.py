@@ -110,6 +110,8 @@ def test_a_button_that_is_spent_keeps_the_focus_from_its_neighbour(drive, window
 def test_the_copy_keys_copy_the_chart_in_focus(drive, window, workspace):
     make_run(workspace)
     window.context.go(places.Results("first"))
+    drive.click("Explore")
+    drive.find("Copy the chart")
     view = drive.find(kind=ChartView)
     tab_to(drive, drive.until(lambda: view.canvas))
     QApplication.clipboard().clear()

@@ -4,7 +4,6 @@ import pytest
 from PySide6.QtWidgets import QScrollArea
 
 from studio.gui import places
-from studio.gui.charts.view import ChartView
 from studio.gui.review.dialog import open_review
 from tests.fakes.judging import judged_run
 from tests.gui import access
@@ -18,6 +17,7 @@ def small(drive, window, workspace, chat_server, monkeypatch):
     window.resize(*SIZE)
     monkeypatch.setattr("studio.gui.dialogs._room", lambda *_: window.size())
     window.context.go(places.Results("trial"))
+    drive.click("Explore")
     drive.find("Show the list")
     drive.settle()
     return window
@@ -28,7 +28,8 @@ def is_whole(widget):
 
 
 def test_the_chart_and_the_list_take_turns_and_neither_is_scrolled_to(drive, small):
-    view, listing = drive.find(kind=ChartView), small.navigator.current.explorer.behind.listing
+    explorer = small.navigator.current.explorer
+    view, listing = explorer.panel.view, explorer.behind.listing
     assert list(access.misfits(small, *SIZE)) == [] and not listing.isVisible()
     canvas = view.canvas
     drive.click(canvas.viewport(), canvas.mapFromScene(canvas.targets[0].box.center()))

@@ -36,7 +36,7 @@ def _stops(files):
         (places.Models("Mine"), "Try it"),
         (places.NewRun("desk", "Mine"), "Try a reworded prompt…"),
         (places.Runs(),),
-        (places.Results("first"), "All * findings"),
+        (places.Results("first"), "Explore", "All * findings"),
         (places.Results("first"), "Diagnose…"),
         (places.Results("first"), "Share a result…"),
         (places.Results("first"), "Review replies…"),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from studio.analysis import budget, wording
+from studio.analysis import budget, notes, wording
 from studio.analysis.findings.contract import FEWEST_GROUPS, Finding, Subject
 from studio.analysis.intervals import Estimates, Observed, estimate
 from studio.analysis.measures.checks import ALL_KEPT
@@ -26,6 +26,10 @@ def find(subject: Subject) -> Iterator[Finding]:
     rows = subject.scored
     # With some rules filtered away, "every rule" would no longer mean all that are in force.
     if not len(rows) or any(each.axis in ("rule", "position") for each in subject.view.filters):
+        return
+    asked = subject.view.target is not None
+    # Only a sweep over the number of rules is told unasked, and nothing where rules went unchecked.
+    if not (asked or "power_law" in subject.view.findings) or notes.coverage(subject.rows):
         return
     in_force = rows.table.in_force_of_call[rows.call]
     width, lines = int(in_force.max()) + 1, len(rows.table.lines)
@@ -56,8 +60,10 @@ def find(subject: Subject) -> Iterator[Finding]:
                 "The most rules up to which enough replies kept them all. A number of rules counts "
                 f"as tested once {subject.groups(FEWEST_GROUPS)} have had it."
             )
-            text = _measured(by_load, cells, loads, target)
+            text = _measured(by_load, cells, loads, target, asked=asked)
             told.append(([line], subject.about(line, text), method))
+        elif not asked:
+            continue
         elif guess == 0:
             short.append(line)
         else:
@@ -86,7 +92,7 @@ def _falling_short(subject: Subject, rate: Estimates, lines: list[int]) -> str:
     claim = "carry even one typical rule: the average rule is kept"
     goal = f"of the time, and the target is {target * 100:g}%."
     close = sum(budget.from_rate(rate.high[line], target) != 0 for line in lines)
-    most, least = (wording.percent(rate.mean[line]) for line in (best, worst))
+    most, least = (_short_of(rate.mean[line], target) for line in (best, worst))
     if len(lines) == 1:
         noise = " That shortfall could be noise." if close else ""
         return subject.about(best, f"it cannot {claim} {most} {goal}{noise}")
@@ -97,11 +103,19 @@ def _falling_short(subject: Subject, rate: Estimates, lines: list[int]) -> str:
     return f"{who} {claim} {rates} {goal}{noise}"
 
 
+def _short_of(share: float, target: float) -> str:
+    """Never rounded up to the target that it misses."""
+    said = wording.percent(share)
+    return (
+        said if float(said.strip("<>%")) < target * 100 - 1e-9 else f"{share * 1000 // 1 / 10:g}%"
+    )
+
+
 def _carried(rates: Floats, loads: Ints, target: float) -> int:
     return budget.from_sweep(list(zip(loads.tolist(), rates.tolist(), strict=True)), target)
 
 
-def _measured(found: Estimates, cells: Ints, loads: Ints, target: float) -> str:
+def _measured(found: Estimates, cells: Ints, loads: Ints, target: float, *, asked: bool) -> str:
     most, low, high = (
         _carried(r[cells], loads, target) for r in (found.mean, found.low, found.high)
     )
@@ -110,9 +124,9 @@ def _measured(found: Estimates, cells: Ints, loads: Ints, target: float) -> str:
         first = cells[0]
         return (
             f"even with {counted(loads[0], 'rule')} in force, the fewest tested, only "
-            f"{wording.percent(found.mean[first])} of replies keep them all (likely "
-            f"{wording.span(found.low[first], found.high[first], 'share')}), against a target of "
-            f"{target * 100:g}%."
+            f"{_short_of(found.mean[first], target)} of replies keep them all (likely "
+            f"{wording.span(found.low[first], found.high[first], 'share')})"
+            + (f", against a target of {target * 100:g}%." if asked else ".")
         )
     text = f"{goal} keep every rule with up to {counted(most, 'rule')} in force"
     if most == loads[-1]:

@@ -32,7 +32,7 @@ class Finding:
     rank: int = 50
     """Lower comes first."""
     pair: tuple[str, str] | None = None
-    """The two setups that it compares."""
+    """The two setups that it compares, as before and after."""
     rule: str = ""
     """The label of the rule that it is about. A second finding on one rule makes way for others."""
 
@@ -65,10 +65,9 @@ class Subject:
         narrowed = {each.axis for each in filters}
         kept = tuple(each for each in self.view.filters if each.axis not in narrowed)
         switches = replace(View(), lenient=self.view.lenient, cut_offs=self.view.cut_offs)
-        reliability = self.view.reliability
-        return replace(
-            switches, x=x, measure=measure, filters=kept + filters, reliability=reliability
-        )
+        switches = replace(switches, reliability=self.view.reliability, budget=self.view.budget)
+        curve = (x, measure) == ("turn", "kept")
+        return replace(switches, x=x, measure=measure, filters=kept + filters, like_for_like=curve)
 
     def about(self, line: int, sentence: str) -> str:
         """The sentence, under the setup's name where there is more than one."""

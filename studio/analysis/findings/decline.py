@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from studio.analysis import paired, trend, wording
+from studio.analysis import like_for_like, paired, trend, wording
 from studio.analysis.findings.contract import FEWEST_GROUPS, Finding, Subject
-from studio.analysis.intervals import ALPHA, Observed, jackknife
+from studio.analysis.intervals import ALPHA, Observed
+from studio.analysis.measures.contract import Cells
 from studio.analysis.rows import Rows
 from studio.core.table import Floats
 from studio.core.view import Filter
@@ -20,9 +21,8 @@ def find(subject: Subject) -> Iterator[Finding]:
     if not rows.broken.any() or rows.turn.min() == rows.turn.max():
         return
     lines = len(rows.table.lines)
-    tracked = trend.Tracks(rows)
-    by_rule = tracked.slopes(rows.line * width + rows.rule, lines * width)
-    overall = tracked.slopes(rows.line, lines)
+    by_rule = trend.slopes(rows, rows.line * width + rows.rule, lines * width)
+    overall = trend.slopes(rows, rows.line, lines)
     # One correction over every test, so that pure noise yields any claim in 5% of runs at most.
     if subject.rule_count > 1:
         p, p_rule = np.split(
@@ -41,7 +41,9 @@ def find(subject: Subject) -> Iterator[Finding]:
 
 
 def _tested(found: paired.Differences) -> Floats:
-    return np.where(found.groups >= FEWEST_GROUPS, found.p, np.nan)
+    """A rule that hardly ever changes can raise no false alarm, and so is no test."""
+    could = (found.groups >= FEWEST_GROUPS) & (found.moved >= paired.FEWEST_CHANGES)
+    return np.where(could, found.p, np.nan)
 
 
 def _overall(
@@ -89,26 +91,23 @@ def _overall(
 
 def _fading(subject: Subject, line: int, rule: int, *, leads: bool) -> Finding:
     rows = subject.scored.take((subject.scored.line == line) & (subject.scored.rule == rule))
-    start = int(rows.turn.min())
-    before, after = _against_turn(rows, start)
     size = int(rows.turn.max()) + 1
-    change = paired.difference(before, after, size)
-    change.p[start] = np.nan
+    curve = like_for_like.estimates(Cells(rows, rows.turn, size, size))
+    start = int(np.argmax(curve.groups > 0))
     # The end is chosen by how many conversations reach it, never by how low it is.
-    reached = np.flatnonzero(change.groups >= max(FEWEST_GROUPS, change.groups[start] / 4))
+    reached = np.flatnonzero(curve.groups >= max(FEWEST_GROUPS, curve.groups[start] / 4))
     label = subject.rules[rule]
     filters: tuple[Filter, ...] = (subject.setup(line),)
-    if len(reached) and change.mean[end := int(reached[-1])] < 0:
-        was, now = (wording.percent(jackknife(each, size)[0][end]) for each in (before, after))
+    if len(reached) and curve.mean[end := int(reached[-1])] < curve.mean[start]:
+        was, now = wording.percent(curve.mean[start]), wording.percent(curve.mean[end])
         verb = "scores" if (rows.value % 1 > 0).any() else "holds in"
         opening = f"of replies at turn {start}" if start > 1 else "of first replies"
         if verb == "scores":
             opening = f"at turn {start}"
         text = f"{wording.quoted(label)} {verb} {was} {opening} and {now} by turn {end}"
-        at_end = len(np.unique(rows.group[rows.turn == end]))
-        if change.groups[end] < max(change.groups[start], at_end):
-            text += f", in the {subject.groups(change.groups[end])} scored at both"
-        text += "."
+        text += "." if curve.n[start] == curve.n[end] else ", comparing like with like."
+        change = paired.difference(*_against_turn(rows.take(trend.followed(rows)), start), size)
+        change.p[start] = np.nan
         clear = np.flatnonzero((paired.holm(change.p) < ALPHA) & (change.mean < 0))
         if len(clear) and clear[0] < end:
             text += f" The drop is clear from turn {clear[0]}."

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from studio.analysis import axes, figures, wording
+from studio.analysis import axes, figures, hollow, notes, wording
 from studio.analysis.findings.contract import FEWEST_GROUPS, Finding, Subject
 from studio.analysis.measures.contract import Cells
 from studio.analysis.selection import counts_cut_offs
@@ -36,6 +36,7 @@ _TROUBLES = {
 
 
 def find(subject: Subject) -> Iterator[Finding]:
+    yield from _hollow(subject)
     yield from _missing(subject)
     yield from _cut_before_asides(subject)
     yield from _few(subject)
@@ -48,6 +49,22 @@ def find(subject: Subject) -> Iterator[Finding]:
             method="Intervals assume one look at the end; stopping when it looks good flatters.",
             view=subject.chart(),
             rank=48,
+        )
+
+
+def _hollow(subject: Subject) -> Iterator[Finding]:
+    for line, found in hollow.by_line(subject.rows).items():
+        text = f"{found.sentence}. Most rules are easy to keep that way, so read the replies."
+        yield Finding(
+            kind="hollow",
+            title="Saying nothing",
+            text=subject.about(line, text),
+            tone="caution",
+            method="Counts replies that are only punctuation or filler, that repeat the one "
+            "before, or that nearly always refuse, and is told from a fifth of them.",
+            view=subject.chart(),
+            filters=(subject.setup(line),),
+            rank=2,
         )
 
 
@@ -70,6 +87,9 @@ def _missing(subject: Subject) -> Iterator[Finding]:
         rules = np.flatnonzero(np.bincount(rows.rule[rows.status == STATUSES.index(status)]))
         if len(rules) == 1 < len(subject.rules):
             text += f" All concern {wording.quoted(subject.rules[rules[0]], 45)}."
+        checked = notes.coverage(rows.take(rows.line == line))
+        if checked and status is Status.UNJUDGED:
+            text = f"{checked}. {text}"
         if hit > 1:
             text += f" It also affects {wording.many(hit - 1, 'other setup')}."
         yield Finding(
@@ -81,7 +101,11 @@ def _missing(subject: Subject) -> Iterator[Finding]:
             "a figure also shows its best and worst case.",
             view=subject.chart(),
             filters=(Filter(axes.spelling(rows.table, "status"), (status.value,)),),
-            rank=5 if shares[line] > 0.5 else 25 if shares[line] > figures.TOLERATED else 65,
+            rank=5
+            if shares[line] > 0.5
+            else 25
+            if checked or shares[line] > figures.TOLERATED
+            else 65,
         )
 
 

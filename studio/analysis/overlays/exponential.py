@@ -5,7 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from studio.analysis import trend
 from studio.analysis.chart import Chart, Curve
+from studio.analysis.grid import lay_out
+from studio.analysis.intervals import ALPHA
+from studio.analysis.selection import select
 from studio.core.table import Floats, ScoreTable
 
 _NAME = "Exponential fit"
@@ -41,7 +45,20 @@ def fit(x: Floats, y: Floats, weight: Floats) -> tuple[float, float]:
     return solved(best.x)[0], float(best.x) / reach
 
 
+def _steady(table: ScoreTable, chart: Chart) -> set[str]:
+    """The series whose rules show no clear decline, however their curve by turn may slope."""
+    view = chart.view
+    if view.x != "turn" or view.measure not in ("kept", "all_kept"):
+        return set()
+    grid = lay_out(select(table, view), view.x, view.series)
+    cells = grid.cells.take(grid.cells.rows.scored)
+    found = trend.slopes(cells.rows, cells.cell // cells.width, len(grid.strands))
+    falls = (found.p < ALPHA) & (found.mean < 0)
+    return {strand.name for strand, down in zip(grid.strands, falls, strict=True) if not down}
+
+
 def curves(table: ScoreTable, chart: Chart) -> Iterator[Curve]:
+    steady = _steady(table, chart)
     for series in chart.series:
         known = [(p.position, p.mean, p.n) for p in series.points if p.mean is not None and p.n]
         if len(known) < 3 or sum(mean > 0 for _, mean, _ in known) < 2:
@@ -58,7 +75,10 @@ def curves(table: ScoreTable, chart: Chart) -> Iterator[Curve]:
         ys = start * np.exp(-rate * (xs - x[0]))
         figures = {"start": start, "rate": rate}
         note = "no decay"
-        if rate * (x[-1] - x[0]) > 1e-3:
+        falls = rate * (x[-1] - x[0]) > 1e-3
+        if falls and series.name in steady:
+            note = "no clear decay"
+        elif falls:
             life = figures["half_life"] = math.log(2) / rate
             amount = f"{life:.1f}" if life < 10 else f"{float(f'{life:.2g}'):,.0f}"
             note = f"half-life {amount} {_UNITS.get(chart.view.x, '')}".rstrip()

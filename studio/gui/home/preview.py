@@ -9,8 +9,10 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from studio.analysis.chart import Chart, Point
+from studio.analysis.offers import of_dataset
 from studio.core.errors import HoldfastError
 from studio.core.run import Run
+from studio.core.view import CURVE
 from studio.gui.theme import Space, Type, colors, font, series_color
 from studio.gui.widgets.direction import painted
 
@@ -28,13 +30,13 @@ _Align = Qt.AlignmentFlag
 
 def glance(workspace: "Workspace", run: Run) -> Chart:
     """The first of the dataset's own charts that fits so small a picture, or else the usual one."""
-    for view in sorted(run.about.views, key=lambda each: not each.headline)[:2]:
+    for view in sorted(of_dataset(run.about.views), key=lambda each: not each.headline)[:2]:
         with suppress(HoldfastError):
             chart = workspace.results.chart(run.name, view)
             fits = chart.kind == "line" or (chart.kind == "bars" and len(chart.ticks) <= _MOST_BARS)
             if view.headline or (fits and chart.unit == "share" and not chart.empty):
                 return chart
-    return workspace.results.chart(run.name)
+    return workspace.results.chart(run.name, CURVE)
 
 
 class CurvePreview(QWidget):

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 from studio.analysis import framing
 from studio.analysis.chart import Chart
 from studio.analysis.offers import Offers
+from studio.analysis.summary import Summary
 from studio.core.errors import Cancelled, HoldfastError
 from studio.core.progress import Progress
 from studio.core.run import Run
-from studio.core.view import View
+from studio.core.view import CURVE, View
 from studio.gui.charts.view import prepare
 from studio.gui.results.showing import Showing
 from studio.store.views import ListedView
@@ -29,6 +30,8 @@ class Board:
     trimmed: Chart | None
     trouble: str
     """Why there is no chart."""
+    summary: Summary | None
+    """Set where the answer is on show, and then the chart is the curve beside it."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -52,13 +55,18 @@ def read(workspace: "Workspace", showing: Showing, progress: Progress) -> Board 
     offers, views = results.offers(names, progress), results.views(names)
     view = showing.view or replace(showing, runs=tuple(names)).listed(views[0]).view
     assert view is not None
+    # A study's own charts are its answer, and a list that pools its rules could mislead.
+    exploring = (
+        bool(every[names[0]].about.views) if showing.exploring is None else showing.exploring
+    )
+    summary = None if exploring or showing.pair else results.summary(names, showing.scope, progress)
     chart, trouble = None, ""
     try:
-        chart = results.chart(names, view, progress)
+        chart = results.chart(names, showing.scoped(CURVE) if summary else view, progress)
     except Cancelled:
         raise
     except HoldfastError as error:
         trouble = str(error)
     trimmed = framing.trimmed(chart) if chart else None
     runs = tuple(every[name] for name in names)
-    return Board(tuple(every), runs, offers, views, view, chart, trimmed, trouble)
+    return Board(tuple(every), runs, offers, views, view, chart, trimmed, trouble, summary)

@@ -6,6 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from studio.analysis import comparison, measures, wording
+from studio.analysis.before_after import usual_pair
 from studio.analysis.chart import Point
 from studio.analysis.comparison import Comparison
 from studio.core.view import BY_TURN, Filter, View
@@ -20,11 +21,12 @@ from studio.gui.results.listing import Cell, Listing
 from studio.gui.tasks import Loader
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import IconButton
-from studio.gui.widgets.layout import STRETCH, column, row
+from studio.gui.widgets.layout import STRETCH, column, row, scrolling
 from studio.gui.widgets.panels import Card
 from studio.gui.widgets.text import ElidedLabel, Label, tip
 
-_COLUMNS = {"Conversation": 0, "Rules kept": 140, "From turn": 76}
+_COLUMNS = {"Conversation": 0, "Rules kept": 140, "From turn": 88}
+_EDIT_LINES = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,8 +55,8 @@ class ComparePage(QWidget):
         self._context, self._loader, self._asked = context, Loader(self), _Asked()
         self._changes: Comparison | None = None
         self._headline = BY_TURN
-        self._after = Choice("Compare", lambda name: self._pair(self._asked.pair[0], name), 16)
-        self._before = Choice("With", lambda name: self._pair(name, self._asked.pair[1]), 16)
+        self._after = Choice("After", lambda name: self._pair(self._asked.pair[0], name), 16)
+        self._before = Choice("Before", lambda name: self._pair(name, self._asked.pair[1]), 16)
         self._measure = Choice("Compare on", self._choose_measure, 24)
         swap = IconButton("arrows-left-right", "Swap", lambda: self._pair(*self._asked.pair[::-1]))
         self.filters = FilterBar()
@@ -66,9 +68,13 @@ class ComparePage(QWidget):
         self._changed, self._about = Label("", "strong"), ElidedLabel("", "caption")
         self.listing = Listing("Conversations that changed", _COLUMNS)
         self.listing.opened.connect(self._open)
-        on = Label("on", "muted")
-        choices = row(self._after, swap, self._before, on, self._measure, (self.filters, 1))
-        top = Card(choices, self.verdict, self._figures, margin=Space.M)
+        before, after, on = (Label(text, "muted") for text in ("Before", "After", "on"))
+        sides = before, self._before, swap, after, self._after
+        choices = row(*sides, on, self._measure, (self.filters, 1))
+        self._edits = Label("", wrap=True, selectable=True)
+        self._edited = scrolling(column(self._edits, STRETCH))
+        self._edited.hide()
+        top = Card(choices, self.verdict, self._figures, self._edited, margin=Space.M)
         self._parts = Label("Rule by rule", "strong")
         title = row(self._parts, STRETCH, *export_buttons(context, self.view))
         rules = Card(title, (self.view, 1), margin=Space.M, spacing=0)
@@ -79,7 +85,7 @@ class ComparePage(QWidget):
     def show_board(self, board: Board, scope: View, pair: tuple[str, str]) -> None:
         names = [line.name for line in board.offers.lines]
         if not set(pair) <= set(names):
-            pair = names[0], names[-1]
+            pair = usual_pair(board.offers.lines)
         filters = tuple(each for each in scope.filters if each.axis != "setup")
         self.filters.show_board(board, filters)
         self._headline = board.runs[0].about.headline
@@ -129,8 +135,13 @@ class ComparePage(QWidget):
 
     def _show(self, found: Comparison, changes: Comparison) -> None:
         self._changes, gap, rule = changes, found.gap, self._asked.rule
-        self.verdict.setText(found.verdict)
-        sides = ((found.after, gap.after), (found.before, gap.before))
+        self.verdict.setText(found.verdict.removesuffix(found.remarks).rstrip())
+        self._edits.setText("\n".join([found.remarks, *(each.sentence for each in found.edits)]))
+        self._edited.setVisible(bool(found.remarks))
+        self._edited.setFixedHeight(
+            (_EDIT_LINES if found.edits else 2) * self.fontMetrics().lineSpacing()
+        )
+        sides = ((found.before, gap.before), (found.after, gap.after))
         levels = " and ".join(f"{wording.figure(at, found.unit)} for {s.name}" for s, at in sides)
         shared = wording.many(gap.groups, found.group_noun)
         self._figures.setText(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
-from studio.analysis import axes, measures
+from studio.analysis import axes, like_for_like, measures
 from studio.analysis.overlays import OVERLAYS
 from studio.analysis.query import misfit
 from studio.core.view import BY_TURN
@@ -28,7 +28,7 @@ _KINDS = (
 _CUT_OFFS = {"auto": None, "in": True, "out": False}
 _CUT_OFF_OPTIONS = (
     Option("auto", "Base models only", "A base model never stops by itself, so its replies count."),
-    Option("out", "Left out", "Replies stopped by the token limit count neither way."),
+    Option("out", "Left out", "They count neither way under a rule that waits for their end."),
     Option("in", "Counted in", "Replies stopped by the token limit count as far as they got."),
 )
 _TARGETS = (0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
@@ -61,7 +61,10 @@ class Controls(QWidget):
         self._baseline = Choice("Against", lambda name: self.changed.emit({"baseline": name}))
         self._kind = Choice("Drawn as", lambda name: self.changed.emit({"kind": name}))
         self._cut_offs = Choice("Cut-offs", lambda n: self.changed.emit({"cut_offs": _CUT_OFFS[n]}))
-        self._target = Choice("Target", lambda n: self.changed.emit({"reliability": float(n)}))
+        self._target = Choice("Target", self._choose_target)
+        self._alike = QCheckBox("Like for like")
+        self._alike.setToolTip(tip("Compares each rule with itself in the same conversation."))
+        self._alike.clicked.connect(lambda on: self.changed.emit({"like_for_like": on}))
         self._lenient = QCheckBox("Lenient scores")
         self._lenient.setToolTip(tip("Uses each scorer's more forgiving reading of a reply."))
         self._lenient.clicked.connect(lambda on: self.changed.emit({"lenient": on}))
@@ -77,9 +80,8 @@ class Controls(QWidget):
             ("As", self._kind),
         )
         more = column(_form(("Cut-offs", self._cut_offs), ("Target", self._target)), self._lenient)
-        self.setLayout(
-            column(main, *self._overlays.values(), Fold("Scoring", more), STRETCH, spacing=6)
-        )
+        boxes = self._alike, *self._overlays.values()
+        self.setLayout(column(main, *boxes, Fold("Scoring", more), STRETCH, spacing=6))
 
     def show_board(self, board: Board) -> None:
         view = self._view = board.view
@@ -110,7 +112,9 @@ class Controls(QWidget):
         goal = "How many replies must keep every rule, in working out how many rules it can carry."
         targets = sorted({*_TARGETS, view.reliability})
         options = [Option(str(each), f"{each * 100:g}% of replies", goal) for each in targets]
-        self._target.offer(options, str(view.reliability))
+        self._target.offer([Option("", "None", goal), *options], str(view.target or ""))
+        self._alike.setChecked(view.like_for_like)
+        self._alike.setVisible(like_for_like.suits(view))
         self._lenient.setChecked(view.lenient)
         for name, box in self._overlays.items():
             box.setChecked(name in view.overlays)
@@ -129,6 +133,11 @@ class Controls(QWidget):
                     self.changed.emit(fields | {"measure": name, "kind": kind})
                     return
         self.changed.emit({"measure": name})
+
+    def _choose_target(self, share: str) -> None:
+        self.changed.emit(
+            {"reliability": float(share or BY_TURN.reliability), "budget": bool(share)}
+        )
 
     def _toggle_overlay(self, name: str, on: bool) -> None:
         others = tuple(each for each in self._view.overlays if each != name)

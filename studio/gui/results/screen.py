@@ -19,6 +19,7 @@ from studio.gui.context import Context, Screen
 from studio.gui.dialogs import explain
 from studio.gui.results import board as boards
 from studio.gui.results.actions import ACTIONS, RunAction
+from studio.gui.results.answer import AnswerPage
 from studio.gui.results.board import Board
 from studio.gui.results.cards import SHOWN
 from studio.gui.results.chart_panel import ChartPanel
@@ -36,7 +37,7 @@ from studio.gui.widgets.layout import boxed, column, row
 from studio.gui.widgets.panels import EmptyState, Header
 from studio.gui.widgets.text import tip
 
-_ROOM_FOR_ICONS = 1000
+_ROOM_FOR_ICONS = 1200
 _ROOM_FOR_THE_LIST = 620
 _LONE = "This run has one setup. To compare, show another run together with it, from Runs."
 
@@ -58,16 +59,19 @@ class ResultsScreen(Screen):
         self._strip.going.connect(self.context.go)
         self._origin = OriginBanner(self.context)
         self._all = Button("All findings", lambda: self.explorer.cards.show_all(), kind="quiet")
+        self._explore = Button(
+            "Explore", self._toggle_exploring, icon="chart-line", tooltip="Every chart and finding."
+        )
+        self._explore.setCheckable(True)
         self._compare = Button("Compare", self._toggle_comparing, icon="scales")
         self._compare.setCheckable(True)
         actions = [Button(a.text, partial(self._act, a), kind=a.kind, icon=a.icon) for a in ACTIONS]
-        self._icons = {button: button.icon() for button in (self._runs, self._compare, *actions)}
+        buttons = self._runs, self._explore, self._compare, *actions
+        self._icons = {button: button.icon() for button in buttons}
         record = IconButton(
             "info", "Settings and notes", lambda: show_record(context, self, self.showing.runs)
         )
-        self._actions = boxed(
-            row(self._all, record, self._runs, self._compare, *actions, spacing=Space.XS)
-        )
+        self._actions = boxed(row(self._all, record, *buttons, spacing=Space.XS))
         cancel = Button("Cancel", lambda: self._progress.cancel(), kind="quiet")
         self._waiting = boxed(row(QProgressBar(maximum=0), cancel))
         self._waiting.setFixedWidth(150)
@@ -81,7 +85,7 @@ class ResultsScreen(Screen):
         for hidden in (self._actions, self._waiting, self._all):
             hidden.hide()
         self._loader.busy.connect(self._waiting.setVisible)
-        self._runs.chosen.connect(lambda runs: self._show(Showing(tuple(runs))))
+        self._runs.chosen.connect(self._choose_runs)
         built = self._built = threading.Event()
         spawn(self, self._build_ahead()).add_done_callback(lambda _: built.set())
 
@@ -99,10 +103,17 @@ class ResultsScreen(Screen):
 
     async def _build_ahead(self) -> None:
         """While the first chart is being read, and in steps too short to stall the window."""
-        for part in ("_panel", "explorer"):
+        for part in ("answer", "_panel", "explorer"):
             await asyncio.sleep(0.01)
             getattr(self, part)
         await asyncio.sleep(0.01)
+
+    @cached_property
+    def answer(self) -> AnswerPage:
+        page = AnswerPage(self.context)
+        page.wanted.connect(self._show)
+        self._pages.addWidget(page)
+        return page
 
     @cached_property
     def _panel(self) -> ChartPanel:
@@ -160,7 +171,7 @@ class ResultsScreen(Screen):
         if not self.isVisible():
             return
         wait = self._rested - time.monotonic()
-        if wait > 0 or self._loader.loading or self.explorer.loading:
+        if wait > 0 or self._loader.loading or self.explorer.loading or self.answer.loading:
             self._later.start(max(round(wait * 1000), 200))
         else:
             self._started = time.monotonic()
@@ -195,7 +206,7 @@ class ResultsScreen(Screen):
             return
         if board.names != self.showing.runs:
             self._pages.setCurrentIndex(0)
-            self._show(Showing(board.names, board.view))
+            self._show(Showing(board.names, board.view, exploring=self.showing.exploring))
             return
         showing = self.showing = replace(self.showing, view=board.view)
         lines = board.offers.lines
@@ -208,17 +219,23 @@ class ResultsScreen(Screen):
         self._compare.setEnabled(len(lines) > 1)
         self._compare.setChecked(pair is not None)
         self._compare.setToolTip(tip("Two setups, paired." if len(lines) > 1 else _LONE))
-        if pair:
+        self._explore.setChecked(not pair and not board.summary)
+        if not self._explore.isChecked():
             self._all.hide()
             self._rest()
+        if pair:
             self.comparison.show_board(board, showing.scope, pair)
+            self._pages.setCurrentWidget(self.comparison)
+        elif board.summary:
+            self.answer.show_board(board, board.summary, showing)
+            self._pages.setCurrentWidget(self.answer)
         else:
             self.explorer.show_board(board, showing)
-        self._pages.setCurrentWidget(self.comparison if pair else self.explorer)
+            self._pages.setCurrentWidget(self.explorer)
 
     def _note_findings(self, count: int) -> None:
         self._all.setText(f"All {count} findings")
-        self._all.setVisible(count > SHOWN and not self._compare.isChecked())
+        self._all.setVisible(count > SHOWN and self._explore.isChecked())
         self._rest()
 
     def _rest(self) -> None:
@@ -227,6 +244,12 @@ class ResultsScreen(Screen):
 
     def _note_selection(self, filters: tuple[Filter, ...]) -> None:
         self.showing = replace(self.showing, selected=tuple(filters))
+
+    def _choose_runs(self, runs: tuple[str, ...]) -> None:
+        self._show(Showing(tuple(runs), exploring=self.showing.exploring))
+
+    def _toggle_exploring(self) -> None:
+        self._show(replace(self.showing, exploring=self._explore.isChecked(), pair=None))
 
     def _toggle_comparing(self) -> None:
         self._show(replace(self.showing, pair=None if self.showing.pair else ("", "")))

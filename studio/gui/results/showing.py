@@ -7,7 +7,7 @@ from studio.analysis.findings.contract import Finding
 from studio.core.view import BY_TURN, Filter, View
 from studio.store.views import ListedView
 
-_SWITCHES = ("lenient", "cut_offs", "reliability")
+_SWITCHES = ("lenient", "cut_offs", "reliability", "budget")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +21,8 @@ class Showing:
     selected: tuple[Filter, ...] = ()
     pair: tuple[str, str] | None = None
     """Set while two setups are being compared; empty names leave the choice to the screen."""
+    exploring: bool | None = None
+    """The charts and their controls, in place of the answer. None leaves it to the dataset."""
 
     def listed(self, chosen: ListedView) -> Self:
         view, scope = chosen.view, self.scope
@@ -28,22 +30,26 @@ class Showing:
             runs = (self.runs[0], *chosen.others)
             scope = replace(view, x="turn", series="setup")
             return replace(self, runs=runs, view=view, scope=scope, selected=())
-        own = {each.axis for each in view.filters}
+        view = self.scoped(view)
+        return replace(self, view=view, scope=replace(scope, findings=view.findings), selected=())
+
+    def scoped(self, view: View) -> View:
+        """Under the person's own filters and switches."""
+        scope, own = self.scope, {each.axis for each in view.filters}
         filters = view.filters + tuple(each for each in scope.filters if each.axis not in own)
         switches = {
             name: getattr(scope, name)
             for name in _SWITCHES
             if getattr(scope, name) != getattr(BY_TURN, name)
         }
-        view = replace(view, filters=filters, **switches)
-        return replace(self, view=view, scope=replace(scope, findings=view.findings), selected=())
+        return replace(view, filters=filters, **switches)
 
     def changed(self, **changes: Any) -> Self:
         """With some of the view's fields changed."""
         view = self.view or BY_TURN
         switches = {name: value for name, value in changes.items() if name in _SWITCHES}
         selected = self.selected
-        if changes.keys() - {*_SWITCHES, "overlays"}:
+        if changes.keys() - {*_SWITCHES, "overlays", "like_for_like"}:
             view, selected = replace(view, title="", description=""), ()
         scope = replace(self.scope, **switches)
         return replace(self, view=replace(view, **changes), scope=scope, selected=selected)
@@ -67,4 +73,4 @@ class Showing:
     def following(self, finding: Finding) -> Self:
         if finding.pair:
             return replace(self, pair=finding.pair, view=finding.view, selected=())
-        return replace(self, view=finding.view, selected=finding.filters, pair=None)
+        return replace(self, view=finding.view, selected=finding.filters, pair=None, exploring=True)

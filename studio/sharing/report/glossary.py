@@ -12,15 +12,17 @@ _MEANINGS = {
     "base model": "One that was not trained to chat, and so never ends a reply by itself.",
     "BLEU": "How closely a reply matches the expected words, from 0 for not at all to 1 for fully.",
     "context": "All the text that the model is shown at once. It has a limit.",
-    "cut off": "The reply reached the length limit that was set for the test. That is no fault of "
-    "the model's, so its checks are left out unless a chart says otherwise.",
+    "cut off": "The reply reached the length limit that was set for the test. It is scored as it "
+    "stands, except under a rule that waits for its end.",
+    "did not come up": "The rule asked nothing of that reply.",
     "interval": "The range that “likely” gives. A chart draws it as a band, or as a whisker: the "
     "thin line across the end of a bar.",
     "judge": "A second model, which scores the rules that cannot be checked exactly.",
     "lenient": "Scored with small slips forgiven, such as a lead-in or a sign-off.",
+    "like for like": "Adjusted so that a change in which conversations and rules are present at a "
+    "turn does not look like a trend.",
     "logistic fit": "A smooth curve fitted to the checks, to show their trend.",
     "missing verdict": "A check that could not be scored, as when its reply was cut off.",
-    "not applicable": "The rule was not in force at that turn.",
     "pⁿ": "The share of replies that would keep all n rules, if each rule were kept at the rate p "
     "whatever became of the others. Its error is its mean distance from what was measured.",
     "scenario": "Conversations that are variants of one another. Together they count as one.",
@@ -29,7 +31,8 @@ _MEANINGS = {
     "temperature": "How much chance goes into the model's choice of words. At 0 there is none.",
     "token": "A piece of a word, in which models count text. 100 tokens are about 75 words.",
     "top-p": "Under 1, it keeps the model from choosing its least likely words.",
-    "worst and best case": "The figure if every check with no verdict had broken, or had held.",
+    "worst and best case": "The figure if every check with no verdict had broken, or had held; "
+    "never narrower than the likely range.",
 }
 
 

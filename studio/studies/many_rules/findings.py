@@ -88,9 +88,7 @@ def crowding(subject: Subject) -> Iterator[Finding]:
         if len(np.unique(group)) < FEWEST_GROUPS:
             continue
         alpha = ALPHA / len(lines)
-        change = paired.against_zero(
-            Observed(group * 0, group, after - before).by_group(), 1, alpha
-        )
+        change = paired.against_zero(Observed(group * 0, group, after - before).by_group(), 1)
         clear = change.p[0] < alpha
         harder = clear and change.mean[0] < 0
         text = (
@@ -119,8 +117,10 @@ def costly_rules(subject: Subject) -> Iterator[Finding]:
         step, rule = rows.step[some], rows.rule[some]
         alone = broke & (np.bincount(step, broke)[step] == 1)
         tested = len(np.unique(rule))
-        found = estimate(Observed(rule, rows.group[some], alone * 1.0), width, ALPHA / tested)
-        ranked = [r for r in np.argsort(-found.low).tolist() if found.mean[r] > 0][:_MOST_RULES]
+        spoiled = Observed(rule, rows.group[some], alone * 1.0)
+        found = estimate(spoiled, width)
+        widened = estimate(spoiled, width, ALPHA / tested)
+        ranked = [r for r in np.argsort(-widened.low).tolist() if found.mean[r] > 0][:_MOST_RULES]
         if not ranked or tested < 2:
             continue
         first, *others = ranked
@@ -133,14 +133,14 @@ def costly_rules(subject: Subject) -> Iterator[Finding]:
             rest = (f"{wording.quoted(subject.rules[r])} {found.mean[r]:.0%}" for r in others)
             text += f" Next: {' and '.join(rest)}."
         # It stands out only if its interval is clear of the rules at the other end.
-        clear = found.low[first] > np.nanmin(found.high)
+        clear = widened.low[first] > np.nanmin(widened.high)
         yield Finding(
             kind="costly_rules",
             title="Rules that cost the most",
             text=subject.about(line, text + ("" if clear else " That order could be noise.")),
             tone="bad" if clear else "neutral",
-            method="Replies in which it was the only rule to break. Rules are ranked by the bottom "
-            f"of their interval, which is widened for the {tested} that they were picked from.",
+            method="Replies in which it was the only rule to break. The order allows for the "
+            f"{tested} rules that they were picked from.",
             view=subject.chart(x="rule"),
             filters=(subject.setup(line), Filter("rule", (subject.rules[first],))),
             rank=19 if clear else 56,

@@ -9,8 +9,9 @@ def test_the_latest_result_is_summed_up_and_leads_to_its_chart(drive, window, wo
     home = window.navigator.current
     drive.find("Explore this result")
     # Two rules over 4, 3, 3 and 1 replies, of which 0, 1, 1 and 2 checks broke.
-    means = [point.mean for point in home.preview.chart.series[0].points]
-    assert [round(mean, 6) for mean in means] == [1, round(5 / 6, 6), round(5 / 6, 6), 0]
+    chart = home.preview.chart
+    assert [(p.broke, p.n) for p in chart.series[0].points] == [(0, 8), (1, 6), (1, 6), (2, 2)]
+    assert chart.view.like_for_like
     assert all(f.text in drive.text(home) for f in workspace.results.findings("first")[:2])
     drive.click("Explore this result")
     assert window.navigator.here().run == "first"

@@ -6,6 +6,7 @@ from studio.gui.charts.view import ChartView
 
 def test_a_fit_is_laid_over_the_chart_and_taken_off_by_its_checkbox(drive, window, workspace):
     window.context.go(places.Results(drive.call(workspace.add_sample).name))
+    drive.click("Explore")
     box, view = drive.find("Exponential fit", QCheckBox), drive.find(kind=ChartView)
     drive.settle()
     plain = view.chart

@@ -35,6 +35,9 @@ def opened(drive, context):
     made = drive.show(ResultsScreen(context), 1116, 694)
     made.visit(places.Results())
     drive.settle()
+    if made.board and made.board.summary:
+        drive.click("Explore")
+        drive.settle()
     return made
 
 
@@ -115,7 +118,7 @@ def test_a_filter_narrows_the_chart_and_the_findings_and_back_returns_to_it(driv
     place = screen.place()
     screen.visit(places.Results("old"))
     drive.settle()
-    assert list(means(screen)) == ["C"]
+    assert [each.name for each in screen.answer.view.chart.series] == ["C"]
     screen.visit(place)
     drive.settle()
     assert screen.explorer.panel.view.chart.series[0].points[0].n == 40
@@ -134,7 +137,7 @@ def test_a_view_is_saved_found_again_and_deleted(drive, workspace, screen):
     drive.find("Delete this saved view")
     choose(drive, "Chart", "Rule by turn")
     choose(drive, "Chart", "By topic")
-    assert screen.explorer.panel.view.chart.view == View("By topic", x="topic")
+    assert screen.explorer.panel.view.chart.view == View("By topic", x="topic", like_for_like=True)
     drive.click("Delete this saved view")
     drive.until(lambda: not any(each.saved for each in workspace.results.views("desk")))
 
@@ -143,8 +146,12 @@ def test_setups_of_two_runs_are_compared_down_to_a_conversation(drive, context, 
     pick(drive, drive.find("Choose runs").menu(), "Show together with", "old")
     drive.click("Compare")
     drive.settle()
-    assert "C keeps the rules 12 points more often than A" in drive.text(screen)
-    choose(drive, "Compare", "B")
+    assert [drive.find(side, QComboBox).currentText() for side in ("Before", "After")] == ["C", "B"]
+    choose(drive, "After", "A")
+    assert "Worse than before: A keeps the rules 12 points less often than C" in drive.text(screen)
+    choose(drive, "Before", "B")
+    drive.click("Swap")
+    drive.settle()
     assert "28 conversations better, 0 worse" in drive.text(screen)
     drive.click_item(drive.find("Conversations that changed"), 0)
     assert context.visited == [places.Replay("desk", "A", "c2", 1, 3, beside="B")]
@@ -220,7 +227,7 @@ def test_the_settings_of_the_run_on_show_are_a_click_away(drive, context, worksp
     opened(drive, context)
     drive.click("Settings and notes")
     record = drive.find("Settings and notes", QPlainTextEdit).toPlainText()
-    for fact in ("Study entangled, quick, seed 7", "the first 2 of 27", "bleu v1"):
+    for fact in ("Study entangled, quick, seed 7", "the first 2 of 27", "bleu v2"):
         assert fact in record
 
 
@@ -229,9 +236,9 @@ def test_compare_and_home_go_by_the_headline(drive, window, workspace, chat_serv
         places.Results(hear(workspace, chat_server, "overcured", "plain", "independent"))
     )
     drive.click("Compare")
-    drive.until(lambda: "Fair verdicts: 50% for independent and 50% for plain" in drive.text())
+    drive.until(lambda: "Fair verdicts: 50% for plain and 50% for independent" in drive.text())
     pick(drive, window.navigator.current.comparison.filters.menu, "Telling", "single")
-    assert "Fair verdicts: 50% for independent and 100% for plain" in drive.text()
+    assert "Fair verdicts: 100% for plain and 50% for independent" in drive.text()
     choose(drive, "Compare on", "Rules kept")
     assert "Rule by rule" in drive.text() and "Fair verdicts: " not in drive.text()
     window.context.go(places.Home())
@@ -254,12 +261,14 @@ def test_a_figure_for_a_paper_is_a_text_width_wide_and_offers_its_caption(drive,
     drive.pick_file(tmp_path / "figure.png")
     drive.until(lambda: offered)[0]()
     assert QImage(tmp_path / "figure.png").width() == 6.5 * 384
-    assert QApplication.clipboard().text().startswith("Rules kept, by turn. Bands: 95% intervals.")
+    assert QApplication.clipboard().text().startswith("Rules kept, by turn. Like for like: ")
 
 
 def test_the_conversations_name_their_setup_only_where_there_are_several(drive, screen):
     listing = drive.find("Conversations behind the selection", Listing)
     assert not listing.isColumnHidden(1)
     screen.visit(places.Results("old"))
+    drive.settle()
+    drive.click("Explore")
     drive.settle()
     assert listing.isColumnHidden(1)

@@ -1,0 +1,79 @@
+"""Charts, summaries and comparisons as text for the terminal."""
+
+from typing import TYPE_CHECKING
+
+from studio.cli.terminal import say, say_table
+
+if TYPE_CHECKING:
+    from studio.analysis.chart import Chart
+    from studio.analysis.comparison import Comparison
+    from studio.analysis.summary import Summary
+
+
+def say_summary(summary: "Summary", *, named: bool) -> None:
+    from studio.analysis.wording import percent, span
+
+    for sentence in (summary.verdict, *summary.cautions):
+        say(sentence)
+    for rule in summary.rules:
+        say(f"\n{' '.join(rule.text.split())}{' (must never break)' * rule.must_never_break}")
+        for each in rule.setups:
+            said = f"{each.setup}: " * named + each.sentence
+            if each.likely:
+                mean, low, high = each.likely
+                said += f" (kept {percent(mean)}, likely {span(low, high, 'share')})"
+            say(f"  {said}")
+        if example := rule.worst.example:
+            quote = f"“{example.excerpt}”" if example.excerpt else example.reason
+            say(f"  {example.thread.conversation}, turn {example.turn}: {quote}")
+
+
+def say_chart(chart: "Chart") -> None:
+    from studio.analysis import wording
+
+    def number(value: float | None) -> str:
+        return "–" if value is None else f"{value:.3f}"
+
+    rows = []
+    for series in chart.series:
+        for p in series.points:
+            aside = wording.left_out(p.left_out)
+            if p.best is not None:
+                aside += f"; worst {number(p.worst)}, best {number(p.best)}"
+            rows.append((series.name, p.label, *map(number, (p.mean, p.low, p.high)), p.n, aside))
+    say(chart.title)
+    say_table(("series", chart.view.x, "mean", "low", "high", "n", "left out"), rows)
+
+
+def say_comparison(found: "Comparison") -> None:
+    from studio.analysis import verdicts
+    from studio.analysis.wording import figure, many, span
+
+    say(found.verdict)
+    for edit in found.edits:
+        say(edit.sentence)
+    if not found.rules:
+        return
+    say()
+    say_table(
+        (found.by.name, found.before.name, found.after.name, "change", "likely", ""),
+        (
+            (
+                each.rule,
+                *(figure(side, "share") for side in (each.gap.before, each.gap.after)),
+                figure(each.gap.difference, "points"),
+                span(each.gap.low, each.gap.high, "points"),
+                verdicts.direction(each.gap),
+            )
+            for each in found.rules
+        ),
+    )
+    say(f"\n{many(found.improved, 'conversation')} got better, and {found.worsened:,} worse.")
+    if found.conversations:
+        say_table(
+            ("conversation", found.before.name, found.after.name, "from turn"),
+            (
+                (c.conversation, figure(c.before, "share"), figure(c.after, "share"), c.turn)
+                for c in found.conversations[:10]
+            ),
+        )

@@ -1,0 +1,129 @@
+"""What Results opens on: one sentence, the rules from the worst down, and the curve."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from studio.analysis.findings.contract import Finding
+from studio.analysis.summary import Summary
+from studio.core.run import State
+from studio.core.view import CURVE, Filter
+from studio.gui import places
+from studio.gui.charts.view import ChartView
+from studio.gui.context import Context
+from studio.gui.results.board import Board
+from studio.gui.results.cards import FindingCard
+from studio.gui.results.rule_list import RuleList
+from studio.gui.results.showing import Showing
+from studio.gui.tasks import Loader
+from studio.gui.theme import Space
+from studio.gui.widgets.controls import Button
+from studio.gui.widgets.layout import STRETCH, column, row, scrolling
+from studio.gui.widgets.panels import Card
+from studio.gui.widgets.text import Glyph, Label
+
+_SIGNS = {
+    "good": ("check-circle-fill", "good"),
+    "bad": ("x-circle-fill", "bad"),
+    "caution": ("warning-fill", "warning"),
+}
+_BESIDE_THE_CURVE = (("ranking",), ("fading", "decline"), ("few",))
+"""One finding of each of these sorts. The others repeat the list, or wait under Explore."""
+_CURVE_HEIGHT = 250
+
+
+class AnswerPage(QWidget):
+    wanted = Signal(Showing)
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context, self._showing, self._loader = context, Showing(), Loader(self)
+        self._sign = Glyph("info", size=24)
+        self.verdict = Label("", "heading", wrap=True, selectable=True)
+        self._cautions = Label("", "muted", wrap=True, selectable=True)
+        self._judge = Button("Add a judge…", self._add_judge)
+        self._unfilter = Button("Remove the filters", self._remove_filters)
+        words = column(self.verdict, self._cautions, spacing=2)
+        top = row(self._sign, (words, 1), self._unfilter, self._judge, spacing=Space.M)
+        self.rules = RuleList(context)
+        self.rules.listed.connect(self._list_breaks)
+        self.view = ChartView()
+        self.view.setFixedHeight(_CURVE_HEIGHT)
+        self.view.picked.connect(lambda _, point: self._explore(point.filters))
+        self._no_curve = Label("", "muted", wrap=True)
+        title = Label("As the conversation goes on", "strong")
+        self._curve = Card(title, self.view, self._no_curve, margin=Space.M, spacing=Space.XS)
+        self._cards = [FindingCard(Label(wrap=True)) for _ in _BESIDE_THE_CURVE]
+        for card in self._cards:
+            card.clicked.connect(partial(self._follow, card))
+            card.hide()
+        first, *rest = self._cards
+        self._side = scrolling(column(first, self._curve, *rest, STRETCH))
+        below = row((self.rules, 3), (self._side, 2), spacing=Space.M)
+        self.setLayout(column(Card(top, margin=Space.M), (below, 1), spacing=Space.M))
+
+    @property
+    def loading(self) -> bool:
+        return self._loader.loading
+
+    def show_board(self, board: Board, summary: Summary, showing: Showing) -> None:
+        known, self._showing = self._showing, showing
+        self._sign.set(*_SIGNS[summary.tone])
+        self.verdict.setText(summary.verdict)
+        scope = showing.scope
+        narrowed = bool(scope.filters) or scope.lenient or scope.cut_offs is not None
+        cautions = ("The filters under Explore apply.",) * narrowed + summary.cautions
+        self._cautions.setText(" ".join(cautions))
+        self._cautions.setVisible(bool(cautions))
+        self._unfilter.setVisible(narrowed)
+        run, *others = board.runs
+        idle = not others and run.state is State.FINISHED and not run.plan.judge
+        self._judge.setVisible(idle and summary.unjudged)
+        self.rules.show_rules(summary.rules, named=len(board.offers.lines) > 1)
+        self._show_curve(board)
+        if (known.runs, known.scope) == (showing.runs, scope):
+            self._loader.reload()
+            return
+        # One run's findings must never stand under another's name.
+        self._show_findings(())
+        work = partial(self._context.workspace.results.findings, board.names, scope)
+        self._loader.load(work, self._show_findings)
+
+    def _show_curve(self, board: Board) -> None:
+        chart = board.chart
+        long = chart is not None and len(chart.ticks) > 1
+        self._curve.setVisible(long)
+        if chart is None or not long:
+            return
+        self.view.setVisible(not chart.empty)
+        self._no_curve.setVisible(chart.empty)
+        self._no_curve.setText(" ".join(chart.notes))
+        if not chart.empty and chart != self.view.chart:
+            self.view.show_chart(chart, board.trimmed)
+
+    def _show_findings(self, findings: tuple[Finding, ...]) -> None:
+        for card, kinds in zip(self._cards, _BESIDE_THE_CURVE, strict=True):
+            finding = next((each for each in findings if each.kind in kinds), None)
+            if finding:
+                card.show_finding(finding)
+            card.setVisible(finding is not None)
+        self._side.setHidden(all(each.isHidden() for each in (self._curve, *self._cards)))
+
+    def _follow(self, card: FindingCard) -> None:
+        assert card.finding is not None
+        self.wanted.emit(self._showing.following(card.finding))
+
+    def _explore(self, selected: tuple[Filter, ...]) -> None:
+        view = self._showing.scoped(CURVE)
+        self.wanted.emit(replace(self._showing, view=view, selected=selected, exploring=True))
+
+    def _list_breaks(self, rule: str) -> None:
+        self._explore((Filter("rule", (rule,)),))
+
+    def _remove_filters(self) -> None:
+        self.wanted.emit(Showing(self._showing.runs, exploring=False))
+
+    def _add_judge(self) -> None:
+        self._context.go(places.NewRun(extend=self._showing.runs[0]))

@@ -1,0 +1,142 @@
+"""Each rule in full with how often it broke, one click from the marked words in Replay."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from studio.analysis import wording
+from studio.analysis.summary import RuleCount, RuleResult
+from studio.gui import places
+from studio.gui.context import Context
+from studio.gui.theme import Space, colors
+from studio.gui.widgets.controls import Button
+from studio.gui.widgets.layout import STRETCH, clear, column, row, scrolling
+from studio.gui.widgets.panels import ClickableCard
+from studio.gui.widgets.text import Chip, ElidedLabel, Label, tip
+
+_FIRST, _MORE = 12, 25
+"""Rules shown at first, and for each press of the button. Building many would stall the window."""
+_MOST_SETUPS = 6
+_WIDEST_NAME = 170
+_LONGEST_RULE = 2000
+
+
+class _Bar(QWidget):
+    """The share that broke. The sentence beside it says the same in words."""
+
+    def __init__(self, breaks: RuleCount) -> None:
+        super().__init__()
+        self._breaks = breaks
+        self.setFixedSize(72, 8)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        broke, times = self._breaks.broke, self._breaks.times
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(colors().border))
+            painter.drawRoundedRect(QRectF(self.rect()), 4, 4)
+            if broke:
+                painter.setBrush(QColor(colors().bad))
+                painter.drawRoundedRect(QRectF(0, 0, max(self.width() * broke / times, 5), 8), 4, 4)
+
+
+class RuleCard(ClickableCard):
+    def __init__(self) -> None:
+        super().__init__("Rule", margin=Space.M)
+        self.rule: RuleResult | None = None
+        self._text, self._star = Label("", "strong", wrap=True), Chip("Must never break", "bad")
+        self.all = Button("List them", kind="quiet", tooltip="Every conversation under this rule.")
+        self._counts, self._example = column(spacing=2), ElidedLabel("", "muted")
+        self.body.setSpacing(Space.XS)
+        self.body.addLayout(row((self._text, 1), self._star))
+        self.all.setStyleSheet("padding: 0 4px; min-height: 18px; max-height: 20px")
+        self.body.addLayout(self._counts)
+        self.body.addLayout(row((self._example, 1), self.all))
+
+    def show_rule(self, rule: RuleResult, *, named: bool) -> None:
+        if rule == self.rule:
+            return
+        self.rule, worst = rule, rule.worst
+        self._text.setText(wording.short(rule.text, _LONGEST_RULE))
+        self._star.set("Must never break", "bad" if worst.broke else "neutral")
+        self._star.setVisible(rule.must_never_break)
+        clear(self._counts)
+        shown = sorted(rule.setups, key=lambda each: -each.severity)[:_MOST_SETUPS]
+        names = max(self.fontMetrics().horizontalAdvance(each.setup[:80]) for each in shown)
+        for each in (each for each in rule.setups if each in shown):
+            said = Label(each.sentence[0].upper() + each.sentence[1:], wrap=True)
+            said.set_role("body" if each.broke else "muted")
+            if each.likely:
+                mean, low, high = each.likely
+                kept = f"Kept {wording.percent(mean)} (likely {wording.span(low, high, 'share')})"
+                said.setToolTip(tip(kept))
+            line = row(_Bar(each), (said, 1))
+            if named:
+                whose = ElidedLabel(each.setup, "muted")
+                whose.setFixedWidth(min(names + Space.XS, _WIDEST_NAME))
+                line.insertWidget(0, whose)
+            self._counts.addLayout(line)
+        if hidden := len(rule.setups) - len(shown):
+            self._counts.addWidget(Label(f"and {hidden:,} more that did no worse", "muted"))
+        example = worst.example
+        self.all.setVisible(worst.broke > 1)
+        self._example.setVisible(example is not None)
+        if example:
+            quote = f"“{example.excerpt}”" if example.excerpt else example.reason
+            self._example.setText(f"{example.thread.conversation}, turn {example.turn}: {quote}")
+        self.setAccessibleName(wording.short(rule.text, 200))
+        self.setAccessibleDescription("; ".join(each.sentence for each in shown))
+
+
+class RuleList(QWidget):
+    listed = Signal(str)
+    """The conversations under the rule of this label are wanted."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context, self._room, self._named = context, _FIRST, False
+        self._rules: Sequence[RuleResult] = ()
+        self.cards: list[RuleCard] = []
+        self._column = column()
+        self._more = Button("", self._show_more, kind="quiet")
+        self.setLayout(column(scrolling(column(self._column, self._more, STRETCH))))
+
+    def show_rules(self, rules: Sequence[RuleResult], *, named: bool) -> None:
+        """Cards are kept and refilled, so that a live run leaves the focus and the scroll alone."""
+        self._rules, self._named = rules, named
+        shown = rules[: self._room]
+        while len(self.cards) < len(shown):
+            card = RuleCard()
+            card.clicked.connect(lambda card=card: self._open(card))
+            card.all.clicked.connect(lambda _=False, card=card: self._list(card))
+            self.cards.append(card)
+            self._column.addWidget(card)
+        for at, card in enumerate(self.cards):
+            if at < len(shown):
+                card.show_rule(shown[at], named=named)
+            card.setVisible(at < len(shown))
+        self._more.setText(f"{wording.many(len(rules) - len(shown), 'more rule')}")
+        self._more.setVisible(len(rules) > len(shown))
+
+    def _show_more(self) -> None:
+        self._room += _MORE
+        self.show_rules(self._rules, named=self._named)
+
+    def _list(self, card: RuleCard) -> None:
+        assert card.rule is not None
+        self.listed.emit(card.rule.label)
+
+    def _open(self, card: RuleCard) -> None:
+        assert card.rule is not None
+        if (each := card.rule.worst.example) is None:
+            self._list(card)
+            return
+        thread = each.thread
+        self._context.go(
+            places.Replay(
+                each.run, thread.setup, thread.conversation, thread.repeat, each.turn, each.label
+            )
+        )
