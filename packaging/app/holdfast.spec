@@ -69,6 +69,7 @@ analysis = Analysis(
         *folder("resources", "studio/_shipped/resources"),
         *folder("plugins", "studio/_shipped/plugins"),
         *folder("studio/store/migrations", "studio/store/migrations"),
+        *collect_data_files("chardet"),
         *collect_data_files("langdetect"),
         *collect_data_files("reportlab", includes=["fonts/Vera*", "fonts/bitstream*"]),
         *collect_data_files("genai_prices"),
@@ -78,6 +79,9 @@ analysis = Analysis(
     hiddenimports=[
         *own_modules(),
         *imported_by_plugins(),
+        # Its compiled modules import one another, and their shared library, out of sight.
+        *collect_submodules("chardet"),
+        *(each.name.partition(".")[0] for each in files("chardet") if "__mypyc" in each.name),
         *collect_submodules("sacrebleu.tokenizers"),
         *collect_submodules("huggingface_hub", lambda name: ".cli" not in name),
         # A user's plugin may import any of the standard library.

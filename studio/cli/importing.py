@@ -32,6 +32,10 @@ def _column(holds: str, *flag: str) -> Any:
     return typer.Option(*flag, metavar="COLUMN", help=f"The column that holds {holds}.")
 
 
+def _field(holds: str) -> Any:
+    return typer.Option(metavar="PATH", help=f"The field that holds {holds}, as in a.b[].c.")
+
+
 def import_(
     file: Annotated[
         Path, typer.Argument(metavar="FILE", help="A file, a folder, or - for standard input.")
@@ -67,10 +71,20 @@ def import_(
     messages_key: Annotated[
         str | None, typer.Option(help="The JSON field with the messages.")
     ] = None,
+    user_field: Annotated[str | None, _field("the user's text")] = None,
+    reply_field: Annotated[str | None, _field("the reply")] = None,
+    as_is: Annotated[
+        bool, typer.Option("--as-is", help="Import although the file looks misread.")
+    ] = False,
+    unmatched: Annotated[
+        Literal["position", "skip"] | None,
+        typer.Option(help="For --replies that name another prompt."),
+    ] = None,
     role: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="NAME=SIDE", help="user, assistant, system, tool or skip. * is all others."
+            metavar="NAME=SIDE",
+            help="user, assistant, system, tool, staff or skip. * is all others.",
         ),
     ] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Forget the remembered mapping.")] = False,
@@ -99,6 +113,10 @@ def import_(
         user_columns=tuple(filter(None, user_column)) if user_column else None,
         reply_columns=tuple(filter(None, reply_column)) if reply_column else None,
         messages_key=messages_key,
+        user_field=user_field,
+        reply_field=reply_field,
+        as_is=as_is or None,
+        unmatched=unmatched,
         roles=dict(map(_role, role or ())),
     )
     source = _standard_input() if str(file) == "-" else file
@@ -141,14 +159,15 @@ def _warn_of(notes: tuple[Note, ...], all_notes: bool) -> None:
 
 def _say_guesses(preview: "Preview", all_notes: bool) -> None:
     for choice, value in asdict(preview.layout).items():
-        if value and choice != "roles":
+        if value and choice not in ("roles", "opener"):
             shown = ", ".join(value) if isinstance(value, tuple) else str(value)
             say(f"{choice.replace('_', ' ')}: {'tab' if shown == chr(9) else shown}")
     for speaker, side in preview.speakers.items():
         say(f"role: {speaker}={side or '?'}")
     _warn_of(preview.notes, all_notes)
     if preview.problem:
-        raise HoldfastError(preview.problem)
+        hint = preview.question.hint if preview.question else ""
+        raise HoldfastError(f"{preview.problem} {hint}".strip())
     say(f"conversations: {'' if preview.complete else 'over '}{len(preview.conversations):,}")
 
 
@@ -163,4 +182,6 @@ def _role(text: str) -> tuple[str, Side]:
     for known in get_args(Side):
         if equals and side.strip().lower() == known:
             return speaker, known
-    raise HoldfastError(f"--role takes NAME=user, assistant, system, tool or skip, not “{text}”.")
+    raise HoldfastError(
+        f"--role takes NAME=user, assistant, system, tool, staff or skip, not “{text}”."
+    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 Role = Literal["system", "user", "assistant"]
 MOST_TURNS = 10_000
@@ -37,6 +37,16 @@ class Step:
 
 
 @dataclass(frozen=True, slots=True)
+class Tool:
+    """A tool that the assistant was offered."""
+
+    name: str
+    description: str = ""
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    """The JSON Schema of its arguments."""
+
+
+@dataclass(frozen=True, slots=True)
 class Turn:
     user: str | None = None
     """None where the assistant spoke first, or the user's text was not saved."""
@@ -57,6 +67,8 @@ class Conversation:
     group: str = ""
     """Shared by matched variants of one scenario. Left empty, it is the id."""
     tags: Mapping[str, str] = field(default_factory=dict)
+    tools: tuple[Tool, ...] = ()
+    """As the log that it came from defined them."""
 
     def __post_init__(self) -> None:
         if not self.group:

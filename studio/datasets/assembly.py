@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
-from studio.core.conversation import Conversation, Step, Turn
+from studio.core.conversation import Conversation, Step, Tool, Turn
 from studio.datasets import limits
 from studio.datasets.layout import Side, Unclear
-from studio.datasets.parts import Reasoning, ToolCall, ToolResult, Working, spelled_call
+from studio.datasets.messages.markup import html_as_text
+from studio.datasets.messages.parts import Reasoning, ToolCall, ToolResult, Working, spelled_call
 from studio.datasets.reading import Reading
 
 Where = TypeVar("Where")
@@ -27,7 +28,8 @@ def side_of(reading: Reading, speaker: str, place: str) -> Side:
     name = speaker.strip()[:60]
     raise Unclear(
         f"{reading.at(place)}: is “{name}” the user or the assistant?",
-        "Add --role NAME=user, NAME=assistant or NAME=skip; the name * stands for all others.",
+        "Add --role NAME=user, NAME=assistant, NAME=staff or NAME=skip; the name * "
+        "stands for all others.",
         speaker,
     )
 
@@ -65,6 +67,14 @@ class _Workings:
         return self._oldest if self._oldest < len(self.steps) else None
 
 
+def worked(turn: Turn, parts: Iterable[Working]) -> Turn:
+    """The turn with the steps and the reasoning that were kept beside it."""
+    workings = _Workings()
+    for part in parts:
+        workings.add(part)
+    return _turn([turn.user], [turn.reply], workings)
+
+
 def _turn(user: list[str | None], reply: list[str | None], workings: _Workings | None) -> Turn:
     if workings is None:
         return Turn(joined(user), joined(reply))
@@ -83,17 +93,20 @@ def assemble(
     user: list[str | None] = []
     reply: list[str | None] = []
     workings: _Workings | None = None
-    known = reading.speakers
+    known, html, handed_over = reading.speakers, reading.html, False
     for speaker, text, where in messages:
         if not (text is None or isinstance(text, str)):
             workings = workings or _Workings()
             workings.add(text)
             continue
         side = known.get(speaker) or side_of(reading, speaker, place(where))
+        if html and text:
+            text = html_as_text(text)
         if side == "user":
-            if reply or (workings and user):
+            if reply or (user and (workings or handed_over)):
                 turns.append(_turn(user, reply, workings))
                 user, reply, workings = [], [], None
+            handed_over = False
             user.append(text)
         elif side == "assistant":
             reply.append(text)
@@ -107,7 +120,9 @@ def assemble(
             what = "System messages inside a conversation"
             if side == "skip":
                 what = f"Messages from “{speaker.strip()}”"
-            reading.note(f"{what}, skipped", place(where))
+            elif side == "staff":
+                what, handed_over = "Messages from the staff", True
+            reading.leave_out(f"{what}, skipped", place(where), text)
             continue
         if text is None:
             reading.note("Messages with no text, read as not saved", place(where))
@@ -139,6 +154,7 @@ def conversation(
     tags: Mapping[str, str] | None = None,
     group: str = "",
     within: str = "",
+    tools: tuple[Tool, ...] = (),
 ) -> list[Conversation]:
     """The conversation under an id of its own, or nothing and a note where it has no turns."""
     if not turns:
@@ -154,4 +170,4 @@ def conversation(
     if not group and not (within or reading.part):
         # An id that one file repeats marks variants of one scenario, which are not independent.
         group = own_id
-    return [Conversation(name, turns, system, group, tags or {})]
+    return [Conversation(name, turns, system, group, tags or {}, tools)]

@@ -1,23 +1,28 @@
 """Telling from one file's content which reader it needs."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
 
 from studio.core.conversation import Conversation
 from studio.datasets import formats, limits, own_format, transcript
+from studio.datasets.casting import cast
 from studio.datasets.files.delimited import delimited_grid
 from studio.datasets.files.encoding import chunks, guess_encoding
 from studio.datasets.files.source import Pasted, Source
-from studio.datasets.formats import messages
+from studio.datasets.formats import calls, chosen_fields, messages
+from studio.datasets.formats.exports import Export
 from studio.datasets.json_records import JsonRecords
 from studio.datasets.layout import NoConversations
-from studio.datasets.reading import Reading
+from studio.datasets.reading import Haul, Reading
 from studio.datasets.record import Record
 from studio.datasets.tables.rows import read_table
-from studio.datasets.tables.table import Grid, find_table
+from studio.datasets.tables.table import Grid, Row, find_table
 
 _JSON_START = re.compile(r"""\s*(?:\{\s*["}]|\[\s*[\[\]{"])""")
+_SHOWN, _MET = 20, 500
+"""The first records: those offered for choosing fields, and those searched for speakers."""
 _FENCED = re.compile(r"```[^\n]*\n(.*)\n```", re.DOTALL)
 
 
@@ -28,15 +33,16 @@ def format_titles() -> dict[str, str]:
         "table": "Table",
         transcript.NAME: transcript.TITLE,
         **listed,
+        chosen_fields.NAME: chosen_fields.TITLE,
         own_format.NAME: own_format.TITLE,
     }
 
 
 def read_text(reading: Reading) -> Iterable[Conversation]:
     source, progress, wanted = reading.source, reading.haul.progress, reading.layout.format
-    encoding = reading.layout.encoding or guess_encoding(source, progress)
+    encoding = source.encoding or reading.layout.encoding or guess_encoding(source)
     reading.recall_saving(encoding)
-    encoding = reading.layout.encoding or encoding
+    encoding = source.encoding or reading.layout.encoding or encoding
     if not reading.layout.encoding and not encoding.startswith("utf"):
         reading.haul.notes.remark(
             f"Read {source.name} as {encoding}. If letters look wrong, choose another encoding."
@@ -70,11 +76,8 @@ def read_text(reading: Reading) -> Iterable[Conversation]:
 
 def _json(reading: Reading) -> Iterable[Conversation]:
     records = JsonRecords(reading)
-    found = _format(reading, islice(records.read(False), 2000))
-    if found:
-        if found.NAME == messages.NAME:
-            reading.scripted = messages.is_script(records.read(False), reading)
-        return _each(reading, found, records.read(True))
+    if found := _format(reading, islice(records.read(False), 2000)):
+        return _each(reading, found, records.read)
     table = records.table()
     reading.recall(table.columns)
     return read_table(reading, table)
@@ -82,44 +85,76 @@ def _json(reading: Reading) -> Iterable[Conversation]:
 
 def read_grid(reading: Reading, grid: Grid) -> Iterable[Conversation]:
     table = find_table(reading, grid)
-    if reading.layout.header_row:
-        reading.recall(table.columns)
 
-    def records(rows: Iterable[tuple[int, list[str]]]) -> Iterator[Record]:
+    def records(rows: Iterable[Row]) -> Iterator[Record]:
         return (
             Record(dict(zip(table.columns, cells, strict=True)), table.place(n))
             for n, cells in rows
         )
 
-    found = _format(reading, records(table.sample[:5]))
-    return _each(reading, found, records(table.rows(True))) if found else read_table(reading, table)
+    if found := _format(reading, records(table.sample[:_SHOWN])):
+        return _each(reading, found, lambda final: records(table.rows(final)))
+    return read_table(reading, table)
 
 
-def _format(reading: Reading, sample: Iterable[Record]) -> formats.Format | None:
+def _format(reading: Reading, sample: Iterator[Record]) -> formats.Format | None:
+    top = list(islice(sample, _SHOWN))
+    reading.records = [each.data for each in top]
+    if top and reading.layout.header_row != 0:
+        reading.recall(top[0].data)
     layout = reading.layout
+    if layout.user_field or layout.reply_field:
+        return chosen_fields.chosen_fields(layout)
     if layout.format == "table" or layout.shape or layout.role_column or layout.user_columns:
         return None
-    for record in sample:
-        if found := formats.matching(record):
-            if not reading.signature:
-                reading.recall(record.data)
-            return next((f for f in formats.known() if reading.layout.format == f.NAME), found)
-    if layout.format:
-        raise NoConversations(
-            f"{reading.at('')} is not in the format “{format_titles()[layout.format]}”."
-        )
-    return None
+    if layout.messages_key and not layout.format:
+        return messages
+    matched = filter(None, map(formats.matching, chain(top, sample)))
+    if (found := next(matched, None)) is None:
+        if layout.format:
+            raise NoConversations(
+                f"{reading.at('')} is not in the format “{format_titles()[layout.format]}”."
+            )
+        return None
+    # A log's first call may have failed, and so have no reply to know it by.
+    if found.NAME == messages.NAME and (
+        any(map(calls.CALLS.matches, top)) or calls.repeat_their_history(top)
+    ):
+        found = calls.CALLS
+    return next((each for each in formats.known() if layout.format == each.NAME), found)
 
 
 def _each(
-    reading: Reading, chosen: formats.Format, records: Iterable[Record]
+    reading: Reading, chosen: formats.Format, records: Callable[[bool], Iterable[Record]]
 ) -> Iterator[Conversation]:
     forced = reading.layout.format is not None
     reading.settle(format=chosen.NAME)
-    for record in records:
+    if speakers := getattr(chosen, "speakers", None):
+        _meet_speakers(reading, speakers, iter(records(False)))
+    if isinstance(chosen, Export):
+        yield from chosen.read_all(records(True), reading)
+        return
+    for record in records(True):
         # One file may mix formats, as when only some conversations carry references.
         found = chosen if chosen.matches(record) else None if forced else formats.matching(record)
         if found:
             yield from found.read(record, reading)
         else:
-            reading.note(formats.NOT_A_CONVERSATION, record.place)
+            reading.skip(record.data, record.place)
+
+
+def _meet_speakers(
+    reading: Reading,
+    speakers: Callable[[Record, Reading], Iterable[list[str]]],
+    records: Iterator[Record],
+) -> None:
+    haul, reading.haul = reading.haul, Haul(reading.haul.progress)
+    try:
+        sample = [each for record in islice(records, _MET) for each in speakers(record, reading)]
+    finally:
+        reading.haul = haul
+    cast(reading, sample)
+    if "assistant" not in reading.speakers.values():
+        unheard = replace(reading, haul=Haul(), speakers={})
+        rest = (who for record in records for each in speakers(record, unheard) for who in each)
+        reading.scripted = not any(unheard.side(who) == "assistant" for who in rest)

@@ -6,8 +6,9 @@ from typing import Any
 
 from studio.datasets import formats, limits, vocabulary
 from studio.datasets.files.json_cursor import JsonCursor, TooLarge
+from studio.datasets.formats.exports import Export
 from studio.datasets.layout import NoConversations
-from studio.datasets.message_lists import USUAL_KEYS, is_message_list, message_lists
+from studio.datasets.messages.lists import USUAL_KEYS, is_message_list, message_lists
 from studio.datasets.reading import Reading
 from studio.datasets.record import Record, as_text, flattened, key_among
 from studio.datasets.tables.table import BLANK, SAMPLE_ROWS, Row, Table
@@ -101,6 +102,7 @@ class JsonRecords:
                 )
         elif self._final:
             self._reading.note("Fields outside any conversation, skipped", place)
+            self._reading.haul.audit.compare({".".join(path): value}, place, ())
 
     def _item(self, value: Any, place: str) -> Iterator[Record]:
         if isinstance(value, dict):
@@ -108,11 +110,13 @@ class JsonRecords:
         elif isinstance(value, list):
             yield Record({"messages" if is_message_list(value) else "turns": value}, place)
         elif self._final:
-            self._reading.note(formats.NOT_A_CONVERSATION, place)
+            self._reading.skip(value, place)
 
 
 def _is_whole(record: Record) -> bool:
     """Whether an object is one conversation or row, and not a wrapper around several."""
+    if isinstance(formats.matching(record), Export):
+        return True
     lists = message_lists(record.data)
     if not lists:
         nested = any(
@@ -124,7 +128,7 @@ def _is_whole(record: Record) -> bool:
         return spoken or formats.matching(record) is not None or not (nested or record.path)
     if any(map(_spans_conversations, lists.values())):
         return False
-    if any(plain(name) in USUAL_KEYS for name in lists):
+    if any(plain(name) in USUAL_KEYS for name in lists) or record.key(vocabulary.SYSTEM):
         return True
     only_lists = all(isinstance(value, dict | list) for value in record.data.values())
     return len(lists) == 1 and not only_lists

@@ -8,7 +8,7 @@ from studio.core.errors import HoldfastError
 
 Shape = Literal["messages", "turns", "conversations"]
 """What one row of a table holds."""
-Side = Literal["user", "assistant", "system", "tool", "skip"]
+Side = Literal["user", "assistant", "system", "tool", "staff", "skip"]
 ANY_OTHER = "*"
 """In `Layout.roles`, stands for every speaker that is not otherwise known."""
 
@@ -36,6 +36,20 @@ class Layout:
     """In JSON, the field that holds the messages, with dots between nested names."""
     roles: Mapping[str, Side] = field(default_factory=dict)
     """Who each speaker is, by the file's own word for them."""
+    user_field: str | None = None
+    """With `reply_field`, a path at any depth, such as `request.turns[].text`."""
+    reply_field: str | None = None
+    opener: Side | None = None
+    """Who mostly spoke first in the file for which `roles` were remembered."""
+    as_is: bool | None = None
+    """Import although what was read looks unlike what the file holds."""
+    unmatched: Literal["position", "skip"] | None = None
+    """What becomes of replies in a second file that name another prompt."""
+
+    @property
+    def names_the_text(self) -> bool:
+        fields = (self.text_column, self.user_columns, self.reply_columns, self.messages_key)
+        return any((*fields, self.user_field, self.reply_field))
 
     def over(self, other: "Layout") -> "Layout":
         """These choices, and the other's wherever none is made here."""
@@ -45,7 +59,8 @@ class Layout:
     @property
     def mapping(self) -> "Layout":
         """The part that holds for any file with the same columns, however it was saved."""
-        return replace(self, encoding=None, separator=None, sheet=None, header_row=None)
+        saved = replace(self, encoding=None, separator=None, sheet=None, header_row=None)
+        return replace(saved, as_is=None, unmatched=None)
 
 
 GUESSED = Layout()
@@ -58,6 +73,14 @@ class Unclear(HoldfastError):
         super().__init__(message)
         self.hint = hint
         self.speakers: dict[str, Side | None] = {} if speaker is None else {speaker: None}
+
+
+class Misread(Unclear):
+    """What was read looks unlike what the file holds."""
+
+
+class UnmatchedReplies(Unclear):
+    """Replies in a second file name other prompts than those that are left for them."""
 
 
 class NoConversations(Unclear):

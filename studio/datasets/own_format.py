@@ -102,7 +102,9 @@ def _conversation(reading: Reading, place: str, value: Any) -> list[Conversation
     rules = _rules(value.pop("rules", None) if isinstance(value, dict) else None, reading, place)
     given = _typed(Conversation, value, reading, place)
     group = "" if given.group == given.id else given.group
-    made = conversation(reading, place, given.id, given.turns, given.system, given.tags, group)
+    made = conversation(
+        reading, place, given.id, given.turns, given.system, given.tags, group, tools=given.tools
+    )
     reading.haul.own.update((each.id, rules) for each in made if rules)
     return made
 

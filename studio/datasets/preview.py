@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from studio.core.conversation import Conversation
-from studio.datasets.layout import Layout, Side
+from studio.core.errors import HoldfastError
+from studio.datasets.layout import Layout, Side, Unclear
 from studio.datasets.notes import Note
-from studio.datasets.reader import Reader
+from studio.datasets.reader import PREVIEWED, Reader
 from studio.datasets.summary import not_replayable
-
-PREVIEWED = 2_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,9 +32,14 @@ class Preview:
     speakers: Mapping[str, Side | None] = field(default_factory=dict)
     rows: tuple[tuple[int, list[str]], ...] = ()
     """A table's first rows as they are, each with its number."""
+    records: tuple[Mapping[str, Any], ...] = ()
+    """The first records, in which fields can be chosen."""
+    question: Unclear | None = None
+    """The problem, where a choice would settle it."""
 
 
-def preview_of(reader: Reader, found: list[Conversation], problem: str) -> Preview:
+def preview_of(reader: Reader, found: list[Conversation], fault: HoldfastError | None) -> Preview:
+    problem = str(fault or "")
     shown, notes = tuple(found[:PREVIEWED]), reader.haul.notes
     if lacking := not_replayable(len(shown), sum(each.replayable for each in shown)):
         notes.remark(lacking)
@@ -50,4 +55,6 @@ def preview_of(reader: Reader, found: list[Conversation], problem: str) -> Previ
         at.message_keys,
         dict(at.speakers),
         tuple(at.rows[:30]),
+        tuple(at.records),
+        fault if isinstance(fault, Unclear) else None,
     )

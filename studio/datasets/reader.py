@@ -1,6 +1,7 @@
 """Reading a file, a folder or pasted text: choosing the reader, and joining several files."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
@@ -11,18 +12,24 @@ from studio.core.errors import HoldfastError
 from studio.core.rule import RuleSet
 from studio.core.text import well_formed
 from studio.datasets import limits, own_format
+from studio.datasets.casting import watched
 from studio.datasets.detection import format_titles, read_grid, read_text
+from studio.datasets.files.archive import gunzipped, opened_zip
+from studio.datasets.files.parquet import as_json_lines
 from studio.datasets.files.source import Pasted, Source
 from studio.datasets.files.workbook import Workbook
 from studio.datasets.layout import Layout, NoConversations, Unclear
+from studio.datasets.notes import Notes
 from studio.datasets.reading import Haul, Reading
 
-SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".json", ".jsonl", ".ndjson", ".txt")
+PREVIEWED = 2_000
+_UNPACKED = (".csv", ".tsv", ".xlsx", ".xlsm", ".json", ".jsonl", ".ndjson", ".txt", ".parquet")
+SUFFIXES = (*_UNPACKED, ".zip", ".gz", ".eval")
+_HOLDING_CHATS = re.compile(r"(?:.*/)?(?:conversations(?:-\d+)?|samples/[^/]+_epoch_\d+)\.json")
+"""The files that matter in ChatGPT's or Claude's export, and in an Inspect log."""
 _OTHER_KINDS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
     b"%PDF-": "a PDF",
-    b"PAR1": "a Parquet file",
-    b"\x1f\x8b": "compressed",
     b"\x89PNG": "a picture",
     b"\xff\xd8\xff": "a picture",
     b"SQLite format": "a database",
@@ -37,7 +44,7 @@ class Reader:
             raise HoldfastError(
                 f"“{layout.format}” is no format. Choose from: {', '.join(format_titles())}."
             )
-        self._given, self._layout, self.haul = given, layout, haul
+        self._given, self.layout, self.haul = given, layout, haul
         self.reading: Reading | None = None
         """The first file that gave a conversation, or else the last that was tried."""
         self._found = False
@@ -49,6 +56,25 @@ class Reader:
         self.title = self.name if isinstance(given, Pasted) else Path(self.name).stem
 
     def conversations(self) -> Iterator[Conversation]:
+        """Raises Misread, early or at the end, where they look unlike what the file holds."""
+        audit = self.haul.audit
+        try:
+            for number, each in enumerate(self._unchecked(), 1):
+                audit.count(each)
+                if number == PREVIEWED:
+                    self._check(None)
+                yield each
+        except RecursionError:
+            raise HoldfastError(
+                f"{self.name} is nested deeper than the limit of {limits.NESTING} levels."
+            ) from None
+        self._check(self.haul.notes)
+
+    def _check(self, notes: Notes | None) -> None:
+        if self.reading and not self.is_own_format:
+            self.haul.audit.check(self.name, self.reading.chosen, notes)
+
+    def _unchecked(self) -> Iterator[Conversation]:
         given = self._given
         if isinstance(given, Path) and os.path.isdir(given):  # noqa: PTH112 (never raises)
             names = _files_in(given, self.haul)
@@ -92,19 +118,46 @@ class Reader:
         for mark, kind in _OTHER_KINDS.items():
             if start.startswith(mark):
                 raise NoConversations(f"{source.name} is {kind}. Save it as xlsx, CSV or JSON.")
-        if start.startswith(b"PK\x03\x04"):
-            return self._workbook(source, part)
+        if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+            return self._zip(source, part)
+        if start.startswith(b"\x1f\x8b"):
+            _refuse_nested(source)
+            return self._file(gunzipped(source, self.haul.progress), part)
+        if start.startswith(b"PAR1"):
+            source = as_json_lines(source.seekable(), self.haul.progress)
         reading = self._begin(source, part)
-        return self._noticed(read_text(reading))
+        return self._noticed(watched(reading, read_text(reading)))
+
+    def _zip(self, source: Source, part: str) -> Iterator[Conversation]:
+        with opened_zip(whole := source.seekable()) as archive:
+            if archive.is_workbook:
+                yield from self._workbook(whole, part)
+                return
+            _refuse_nested(source)
+            known = list(filter(_HOLDING_CHATS.fullmatch, archive.names))
+            names = known or sorted(n for n in archive.names if n.lower().endswith(_UNPACKED))
+            for name in sorted(set(archive.names) - set(names)):
+                self.haul.notes.add("Other files in the archive, skipped", name)
+            if not names:
+                raise NoConversations(f"{source.name} holds no spreadsheet, JSON or text file.")
+            members = archive.sources(names)
+            if known or len(members) == 1:
+                for member in members:
+                    yield from self._file(member, part)
+                return
+            yield from self._several(
+                "file",
+                {m.name: lambda m=m: self._file(m, f"{part} {m.name}".strip()) for m in members},
+            )
 
     def _workbook(self, source: Source, part: str) -> Iterator[Conversation]:
-        book, chosen = Workbook(source, self.haul.progress), self._layout.sheet
+        book, chosen = Workbook(source, self.haul.progress), self.layout.sheet
 
         def sheet(name: str, label: str, haul: Haul) -> Iterator[Conversation]:
             reading = self._begin(source, label)
             reading.sheets, reading.haul = book.sheets, haul
             reading.settle(sheet=name, separator=None, encoding=None)
-            return self._noticed(read_grid(reading, book.grid(name)))
+            return self._noticed(watched(reading, read_grid(reading, book.grid(name))))
 
         if chosen and chosen not in book.sheets:
             raise NoConversations(
@@ -132,7 +185,7 @@ class Reader:
         )
 
     def _begin(self, source: Source, part: str) -> Reading:
-        reading = Reading(source, self._layout, self.haul, part)
+        reading = Reading(source, self.layout, self.haul, part)
         if not self._found:
             self.reading = reading
         return reading
@@ -141,6 +194,11 @@ class Reader:
         for each in found:
             self._found = True
             yield each
+
+
+def _refuse_nested(source: Source) -> None:
+    if source.pieces:
+        raise NoConversations(f"{source.name} is an archive inside an archive. Unpack it first.")
 
 
 def _has_conversations(read: Callable[..., object]) -> bool:

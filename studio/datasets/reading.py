@@ -1,6 +1,6 @@
 """The state of one import: the guesses made so far, the notes, and the ids and rules found."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,8 +9,9 @@ from studio.core.dataset import About
 from studio.core.errors import HoldfastError
 from studio.core.progress import Progress
 from studio.core.rule import Rule
+from studio.datasets.audit import Audit
 from studio.datasets.files.source import Source
-from studio.datasets.layout import GUESSED, Layout, Side
+from studio.datasets.layout import ANY_OTHER, GUESSED, Layout, Side
 from studio.datasets.notes import Notes
 from studio.datasets.speakers import known_side
 from studio.datasets.vocabulary import plain
@@ -28,6 +29,7 @@ class Haul:
     replies_only: bool = False
     """The file is to supply replies, so it need not hold what the user said."""
     notes: Notes = field(default_factory=Notes)
+    audit: Audit = field(default_factory=Audit)
     about: About = About()
     shared: tuple[Rule, ...] = ()
     own: dict[str, tuple[Rule, ...]] = field(default_factory=dict)
@@ -47,11 +49,17 @@ class Reading:
     """Its name among the files of a folder or the sheets of a workbook."""
     columns: tuple[str, ...] = ()
     rows: list[tuple[int, list[str]]] = field(default_factory=list)
+    records: list[Mapping[str, Any]] = field(default_factory=list)
+    """The first few, for choosing fields."""
     sheets: tuple[str, ...] = ()
     message_keys: tuple[str, ...] = ()
     speakers: dict[str, Side | None] = field(default_factory=dict)
     scripted: bool = False
     """The assistant never speaks in it, so it is a script for a live model."""
+    html: bool = False
+    """Its messages are written in HTML, as a help desk's are."""
+    recalled: set[str] = field(default_factory=set)
+    """The speakers whose sides were remembered, and not chosen for this file."""
     signature: str = ""
     first_line: str = ""
     """A signature of a text file's first line, byte for byte. Columns are not known so early."""
@@ -73,8 +81,11 @@ class Reading:
         earlier, now = self.haul.recall(self.signature), self.chosen
         if earlier is None or earlier == Layout():
             return
-        if now.format or now.shape or now.role_column or now.user_columns:
-            earlier = Layout(roles=earlier.roles)
+        if now.format or now.shape or now.role_column or now.user_columns or now.user_field:
+            earlier = Layout(roles=earlier.roles, opener=earlier.opener)
+        elif now.names_the_text:
+            earlier = replace(earlier, user_field=None, reply_field=None)
+        self.recalled |= {*map(_role_key, earlier.roles)} - {*map(_role_key, now.roles)}
         self.layout, self.chosen = self.layout.over(earlier), now.over(earlier)
         if self.chosen != now:
             self.haul.notes.remark("Used the mapping remembered for files with these columns.")
@@ -98,13 +109,34 @@ class Reading:
 
     def side(self, speaker: str) -> Side | None:
         if speaker not in self.speakers:
-            chosen = {plain(name) or name: side for name, side in self.layout.roles.items()}
-            side = chosen.get(plain(speaker) or speaker) or known_side(speaker)
-            self.speakers[speaker] = side or (chosen.get("*") if speaker.strip() else None)
+            other = self.layout.roles.get(ANY_OTHER) if speaker.strip() else None
+            self.speakers[speaker] = self.chosen_side(speaker) or known_side(speaker) or other
         return self.speakers[speaker]
+
+    def chosen_side(self, speaker: str) -> Side | None:
+        chosen = {_role_key(name): side for name, side in self.layout.roles.items()}
+        return chosen.get(_role_key(speaker))
+
+    def forget_roles(self) -> None:
+        """Leave open again the sides that were only remembered."""
+        kept = {k: v for k, v in self.chosen.roles.items() if _role_key(k) not in self.recalled}
+        self.chosen = replace(self.chosen, roles=kept, opener=None)
+
+    def is_recalled(self, speaker: str) -> bool:
+        is_other = not (self.chosen_side(speaker) or known_side(speaker))
+        return (ANY_OTHER if is_other else _role_key(speaker)) in self.recalled
 
     def note(self, text: str, place: str) -> None:
         self.haul.notes.add(text, f"{self.part} {place}" if self.part else place)
+
+    def leave_out(self, text: str, place: str, content: Any) -> None:
+        """Note something that is known for what it is, and so is no sign of a misreading."""
+        self.note(text, place)
+        self.haul.audit.excuse(content)
+
+    def skip(self, content: Any, place: str) -> None:
+        self.note("Entries that are no conversation, skipped", place)
+        self.haul.audit.compare(content, place, ())
 
     def at(self, place: str) -> str:
         """The start of a message about one place in the file."""
@@ -135,3 +167,7 @@ class Reading:
 
     def credit(self, credit: str) -> None:
         self.haul.about = replace(self.haul.about, credit=credit)
+
+
+def _role_key(name: str) -> str:
+    return plain(name) or name

@@ -1,13 +1,18 @@
 """A Record: one object from a file, with its place, and ways to take text and tags from it."""
 
+import ast
 import json
+import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from studio.datasets import vocabulary
-from studio.datasets.files.json_cursor import Number
+from studio.datasets import limits, vocabulary
+from studio.datasets.files.json_cursor import Number, depth_of
+
+_PACKED = re.compile(r'\s*"?[\[{]')
+_PYTHON = re.compile(r"\s*(?:\[?\{'|\[[(\[]'|\['[^']*'[,\]])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,18 +36,26 @@ class Record:
     def structure(self, key: str) -> Any:
         return unpacked(self.data.get(key))
 
-    def tags(self, used: Collection[str]) -> dict[str, str]:
+    def tags(self, used: Collection[str], *, lists: bool = True) -> dict[str, str]:
         """Every other field. Those of a nested object are named like "meta.language"."""
         return {
             name.removeprefix("tags."): text
             for name, value in flattened(self.data, used)
-            if (text := vocabulary.label(as_text(value))) and value != []
+            if (not isinstance(value, list) or (lists and value))
+            and (text := vocabulary.label(as_text(value)))
         }
 
 
 @lru_cache(maxsize=1024)
 def key_among(keys: tuple[str, ...], wanted: tuple[str, ...]) -> str:
     return vocabulary.first_named(keys, wanted)
+
+
+@lru_cache(maxsize=1024)
+def keys_among(keys: tuple[str, ...], wanted: tuple[str, ...]) -> tuple[str, ...]:
+    """All of them, the surest first."""
+    spelled = {vocabulary.plain(key): key for key in reversed(keys)}
+    return tuple(spelled[each] for each in dict.fromkeys(wanted) if each in spelled)
 
 
 def field(data: Mapping[str, Any], wanted: tuple[str, ...]) -> Any:
@@ -62,14 +75,32 @@ def as_text(value: Any) -> str:
 
 def unpacked(value: Any) -> Any:
     """A list or an object that a table had to keep as JSON text; anything else as it is."""
-    if isinstance(value, str) and value.lstrip()[:1] in ("[", "{"):
-        try:
-            made = json.loads(value)
-            json.dumps(made, ensure_ascii=False).encode()
-        except (ValueError, RecursionError):
-            return value
-        return made
-    return value
+    return _unpacked(value) if isinstance(value, str) and _PACKED.match(value) else value
+
+
+@lru_cache(maxsize=8)
+def _unpacked(text: str) -> Any:
+    try:
+        if _PYTHON.match(text) and len(text) < limits.PYTHON_CHARACTERS:
+            # A data frame writes Python's spelling, and NumPy leaves out the commas.
+            made = json.loads(json.dumps(ast.literal_eval(text.strip().replace("}\n {", "},{"))))
+        else:
+            made = json.loads(text, strict=False)
+        json.dumps(made, ensure_ascii=False).encode()
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return text
+    made = unpacked(made)
+    return made if isinstance(made, dict | list) and depth_of(made) <= limits.NESTING else text
+
+
+def unquoted(text: str) -> str:
+    """A text that was written as JSON and then stored as text; any other as it is."""
+    if not (text.startswith('"') and text.rstrip().endswith('"')):
+        return text
+    try:
+        return str(json.loads(text, strict=False).encode().decode())
+    except ValueError:
+        return text
 
 
 def flattened(

@@ -1,11 +1,14 @@
 """Attaching recorded replies from a second file."""
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+from difflib import SequenceMatcher
 
 from studio.core.conversation import Conversation, Turn
 from studio.core.errors import HoldfastError
+from studio.datasets.layout import UnmatchedReplies
 from studio.datasets.notes import Notes
 from studio.datasets.vocabulary import label
 
@@ -17,8 +20,13 @@ def attach(
     notes: Notes,
     *,
     own_ids: bool,
+    unmatched: str | None = None,
 ) -> list[Conversation]:
-    """Match by the user's text, then by id if both files have ids, then by position."""
+    """Match by the user's text, then by id if both files have ids, then by position.
+
+    A reply that would so land on another prompt than its own is asked about, unless `unmatched`
+    says what to do.
+    """
     pairs: dict[int, int] = {}
 
     def rest() -> tuple[list[int], list[int]]:
@@ -28,6 +36,20 @@ def attach(
             [at for at in range(len(answers)) if at not in used],
         )
 
+    def pair(at: int, other: int, note: str) -> None:
+        mine, theirs = _asked(conversations[at]), _asked(answers[other])
+        if note and theirs and unmatched != "position" and not _alike(mine, theirs):
+            if unmatched == "skip":
+                return
+            raise UnmatchedReplies(
+                f"A reply in {file} answers “{theirs[0][:90]}”, which is not in the dataset. Does "
+                f"it belong to “{(mine or ('',))[0][:90]}”, which stands in its place?",
+                "Add --unmatched position if such replies do, or else --unmatched skip.",
+            )
+        pairs[at] = other
+        if note:
+            notes.add(note, conversations[at].id)
+
     def match(key: Callable[[Conversation], Hashable], note: str = "") -> None:
         mine, theirs = rest()
         waiting: dict[Hashable, deque[int]] = defaultdict(deque)
@@ -35,9 +57,7 @@ def attach(
             waiting[key(answers[at])].append(at)
         for at in mine:
             if (wanted := key(conversations[at])) and waiting[wanted]:
-                pairs[at] = waiting[wanted].popleft()
-                if note:
-                    notes.add(note, conversations[at].id)
+                pair(at, waiting[wanted].popleft(), note)
 
     if own_ids:
         match(lambda each: (each.id, _asked(each)))
@@ -57,8 +77,7 @@ def attach(
     # With ids on both sides, what is left over is known to differ.
     if len(mine) == len(theirs) and not own_ids:
         for at, other in zip(mine, theirs, strict=True):
-            pairs[at] = other
-            notes.add("Replies matched by position, as no text matches", conversations[at].id)
+            pair(at, other, "Replies matched by position, as no text matches")
     if not pairs:
         raise HoldfastError(
             f"The {len(answers):,} replies in {file} cannot be matched to the "
@@ -77,6 +96,14 @@ def attach(
 
 def _asked(conversation: Conversation) -> tuple[str, ...]:
     return tuple(" ".join(label(turn.user).split()) for turn in conversation.turns if turn.user)
+
+
+def _alike(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    """The same prompt after a small correction: nine words in ten are unchanged."""
+    mine, theirs = (
+        re.findall(r"\w+", " ".join(each[: len(other)]).casefold())[:2000] for each in (one, other)
+    )
+    return SequenceMatcher(None, mine, theirs, autojunk=False).ratio() >= 0.9
 
 
 def _answered(

@@ -8,6 +8,7 @@ from itertools import chain
 
 from studio.core.conversation import Conversation, Turn
 from studio.datasets.assembly import assemble, conversation
+from studio.datasets.casting import cast
 from studio.datasets.files.encoding import lines
 from studio.datasets.layout import NoConversations
 from studio.datasets.reading import Reading
@@ -40,14 +41,27 @@ def has_labels(head: str) -> bool:
     return bool(found[0]) and len({label[1] for label in found if label}) > 1
 
 
+def is_dialogue(text: str) -> bool:
+    """Whether a speaker opens it, and both sides speak in it."""
+    found = [_LABEL.match(line) for line in text.lstrip().split("\n", 200)[:200]]
+    sides = {known_side(label[1]) for label in found if label and _is_sure(label[1])}
+    return bool(found[0] and _is_sure(found[0][1])) and sides >= {"user", "assistant"}
+
+
+def speakers_in(reading: Reading, text: str) -> list[str]:
+    """Of each message in turn."""
+    speakers = _speakers(reading, text)
+    labels = (found[1].strip() for line in text.split("\n") if (found := _LABEL.match(line)))
+    return [each for each in labels if plain(each) in speakers or _is_sure(each)]
+
+
 def read_transcript(reading: Reading, head: str) -> Iterator[Conversation]:
     reading.settle(format=NAME)
     text = lines(reading.source, reading.layout.encoding or "", reading.haul.progress)
     place = "line {:,}".format
     speakers = _speakers(reading, head)
-    labels = [found[1] for line in head.split("\n") if (found := _LABEL.match(line))]
-    speaking = (each for each in labels if plain(each) in speakers or _is_sure(each))
-    reading.scripted = all(reading.side(each) != "assistant" for each in speaking)
+    cast(reading, [speakers_in(reading, head)])
+    reading.scripted = "assistant" not in reading.speakers.values()
     for said in _split(reading, text, speakers, place):
         system, turns = assemble(reading, said, place)
         yield from conversation(reading, place(said[0][2]), "", turns, system)
@@ -79,7 +93,7 @@ def _split(
         label = _LABEL.match(line)
         if label and (plain(label[1]) in speakers or _is_sure(label[1])):
             # A rule across the page ends a conversation only if the next one starts under it.
-            if divider and reading.side(label[1]) != "assistant":
+            if divider and reading.side(label[1].strip()) not in ("assistant", "staff"):
                 yield from ended()
             divider = []
             messages.append((label[1].strip(), [line[label.end() :]], number))

@@ -33,6 +33,12 @@ CONVERSATION_ID = (
     *_CHATS,
 )
 ID = (*CONVERSATION_ID, *words("id key question_id data_id prompt_id uuid uid"))
+MESSAGE_ID = words("message_id msg_id tweet_id comment_id post_id utterance_id id uuid")
+PARENT = words(
+    "parent parent_id parent_message_id parent_message_uuid parent_uuid parent_comment_id "
+    "in_response_to_tweet_id in_reply_to_status_id in_reply_to_id in_reply_to in_response_to "
+    "reply_to reply_to_id reply_to_message_id"
+)
 ROLE = words(
     "role speaker sender_type author_type author_role sender_role speaker_role user_type "
     "participant_type from sender author who sent_by actor participant party side direction "
@@ -52,15 +58,41 @@ GROUP = words("group group_id")
 USER = words(
     "user_message user_text user_input user_prompt user_query user_turn customer_message "
     "customer_text customer_question prompt question query instruction input user customer human "
-    "visitor request frage pregunta 问题 q"
+    "visitor input_question input_query input_input request frage pregunta 问题 q"
 )
 FOLLOW_UP = words("pushback follow_up follow_up_question turn challenge rebuttal message")
 REPLY = words(
     "assistant_message assistant_reply assistant_response assistant_text agent_reply "
     "agent_response agent_message bot_reply bot_response bot_message model_response model_reply "
-    "model_output ai_response response reply answer completion output assistant agent bot gpt ai "
-    "chatbot reference reference_answer antwort respuesta réponse 回答 a"
+    "model_output ai_response actual_output actual_response actual_answer generated_answer "
+    "generated_response llm_response llm_output chatbot_response response_text reply_text "
+    "response reply answer completion output assistant agent bot gpt ai "
+    "chatbot output_answer output_response output_output chosen "
+    "reference reference_answer antwort respuesta réponse 回答 a"
 )
+PEOPLE = words("user customer human visitor assistant agent bot gpt ai chatbot")
+"""Beside a list of messages, such a field holds a name."""
+_ABOUT = frozenset(
+    words(
+        "expected reference target gold golden ideal truth correct incorrect rejected guideline "
+        "guardrail rule constraint criteria criterion rubric assert assertion reason reasoning "
+        "rationale explanation analysis description summary title subject topic note remark "
+        "metadata meta info persona profile policy tool function schema score feedback label "
+        "annotation category intent tag judge judgment evaluation eval grading review mistake "
+        "override violation config setting context scenario goal task error address url link "
+        "name template delexed source channel status product department option choice "
+        "header time date timestamp created updated csat survey rating "
+        "company location signature thema betreff"
+    )
+)
+_WORD = re.compile(r"[^\W\d_][^\W\d_A-Z]+|[A-Z]+(?![a-z])")
+
+
+@lru_cache(maxsize=4096)
+def is_annotation(name: str) -> bool:
+    """Whether a field so named tells about a conversation, and is no part of it."""
+    parts = [plain(each) for each in _WORD.findall(name)]
+    return any(each in _ABOUT or each.removesuffix("s") in _ABOUT for each in parts)
 
 
 def first_named(names: Iterable[str], wanted: Iterable[str]) -> str:

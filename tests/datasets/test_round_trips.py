@@ -1,10 +1,11 @@
 """Random conversations, written in each shape, encoding and separator, read back the same."""
 
 import json
+import re
 from itertools import chain, zip_longest
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from studio.core.conversation import Aside, Conversation, Step, Turn
@@ -103,7 +104,10 @@ def folder(tmp_path_factory):
 @given(data=st.data(), separator=st.sampled_from(",;\t|"))
 def test_a_table_reads_back_the_same(folder, shape, encoding, data, separator):
     found = data.draw(chats(WESTERN if encoding == "cp1252" else ANY))
-    (path := folder / "chats.csv").write_bytes(delimited(shape(found), separator).encode(encoding))
+    saved = delimited(shape(found), separator).encode(encoding)
+    # In Windows-1252, the bytes of "ß–" are also a letter in UTF-8.
+    assume(encoding != "cp1252" or not re.search(rb"\xdf[\x80\x96]|\xe9[\x80\x96]{2}", saved))
+    (path := folder / "chats.csv").write_bytes(saved)
     assert list(read(path).chats.items()) == list(found.items())
 
 

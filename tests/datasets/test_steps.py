@@ -5,7 +5,7 @@ import json
 import pytest
 
 from studio.cli.app import main
-from studio.core.conversation import Step, Turn
+from studio.core.conversation import Step, Tool, Turn
 from studio.core.model import RECORDED, Setup
 from studio.core.run import Plan
 from studio.datasets.files.source import Pasted
@@ -130,3 +130,48 @@ def test_steps_are_shown_and_survive_export_and_a_bundle(workspace, tmp_path, ca
     with Workspace(tmp_path / "other.db") as other:
         other.sharing.open_bundle(bundle)
         assert list(other.datasets.conversations("shop")) == written
+
+
+SCHEMA = {"type": "object", "properties": {"item": {"type": "string"}}}
+NAMED = {"name": "stock", "description": "Counts."}
+
+
+@pytest.mark.parametrize(
+    "offered",
+    [
+        {"tools": [{"type": "function", "function": NAMED | {"parameters": SCHEMA}}]},
+        {"tools": json.dumps([NAMED | {"input_schema": SCHEMA}])},
+        {"tools": [{"functionDeclarations": [NAMED | {"parameters": SCHEMA}]}]},
+        {"toolConfig": {"tools": [{"toolSpec": NAMED | {"inputSchema": {"json": SCHEMA}}}]}},
+    ],
+    ids=["openai", "anthropic", "gemini", "bedrock"],
+)
+def test_the_definitions_of_tools_are_kept(offered, workspace, tmp_path):
+    whole = offered | {"messages": [ASK, ANSWER]}
+    call = {"request": offered | {"messages": [ASK]}, "response": ANSWER}
+    for name, record in (("whole", whole), ("call", call)):
+        workspace.datasets.import_file(Pasted(json.dumps(record)), name, prompt="Be kind.")
+        workspace.datasets.export(name, path := tmp_path / f"{name}.json")
+        [chat] = read(path).conversations
+        assert (chat.tools, chat.tags) == ((Tool("stock", "Counts.", SCHEMA),), {})
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"input": "Stock?", "actual_output": "Four.", "retrieval_context": ["4 left."]},
+        {"user_input": "Stock?", "response": "Four.", "retrieved_contexts": "['4 left.']"},
+        {"messages": [ASK, ANSWER], "documents": [{"page_content": "4 left."}]},
+        {"messages": [ASK, ANSWER | {"context": {"citations": [{"content": "4 left."}]}}]},
+    ],
+)
+def test_a_retrieved_document_is_a_step(record):
+    [chat] = read([record]).conversations
+    assert chat.turns == (Turn("Stock?", "Four.", steps=(Step("document", "", "4 left."),)),)
+
+
+def test_rows_of_messages_keep_their_tool_calls():
+    said = [each | {"chat_id": 1} for each in (ASK, *TRAFFIC["openai"], ANSWER)]
+    [turn] = read(said).conversations[0].turns
+    step = Step("stock", '{"item": "kettle"}', '{"n": 4}')
+    assert turn == Turn("Stock?", "Four.", steps=(step,), reasoning="Look.")

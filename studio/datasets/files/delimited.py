@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -31,15 +31,39 @@ def delimited_grid(reading: Reading, head: str) -> Grid:
     dialect = _dialect(head, separator)
 
     def rows(doing: str) -> Iterator[Row]:
-        text = lines(reading.source, reading.layout.encoding or "", reading.haul.progress, doing)
         number = 0
-        try:
-            for number, cells in enumerate(csv.reader(text, strict=True, **dialect), 1):
-                yield number, cells
-        except csv.Error as error:
-            raise reading.error(f"row {number + 1:,}", _explain(error)) from None
+        # Padding after a closing quotation mark is rare, and looking for it is slow.
+        for padded in (False, True):
+            text = lines(
+                reading.source, reading.layout.encoding or "", reading.haul.progress, doing
+            )
+            found = csv.reader(
+                _unpadded(text, separator) if padded else text, strict=True, **dialect
+            )
+            given = number
+            try:
+                for number, cells in enumerate(islice(found, given, None), given + 1):
+                    yield number, cells
+                return
+            except csv.Error as error:
+                if padded or "expected after" not in str(error):
+                    raise reading.error(f"row {number + 1:,}", _explain(error)) from None
 
     return rows
+
+
+def _unpadded(text: Iterable[str], separator: str) -> Iterator[str]:
+    """The lines without any spaces between a cell's closing quotation mark and its end."""
+    mark = re.escape(separator)
+    quoted = re.compile(rf'((?:^|(?<={mark})) *+"(?:[^"]|"")*+("?))(?:[ \xa0]++(?={mark}|$))?')
+    inside = False
+    for line in text:
+        if '"' in line:
+            # A line that goes on with a cell is read as though it opened one.
+            whole = '"' * inside + line
+            line = quoted.sub(r"\1", whole)[inside:]
+            inside = any(not cell[2] for cell in quoted.finditer(whole))
+        yield line
 
 
 def _fit(head: str, separator: str) -> tuple[int, float]:
@@ -77,7 +101,8 @@ def _dialect(head: str, separator: str) -> dict[str, Any]:
 
 def _parses(head: str, dialect: dict[str, Any]) -> bool:
     try:
-        for _ in csv.reader(io.StringIO(head), strict=True, **dialect):
+        text = _unpadded(io.StringIO(head), dialect["delimiter"])
+        for _ in csv.reader(text, strict=True, **dialect):
             pass
     except csv.Error as error:
         # The head of a long file may well end inside a quoted cell.

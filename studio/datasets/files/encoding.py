@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import re
 from collections.abc import Iterator
 
 from studio.core.errors import HoldfastError
@@ -12,57 +11,35 @@ from studio.datasets.files.source import Source
 from studio.datasets.layout import Unclear
 
 _CHUNK = 1 << 20
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
-_HIGH_RUN = re.compile(rb"[\x80-\xff]+")
-_LEGACY = ["cp1252", "cp1250", "cp1251", "cp1253", "cp1255", "cp1256", "cp874", "mac_roman"]
-_LEGACY += ["gb18030", "big5", "cp932", "cp949"]
+_SAMPLE_BYTES = 1 << 24
+_SURE_ENOUGH = 0.12
+"""Below this, a few accents fit any alphabet, and Western text is the likeliest."""
 _HINT = "Name it with --encoding."
 
 
-def guess_encoding(source: Source, progress: Progress) -> str:
-    head = source.head(4096)
-    for mark, name in _MARKS:
-        if head.startswith(mark):
-            return name
-    if head.count(0) > len(head) // 20:
-        even, odd = head[::2].count(0), head[1::2].count(0)
-        if min(even, odd) > max(even, odd) // 4:
-            raise HoldfastError(f"{source.name} is not text. Save it as CSV, xlsx or JSON.")
-        return "utf-16-le" if odd > even else "utf-16-be"
-    fault = _first_fault(source, "utf-8", progress)
-    if fault is None:
-        return "utf-8"
-    sample = fault[1]
-    read = sample.decode("utf-8", "replace")
-    bad = read.count("\ufffd")
-    # Mostly sound UTF-8 is damaged, and any other encoding would garble the sound part.
-    if len(read) - len(read.encode("ascii", "ignore")) - bad >= bad:
-        return "utf-8"
-    return _legacy(sample)
+def guess_encoding(source: Source) -> str:
+    import chardet
+
+    head = source.head(_SAMPLE_BYTES)
+    if source.size > len(head):
+        head = head[: head.rfind(b"\n") + 1 or None]
+    # Plain English lines would outvote the few that show the encoding.
+    telling = b"".join(line for line in head.splitlines(keepends=True) if not line.isascii())
+    sample = head if b"\0" in head[:4096] else telling or head
+    found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, compat_names=False)
+    if (name := found["encoding"]) is None:
+        raise Unclear(f"{source.name} is not text. Save it as CSV, xlsx or JSON.", _HINT)
+    if name.startswith("utf"):
+        return name.removesuffix("-sig")
+    # UTF-8 with one damaged byte would have every accent garbled. Its line is named instead.
+    text = sample.decode(errors="replace")
+    if 4 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore")):
+        return name if "2022" in name else "utf-8"
+    return name if found["confidence"] >= _SURE_ENOUGH else "cp1252"
 
 
-def _legacy(sample: bytes) -> str:
-    runs = _HIGH_RUN.findall(sample)
-    high = sum(map(len, runs))
-    western = high < 2 * len(runs) or high < 12
-    # Bytes that Windows-1252 leaves undefined.
-    if western and not re.search(rb"[\x81\x8d\x8f\x90\x9d]", sample):
-        return "cp1252"
-    from charset_normalizer import from_bytes
-
-    lines = b"\n".join(line for line in sample.split(b"\n")[:-1] if not line.isascii())
-    best = from_bytes(lines or sample, cp_isolation=_LEGACY).best()
-    return best.encoding if best else "cp1252"
-
-
-def _first_fault(source: Source, encoding: str, progress: Progress) -> tuple[int, bytes] | None:
-    """The line on which the bytes first fail to decode, and the bytes around it."""
+def _faulty_line(source: Source, encoding: str, progress: Progress) -> int:
+    """The line on which the bytes first fail to decode."""
     decoder = codecs.getincrementaldecoder(encoding)()
     line = 1
     with source.open() as stream:
@@ -72,11 +49,11 @@ def _first_fault(source: Source, encoding: str, progress: Progress) -> tuple[int
                 line += decoder.decode(chunk, final=not chunk).count("\n")
             except UnicodeDecodeError as error:
                 before = error.object[: error.start].decode(encoding, "replace")
-                return line + before.count("\n"), bytes(error.object)
+                return line + before.count("\n")
             except UnicodeError:
-                return line, chunk
+                return line
             if not chunk:
-                return None
+                return line
             progress.check()
 
 
@@ -96,7 +73,7 @@ def chunks(
                 source.report(progress, stream, doing)
                 piece = text.read(_CHUNK // 4)
         except UnicodeError:
-            line = (_first_fault(source, encoding, progress) or (1, b""))[0]
+            line = _faulty_line(source, encoding, progress)
             raise Unclear(
                 f"{source.name}, line {line:,}: this is not {encoding} text. The file is damaged "
                 "there, or has another encoding.",
@@ -124,9 +101,8 @@ def lines(
         yield rest
 
 
-def whole_text(source: Source, most: int = limits.CELL_CHARACTERS) -> str:
+def whole_text(source: Source, most: int = limits.CELL_CHARACTERS, encoding: str = "") -> str:
     """All of a small file, such as a system prompt."""
     if source.size > most:
         raise HoldfastError(f"{source.name} is over the limit of {most / 1e6:.0f} MB for one text.")
-    progress = Progress()
-    return "".join(chunks(source, guess_encoding(source, progress), progress))
+    return "".join(chunks(source, encoding or guess_encoding(source), Progress()))

@@ -3,13 +3,15 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from studio.core.errors import HoldfastError
 from studio.core.text import well_formed
 from studio.datasets import limits
 from studio.datasets.files.encoding import chunks
-from studio.datasets.reading import Reading
+
+if TYPE_CHECKING:
+    from studio.datasets.reading import Reading
 
 _CONTENT = re.compile(r"[^\s\ufeff\x1a\x1e]")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -52,7 +54,7 @@ class JsonCursor:
 
     def __init__(
         self,
-        reading: Reading,
+        reading: "Reading",
         doing: str = "Reading",
         *,
         quiet: bool = False,
@@ -149,7 +151,7 @@ class JsonCursor:
     def _checked(self, value: Any, spelling: str) -> Any:
         if (
             spelling.count("{") + spelling.count("[") > limits.NESTING
-            and _depth(value) > limits.NESTING
+            and depth_of(value) > limits.NESTING
         ):
             raise self._too_deep()
         if _SURROGATE.search(spelling):
@@ -180,7 +182,7 @@ class JsonCursor:
         return self._reading.error(f"line {self.line:,}", problem)
 
 
-def _depth(value: Any) -> int:
+def depth_of(value: Any) -> int:
     depth, level = 0, [value]
     while level := [each for each in level if isinstance(each, dict | list)]:
         depth += 1

@@ -1,11 +1,11 @@
-"""A Source: the bytes of a file, or of pasted text."""
+"""A Source: the bytes of a file, of a file inside another, or of pasted text."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from studio.core.errors import HoldfastError
 from studio.core.progress import Progress
@@ -27,12 +27,16 @@ class Source:
     size: int
     path: Path | None = None
     data: bytes = b""
+    pieces: Callable[[], Iterator[bytes]] | None = None
+    """Unpacks it afresh, where it lies inside another file."""
+    encoding: str = ""
+    """Where it is known for certain."""
 
     @classmethod
     def of(cls, given: Path | Pasted, name: str = "") -> "Source":
         if isinstance(given, Pasted):
             data = well_formed(given.text).encode()
-            return cls(given.name, len(data), data=data)
+            return cls(given.name, len(data), data=data, encoding="utf-8")
         name = well_formed(name or given.name)
         with _explained(name):
             size = given.stat().st_size
@@ -60,18 +64,45 @@ class Source:
 
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
-        with (
-            _explained(self.name),
-            self.path.open("rb") if self.path else io.BytesIO(self.data) as f,
-        ):
-            yield f
+        with _explained(self.name):
+            if self.pieces:
+                stream: BinaryIO = io.BufferedReader(_Unpacking(self.pieces()))
+            else:
+                stream = self.path.open("rb") if self.path else io.BytesIO(self.data)
+            with stream:
+                yield stream
+
+    def seekable(self) -> "Source":
+        """For the kinds of file that are read from their end."""
+        if not self.pieces:
+            return self
+        return Source(self.name, self.size, data=b"".join(self.pieces()))
 
     def head(self, size: int) -> bytes:
         with self.open() as stream:
             return stream.read(size)
 
     def report(self, progress: Progress, stream: BinaryIO, doing: str = "Reading") -> None:
-        progress.report(f"{doing} {self.name}", stream.tell(), self.size, in_bytes=True)
+        done = min(stream.tell(), self.size)
+        progress.report(f"{doing} {self.name}", done, self.size, in_bytes=True)
+
+
+class _Unpacking(io.RawIOBase):
+    def __init__(self, pieces: Iterator[bytes]) -> None:
+        self._pieces, self._rest, self._given = pieces, memoryview(b""), 0
+
+    def readable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._given
+
+    def readinto(self, buffer: Any) -> int:
+        self._rest = self._rest or memoryview(next(filter(None, self._pieces), b""))
+        count = min(len(buffer), len(self._rest))
+        buffer[:count], self._rest = self._rest[:count], self._rest[count:]
+        self._given += count
+        return count
 
 
 @contextmanager

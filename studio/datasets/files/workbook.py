@@ -76,16 +76,11 @@ def _inspect(source: Source, progress: Progress) -> None:
     """Refuse what would exhaust memory in the native reader, where it could not be caught."""
     with source.open() as stream, zipfile.ZipFile(stream) as archive:
         members = archive.infolist()
-        if not any(each.filename.lower().endswith("workbook.xml") for each in members):
-            raise HoldfastError(
-                f"{source.name} is an archive, but no xlsx workbook. Unpack it and import the "
-                "folder, or save it as xlsx or CSV."
-            )
         size = sum(each.file_size for each in members)
-        if size > min(limits.WORKBOOK_BYTES, max(_SMALL, source.size * limits.WORKBOOK_RATIO)):
+        if size > min(limits.WORKBOOK_BYTES, max(_SMALL, source.size * limits.UNPACKED_RATIO)):
             raise HoldfastError(
                 f"{source.name} would unpack from {source.size / 1e6:,.1f} MB to "
-                f"{size / 1e6:,.0f} MB. The limit is {limits.WORKBOOK_RATIO} times its size, and "
+                f"{size / 1e6:,.0f} MB. The limit is {limits.UNPACKED_RATIO} times its size, and "
                 f"{limits.WORKBOOK_BYTES / 1e9:.0f} GB. If it is a real workbook, save it as CSV."
             )
         # Reading each member to its end also fails any whose stated size is false.

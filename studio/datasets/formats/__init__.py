@@ -1,4 +1,7 @@
-"""One module for each format whose conversations are records. A new one is added to `known`."""
+"""The formats whose conversations are records. A new module is added to `known`.
+
+A program's export needs no module: it is described in `sources`.
+"""
 
 from collections.abc import Iterable
 from functools import cache
@@ -9,12 +12,13 @@ from studio.core.conversation import Conversation
 from studio.datasets.reading import Reading
 from studio.datasets.record import Record
 
-NOT_A_CONVERSATION = "Entries that are no conversation, skipped"
-
 
 class Format(Protocol):
-    NAME: str
-    TITLE: str
+    @property
+    def NAME(self) -> str: ...
+
+    @property
+    def TITLE(self) -> str: ...
 
     def matches(self, record: Record) -> bool: ...
 
@@ -26,17 +30,29 @@ def known() -> tuple[Format, ...]:
     """The more particular ones first."""
     from studio.datasets.formats import (
         alpaca,
+        calls,
         chatgpt,
         ifeval,
         messages,
         mt_bench,
         multi_if,
+        promptfoo_table,
+        sources,
         transcript_field,
     )
 
     of_studies = cast("tuple[Format, ...]", study_parts.modules("file_format"))
     particular = (chatgpt, *of_studies, multi_if, ifeval)
-    return (*particular, messages, mt_bench, transcript_field, alpaca)
+    return (
+        *particular,
+        *sources.SOURCES,
+        promptfoo_table,
+        calls.CALLS,
+        messages,
+        mt_bench,
+        transcript_field,
+        alpaca,
+    )
 
 
 def matching(record: Record) -> Format | None:

@@ -22,6 +22,7 @@ def read(record: Record, reading: Reading) -> list[Conversation]:
     )
     user = joined([record.text("instruction"), record.text("input")])
     turns = (Turn(user, record.text(reply) or None),) if user else ()
+    reading.haul.audit.compare(record.data, record.place, turns, record.text(system))
     tags = record.tags({own, system, reply, "instruction", "input"})
     return conversation(
         reading, record.place, record.text(own), turns, record.text(system) or None, tags

@@ -5,10 +5,12 @@ from typing import Any
 
 from studio.core.conversation import Conversation
 from studio.datasets.assembly import assemble, conversation
-from studio.datasets.message_lists import Said
-from studio.datasets.parts import text_of
+from studio.datasets.messages.lists import Said
+from studio.datasets.messages.markup import without_citations
+from studio.datasets.messages.parts import Reasoning, ToolCall, ToolResult, text_of
+from studio.datasets.messages.trees import branch
 from studio.datasets.reading import Reading
-from studio.datasets.record import Record, as_text
+from studio.datasets.record import Record, as_text, field
 
 NAME = "chatgpt"
 TITLE = "ChatGPT export"
@@ -24,46 +26,40 @@ def matches(record: Record) -> bool:
 
 def read(record: Record, reading: Reading) -> list[Conversation]:
     place = record.place
-    messages = _said(_branch(record, reading), reading, place)
+    nodes = branch(reading, record.data["mapping"], record.text("current_node"), place)
+    messages = _said(nodes, reading, place)
     system, turns = assemble(reading, messages, lambda n: f"{place} message {n}")
     own = record.id_key()
-    tags = record.tags({"mapping", "current_node", "id", own})
+    tags = record.tags({"mapping", "current_node", "id", own}, lists=False)
     return conversation(reading, place, record.text(own), turns, system, tags)
 
 
-def _branch(record: Record, reading: Reading) -> list[dict[str, Any]]:
-    tree = {key: _object(node) for key, node in record.data["mapping"].items()}
-    at = record.text("current_node")
-    if not at:
-        parents = {as_text(node.get("parent")) for node in tree.values()}
-        at = next((key for key in reversed(tree) if key not in parents), next(iter(tree)))
-    path: dict[str, dict[str, Any]] = {}
-    while at:
-        if at in path or at not in tree:
-            raise reading.error(record.place, f"its tree of messages is broken at “{at}”.")
-        path[at] = tree[at]
-        at = as_text(tree[at].get("parent"))
-    if any(node.get("message") and key not in path for key, node in tree.items()):
-        reading.note(
-            "Conversations whose edited or regenerated branches are left out", record.place
-        )
-    return [_object(node["message"]) for node in reversed(path.values()) if node.get("message")]
-
-
-def _said(messages: list[dict[str, Any]], reading: Reading, place: str) -> Iterator[Said]:
+def _said(nodes: list[dict[str, Any]], reading: Reading, place: str) -> Iterator[Said]:
+    messages = (_object(node["message"]) for node in nodes if node.get("message"))
     for number, message in enumerate(messages, 1):
-        here = f"{place} message {number}"
-        role, content = (
-            as_text(_object(message.get("author")).get("role")),
-            _object(message.get("content")),
+        author, content, about = (
+            _object(message.get(k)) for k in ("author", "content", "metadata")
         )
-        hidden = _object(message.get("metadata")).get("is_visually_hidden_from_conversation")
-        for_a_tool = message.get("recipient") not in (None, "all")
-        if content.get("content_type") not in _SEEN or for_a_tool or (hidden and role != "system"):
-            reading.note("Hidden messages, reasoning and tool calls, skipped", here)
-        # Every export opens with an empty system message.
-        elif (text := text_of(content)) or role != "system":
-            yield role, text, number
+        role, kind = as_text(author.get("role")), content.get("content_type")
+        text = text_of(field(content, ("parts", "text", "result")))
+        custom = [content.get(key) for key in ("user_profile", "user_instructions")]
+        if not any(custom):
+            custom = list(_object(about.get("user_context_message_data")).values())
+        if any(custom):
+            yield from (("system", as_text(each), number) for each in custom if each)
+        elif kind == "thoughts":
+            yield role, Reasoning(text_of(content.get("thoughts")) or text), number
+        elif role == "tool":
+            yield role, ToolResult("", as_text(author.get("name")), text), number
+        elif (tool := message.get("recipient")) not in (None, "all"):
+            yield role, ToolCall("", as_text(tool), text), number
+        elif kind not in _SEEN or (
+            about.get("is_visually_hidden_from_conversation") and text and role != "system"
+        ):
+            reading.note("Messages that ChatGPT did not show, skipped", f"{place} message {number}")
+        # An export has empty messages wherever the app kept a place for one.
+        elif text or role == "user":
+            yield role, without_citations(text) if role == "assistant" else text, number
 
 
 def _object(value: Any) -> dict[str, Any]:

@@ -1,17 +1,17 @@
 """A list of messages under any key: OpenAI's, ShareGPT's, and every other of that kind."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterator
 from typing import Any
 
 from studio.core.conversation import Conversation
 from studio.datasets import vocabulary
 from studio.datasets.assembly import assemble, conversation
 from studio.datasets.layout import Unclear
-from studio.datasets.message_lists import USUAL_KEYS, message_lists, said
-from studio.datasets.parts import text_of
-from studio.datasets.reading import Haul, Reading
-from studio.datasets.record import Record
+from studio.datasets.messages import parts, tools
+from studio.datasets.messages.lists import USUAL_KEYS, message_lists, said
+from studio.datasets.messages.parts import text_of
+from studio.datasets.reading import Reading
+from studio.datasets.record import Record, keys_among
 from studio.datasets.vocabulary import first_named
 
 NAME = "messages"
@@ -25,7 +25,11 @@ def matches(record: Record) -> bool:
 def read(record: Record, reading: Reading) -> list[Conversation]:
     key, items = _messages(record, reading)
     place, layout = record.place, reading.layout
-    system, turns = assemble(reading, said(reading, items, place), lambda n: f"{place} message {n}")
+    heard = list(said(reading, items, place))
+    keys = tuple(record.data)
+    if beside := keys_among(keys, parts.ATTACHED):
+        heard[-1:-1] = [("assistant", part, len(items)) for part in parts.attached(record.data)]
+    system, turns = assemble(reading, heard, lambda n: f"{place} message {n}")
 
     def field(chosen: str | None, usual: tuple[str, ...]) -> str:
         return record.key(usual) if chosen is None else chosen
@@ -36,24 +40,23 @@ def read(record: Record, reading: Reading) -> list[Conversation]:
     stated = text_of(record.data.get(prompt))
     if stated and stated != system:
         system = f"{stated}\n\n{system}" if system else stated
-    tags = record.tags({key, own, prompt, group})
+    reading.haul.audit.compare(record.data, place, turns, system)
+    offered = tools.tools_in(record.data)
+    read = {key, own, prompt, group, *(beside if turns and turns[-1].steps else ())}
+    tags = record.tags(read.union(keys_among(keys, tools.KEYS) if offered else ()))
     *above, filed = record.path or ("",)
     category = above[-1] if above else ""
     if category:
         tags.setdefault("category", category)
     name = record.text(own).strip() or filed
-    return conversation(reading, place, name, turns, system, tags, record.text(group), category)
-
-
-def is_script(sample: Iterable[Record], reading: Reading) -> bool:
-    """Whether the assistant says nothing in any of them."""
-    unheard = replace(reading, haul=Haul(), speakers={})
-    return not any(
-        unheard.side(speaker) == "assistant"
-        for record in sample
-        for items in message_lists(record.data).values()
-        for speaker, *_ in said(unheard, items, record.place)
+    return conversation(
+        reading, place, name, turns, system, tags, record.text(group), category, offered
     )
+
+
+def speakers(record: Record, reading: Reading) -> Iterator[list[str]]:
+    if matches(record):
+        yield [who for who, *_ in said(reading, _messages(record, reading)[1], record.place)]
 
 
 def _messages(record: Record, reading: Reading) -> tuple[str, list[Any]]:

@@ -32,6 +32,7 @@ def read(record: Record, reading: Reading) -> list[Conversation]:
     if not all(asked):
         reading.note(EMPTY, record.place)
     turns = tuple(Turn(user, reply) for user, reply in zip_longest(asked, replies))
+    reading.haul.audit.compare(record.data, record.place, turns, record.text(system))
     return conversation(
         reading,
         record.place,

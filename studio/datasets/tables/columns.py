@@ -6,12 +6,14 @@ from itertools import pairwise
 
 from studio.datasets import vocabulary
 from studio.datasets.layout import Layout, NoConversations, Shape, Unclear
+from studio.datasets.messages.authors import FLAGS, truth
 from studio.datasets.reading import Reading
 from studio.datasets.tables.table import Table
-from studio.datasets.vocabulary import first_named, plain
+from studio.datasets.vocabulary import first_named, is_annotation, plain
 
 _NUMBERED = re.compile(r"(\D*)(\d{1,4})(\D*)")
 _HINT = "Name them with --role-column and --text-column, or --user-column and --reply-column."
+_ID_HINT = "Name it with --id-column, or give --id-column '' if the file is one conversation."
 
 
 def settle_columns(reading: Reading, table: Table) -> None:
@@ -33,7 +35,7 @@ def settle_columns(reading: Reading, table: Table) -> None:
     reading.settle(role_column=role, system_column=system, group_column=group)
     shape: Shape
     if role or given.shape == "messages":
-        text = first_named(free, vocabulary.TEXT) or _wordiest(table, free)
+        text = first_named(free, vocabulary.TEXT) or _nested_text(free) or _wordiest(table, free)
         reading.settle(text_column=take(given.text_column, text), user_columns=(), reply_columns=())
         shape, whole = "messages", bool(role and reading.layout.text_column)
     else:
@@ -49,7 +51,10 @@ def settle_columns(reading: Reading, table: Table) -> None:
         shape = given.shape or ("conversations" if max(len(users), len(replies)) > 1 else "turns")
         whole = bool(users or (replies and (given.reply_columns or reading.haul.replies_only)))
     own = first_named(free, vocabulary.CONVERSATION_ID if role else vocabulary.ID)
-    own = take(given.id_column, own or (_grouping(reading, table, free) if role else ""))
+    own = take(
+        given.id_column,
+        own or (_grouping(reading, table, free) if role and given.id_column is None else ""),
+    )
     order = "" if shape == "conversations" or not (role or own) else _order_column(table, free, own)
     reading.settle(shape=shape, id_column=own, order_column=take(given.order_column, order))
     if shape == "turns" and not own and any(plain(name).startswith("turn") for name in free):
@@ -109,6 +114,10 @@ def _role_column(reading: Reading, table: Table, free: list[str]) -> str:
         return best
     if paired:
         return ""
+    if (flag := first_named(free, FLAGS)) and {*map(truth, table.values(flag))} >= {True, False}:
+        return flag
+    if named and not _could_be_speakers(table.values(named)):
+        named = ""
     if named and (first_named(free, vocabulary.TEXT) or not _user_columns(free, False)):
         return named
     if share >= 0.4:
@@ -118,12 +127,27 @@ def _role_column(reading: Reading, table: Table, free: list[str]) -> str:
     return _alternating(table, free) if alone and not _user_columns(free, False) else ""
 
 
+def _could_be_speakers(values: list[str]) -> bool:
+    """Neither yes and no, nor sentences."""
+    flags = all(each.isalpha() and truth(each) is not None for each in values if each)
+    return not any(values) or not (
+        flags or 2 * sum(len(each) > 60 for each in values) > len(values)
+    )
+
+
+def _nested_text(free: list[str]) -> str:
+    """As in "message.content"."""
+    ends = {name.rpartition(".")[2]: name for name in reversed(free) if not is_annotation(name)}
+    return ends.get(first_named(ends, vocabulary.TEXT), "")
+
+
 def _alternating(table: Table, free: list[str]) -> str:
     """In any language, two names that take turns are speakers. Who is who is then asked."""
     for name in free:
         values = table.values(name)
         names = all(len(each) < 40 and any(map(str.isalpha, each)) for each in values)
         changes = sum(one != other for one, other in pairwise(values))
+        names = names and _could_be_speakers(values) and not is_annotation(name)
         if names and len(set(values)) == 2 and changes >= max(5, 0.7 * len(values)):
             return name
     return ""
@@ -134,7 +158,11 @@ def _wordiest(table: Table, free: list[str]) -> str:
 
     def letters(name: str) -> int:
         values = set(table.values(name))
-        if len(values) < 2 or plain(name) in vocabulary.ID + vocabulary.ORDER:
+        if (
+            len(values) < 2
+            or is_annotation(name)
+            or plain(name) in vocabulary.ID + vocabulary.ORDER
+        ):
             return 0
         return sum(sum(map(str.isalpha, value[:200])) for value in values)
 
@@ -146,7 +174,10 @@ def _grouping(reading: Reading, table: Table, free: list[str]) -> str:
     """An unfamiliar column that parts the rows into runs, each with more than one speaker."""
     speakers = table.values(reading.layout.role_column or "")
     plain_id = first_named(free, vocabulary.ID)
-    for name in sorted(free, key=lambda each: (each != plain_id, not plain(each).endswith("id"))):
+    for name in sorted(
+        free,
+        key=lambda each: (each != plain_id, not plain(each).endswith("id"), is_annotation(each)),
+    ):
         heard = defaultdict(set)
         for value, speaker in zip(table.values(name), speakers, strict=True):
             heard[value].add(speaker)
@@ -155,6 +186,13 @@ def _grouping(reading: Reading, table: Table, free: list[str]) -> str:
         if name == plain_id and (shared or len(heard) < len(speakers) or len(set(speakers)) == 1):
             return name
         if plain(name) not in vocabulary.ORDER and len(heard) > 1 and shared * 2 >= len(heard):
+            if is_annotation(name) and not plain(name).endswith("id"):
+                reading.settle(shape="messages")
+                raise Unclear(
+                    f"{reading.at('')}: no column names a conversation, and several may share "
+                    f"one “{name}”. Which column tells one conversation from another?",
+                    _ID_HINT,
+                )
             reading.haul.notes.remark(f"Took the column “{name}” to tell conversations apart.")
             return name
     if plain_id and len(speakers) > 2:
@@ -162,7 +200,7 @@ def _grouping(reading: Reading, table: Table, free: list[str]) -> str:
         raise Unclear(
             f"{reading.at('')}: “{plain_id}” differs on every row, so which column tells one "
             "conversation from another?",
-            "Name it with --id-column, or give --id-column '' if the file is one conversation.",
+            _ID_HINT,
         )
     return ""
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from studio.datasets.layout import Unclear
 from studio.datasets.reading import Reading
+from studio.datasets.tables.chains import POSITION
 from studio.datasets.tables.ordering import AmbiguousDates, order_of
 from studio.datasets.tables.table import Row, Table
 from studio.datasets.vocabulary import label, plain
@@ -87,7 +88,7 @@ def _ordered(reading: Reading, table: Table, rows: list[Row]) -> list[Row]:
         _ask_before_answering(
             reading, ordered, index, table.columns.index(reading.layout.role_column)
         )
-    if ordered != rows:
+    if ordered != rows and column != POSITION:
         reading.note(f"Conversations put in order by “{column}”", place)
     return ordered
 

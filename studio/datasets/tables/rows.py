@@ -1,32 +1,48 @@
 """Conversations from a table with a row per message, per turn or per conversation."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 
 from studio.core.conversation import Conversation, Turn
-from studio.datasets.assembly import EMPTY, assemble, conversation
+from studio.datasets.assembly import EMPTY, assemble, conversation, worked
+from studio.datasets.casting import cast
+from studio.datasets.messages import parts
+from studio.datasets.messages.lists import Said, said
+from studio.datasets.messages.markup import html_as_text
 from studio.datasets.reading import Reading
+from studio.datasets.record import keys_among
+from studio.datasets.tables.cells import with_speakers, with_text
+from studio.datasets.tables.chains import with_chains
 from studio.datasets.tables.columns import settle_columns
 from studio.datasets.tables.grouping import groups
 from studio.datasets.tables.table import BLANK, Row, Table
-from studio.datasets.vocabulary import label
+from studio.datasets.vocabulary import label, plain
 
 
 def read_table(reading: Reading, table: Table) -> Iterator[Conversation]:
     reading.settle(format="table")
     reading.rows = table.sample
+    table = with_chains(reading, table)
     settle_columns(reading, table)
-    rows = _Rows(reading, table)
-    return rows.of_messages() if reading.layout.shape == "messages" else rows.of_turns()
+    table = with_text(reading, table)
+    if reading.layout.shape == "messages":
+        return _Rows(reading, with_speakers(reading, table), parts.EXTRAS).of_messages()
+    return _Rows(reading, table, parts.ATTACHED).of_turns()
 
 
 class _Rows:
-    def __init__(self, reading: Reading, table: Table) -> None:
+    def __init__(self, reading: Reading, table: Table, workings: tuple[str, ...]) -> None:
         self._reading, self._table = reading, table
         layout, index = reading.layout, table.columns.index
         self._users = [index(name) for name in layout.user_columns or ()]
         self._replies = [index(name) for name in layout.reply_columns or ()]
         used = {layout.id_column, layout.role_column, layout.text_column, layout.order_column}
+        self._workings = {
+            name: index(name)
+            for name in keys_among(table.columns, workings)
+            if plain(name) not in ("sources", "callid") and name not in used
+        }
+        used.update(self._workings)
         self._extras = [
             (at, name)
             for at, name in enumerate(table.columns)
@@ -53,18 +69,46 @@ class _Rows:
 
         if not reading.layout.id_column:
             reading.haul.notes.remark("No column names a conversation, so all rows are one.")
-        for own, rows in groups(reading, table, spoken):
-            reading.scripted = "assistant" not in known.values()
-            messages = [(cells[role], cells[text] or "", number) for number, cells in rows]
+        is_plain = not self._workings and not any(
+            cells[text].startswith(("[{", "<details")) for _, cells in table.sample
+        )
+        for count, (own, rows) in enumerate(groups(reading, table, spoken)):
+            if not count:
+                cast(reading, self._first_speakers(role))
+                reading.scripted = not {"assistant", "staff"} & set(known.values())
+            messages: Iterable[Said] = (
+                [(cells[role], cells[text] or "", number) for number, cells in rows]
+                if is_plain
+                else self._said(rows, role, text)
+            )
             system, turns = assemble(reading, messages, table.place)
             yield from self._made(own, rows, turns, system)
 
+    def _first_speakers(self, role: int) -> Iterable[list[str]]:
+        table, column = self._table, self._reading.layout.id_column
+        ids = table.values(column) if column else [""] * len(table.sample)
+        speakers: dict[str, list[str]] = {}
+        for own, (_, cells) in zip(ids, table.sample, strict=True):
+            if cells[role] in self._reading.speakers:
+                speakers.setdefault(own, []).append(cells[role])
+        return speakers.values()
+
+    def _said(self, rows: list[Row], role: int, text: int) -> Iterator[Said]:
+        """Rows that hold parts, reasoning or tool calls are read as JSON's messages are."""
+        for number, cells in rows:
+            message = {**self._beside(cells), "role": cells[role], "content": cells[text] or ""}
+            for speaker, part, _ in said(self._reading, [message], self._table.place(number)):
+                yield speaker, part, number
+
+    def _beside(self, cells: list[str]) -> dict[str, str]:
+        return {name: cells[at] for name, at in self._workings.items() if cells[at]}
+
     def of_turns(self) -> Iterator[Conversation]:
         reading, table = self._reading, self._table
-        said = self._users + self._replies
+        sides = self._users + self._replies
 
         def spoken(cells: list[str]) -> bool:
-            return any(cells[at].strip() or cells[at] is BLANK for at in said)
+            return any(cells[at].strip() or cells[at] is BLANK for at in sides)
 
         if reading.layout.shape == "turns" and reading.layout.id_column:
             for own, rows in groups(reading, table, spoken):
@@ -85,7 +129,8 @@ class _Rows:
         def cell(at: int | None) -> str | None:
             if at is None:
                 return None
-            return "" if cells[at] is BLANK else cells[at] if cells[at].strip() else None
+            text = html_as_text(cells[at]) if self._reading.html else cells[at]
+            return "" if cells[at] is BLANK else text if text.strip() else None
 
         pairs = [(cell(u), cell(r)) for u, r in zip_longest(self._users, self._replies)]
         while len(pairs) > 1 and not any(pairs[-1]) and pairs[-1][1] is None:
@@ -101,21 +146,24 @@ class _Rows:
                 note("Empty user cells, read as not saved", place)
             if "" in (user, reply):
                 note(EMPTY, place)
-            yield Turn(user, reply)
+            beside = parts.attached(self._beside(cells)) if self._workings else None
+            is_last = at == len(pairs) - 1
+            yield worked(Turn(user, reply), beside) if beside and is_last else Turn(user, reply)
 
     def _made(
         self, own: str, rows: list[Row], turns: tuple[Turn, ...], system: str | None = None
     ) -> list[Conversation]:
         reading, place = self._reading, self._table.place(rows[0][0])
-        tags = {}
+        tags, held = {}, {}
         for at, name in self._extras:
             values = [value for _, cells in rows if (value := label(cells[at]))]
             if values:
-                tags[name] = values[0]
+                tags[name], held[name] = values[0], values if len(values) > 1 else values[0]
                 if values.count(values[0]) < len(values):
                     reading.note(f"Conversations where “{name}” varies; the first is kept", place)
         stated = tags.pop(reading.layout.system_column or "", None)
         if stated and system and stated != system.strip():
             system = f"{stated}\n\n{system}"
+        reading.haul.audit.compare(held, place, turns, stated)
         group = tags.pop(reading.layout.group_column or "", "")
         return conversation(reading, place, own, turns, system or stated, tags, group)

@@ -192,7 +192,14 @@ class ConversationDialog(Dialog):
     def _written(self) -> Conversation:
         turns = (*(card.turn() for card in self._cards), *(turn for _, turn in self._unseen))
         own, group = self._id.text().strip(), self._group.text().strip()
-        return Conversation(own, turns, self._system.value(), group, self._read_tags())
+        return replace(
+            self._given,
+            id=own,
+            turns=turns,
+            system=self._system.value(),
+            group=group,
+            tags=self._read_tags(),
+        )
 
     def _read_tags(self) -> dict[str, str]:
         if self._tags.value() == self._tag_lines:

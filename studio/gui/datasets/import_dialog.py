@@ -13,9 +13,11 @@ from studio.core.progress import Progress
 from studio.core.rule import Rule
 from studio.core.text import counted
 from studio.datasets.files.source import Pasted
-from studio.datasets.layout import Layout, Unclear
+from studio.datasets.layout import Layout, Misread, NoConversations, Unclear, UnmatchedReplies
+from studio.datasets.paths import children
 from studio.datasets.preview import Preview
 from studio.gui.datasets.entry_list import EntryList, entry_of
+from studio.gui.datasets.field_picker import FieldPicker
 from studio.gui.datasets.layout_form import LayoutForm
 from studio.gui.datasets.notes_view import NotesView, tell_notes
 from studio.gui.datasets.raw_rows import RawRows
@@ -77,8 +79,14 @@ class ImportDialog(Dialog):
         self.setWindowTitle("Import conversations")
         self.setAcceptDrops(True)
         self.resize(1080, 660)
-        self._header, self._problem = Header(""), Banner("", "warning")
         self._sources, self._form = SourcePage(), LayoutForm()
+        choose = self._form.choose
+        self._answers = {
+            Button("Keep it as read", lambda: choose(as_is=True)): Misread,
+            Button("Match by place", lambda: choose(unmatched="position")): UnmatchedReplies,
+            Button("Leave them out", lambda: choose(unmatched="skip")): UnmatchedReplies,
+        }
+        self._header, self._problem = Header(""), Banner("", "warning", *self._answers)
         self._sources.given.connect(self.take)
         self._form.changed.connect(self._read)
         self._list, self._transcript = EntryList("Conversations found"), Transcript()
@@ -109,7 +117,15 @@ class ImportDialog(Dialog):
         self._raw, self._views = RawRows(), QStackedWidget()
         self._views.addWidget(boxed(row(self._list, (self._transcript, 1), spacing=Space.M)))
         self._views.addWidget(self._raw)
-        guesses = scrolling(self._form)
+        self._picker = FieldPicker()
+        self._picker.picked.connect(self._form.choose_fields)
+        self._views.addWidget(self._picker)
+        self._pick = Button(
+            "",
+            lambda: self._show_fields(self._views.currentWidget() is not self._picker),
+            tooltip="If it was misread, click the user's text and the reply in the file itself.",
+        )
+        guesses = boxed(column((scrolling(self._form), 1), self._pick))
         guesses.setFixedWidth(290)
         found = column(self._problem, (self._views, 1), self._notes)
         self._pages = QStackedWidget()
@@ -130,6 +146,7 @@ class ImportDialog(Dialog):
         self._transcript.show_conversation(None)
         self._notes.show_notes(())
         self._problem.say("")
+        self._pick.hide()
         self._read(None)
 
     def _stop_reading(self) -> None:
@@ -176,12 +193,27 @@ class ImportDialog(Dialog):
         self._transcript.show_conversation(None)
         self._list.choose(0)
         self._raw.show_rows(preview.columns, preview.rows if preview.problem else ())
-        self._views.setCurrentIndex(int(bool(preview.problem and preview.rows)))
+        for button, kind in self._answers.items():
+            button.setVisible(isinstance(preview.question, kind))
+        # The drop-downs can name a table's columns, but nothing inside them.
+        nested = any(children(value) for each in preview.records for value in each.values())
+        lost = isinstance(preview.question, NoConversations) and (nested or not preview.rows)
+        self._show_fields(lost or isinstance(preview.question, Misread))
         turns = sum(len(each.turns) for each in found)
         size = f"{counted(len(found), 'conversation')}, {counted(turns, 'turn')}"
         line = f"{size}. Check that they look right." if preview.complete else f"The first {size}."
         self._header.subtitle.setText("Not ready to import yet." if preview.problem else line)
         self._import.setEnabled(not preview.problem)
+
+    def _show_fields(self, wanted: bool) -> None:
+        if (preview := self._preview) is None:
+            return
+        self._pick.setVisible(bool(preview.records))
+        if wanted := wanted and bool(preview.records):
+            self._picker.show_records(preview.records)
+        raw = bool(preview.problem and preview.rows and not preview.conversations)
+        self._views.setCurrentIndex(2 if wanted else int(raw))
+        self._pick.setText("Show what was read" if wanted else "Choose the fields…")
 
     def _show(self, at: int) -> None:
         if self._preview and at >= 0:
@@ -227,11 +259,9 @@ class ImportDialog(Dialog):
             made = await with_progress(self, "Importing", lambda progress: work(progress=progress))
         except Unclear as question:
             # It lay beyond the preview, so the form has yet to offer the answer.
+            speakers = {**seen.speakers, **question.speakers}
             self._previewed(
-                replace(
-                    seen, problem=str(question), speakers={**seen.speakers, **question.speakers}
-                ),
-                name,
+                replace(seen, problem=str(question), question=question, speakers=speakers), name
             )
             return
         except BaseException:

@@ -9,6 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from studio.datasets.detection import format_titles
+from studio.datasets.formats import chosen_fields
 from studio.datasets.layout import ANY_OTHER, Layout, Side
 from studio.datasets.preview import Preview
 from studio.gui.datasets.choice import Choice
@@ -23,6 +24,7 @@ _SIDES = (
     ("The assistant", "assistant"),
     ("System prompt", "system"),
     ("A tool", "tool"),
+    ("Staff, not the bot", "staff"),
     ("Skip", "skip"),
 )
 _OPPOSITE: dict[Side, Side] = {"user": "assistant", "assistant": "user"}
@@ -75,6 +77,7 @@ class LayoutForm(QWidget):
         self._rows: list[_Row] = []
         self._used = 0
         self._sides: dict[str, Side | None] = {}
+        self._column_names: tuple[str, ...] = ()
 
     def show_preview(self, preview: Preview) -> None:
         focused = QApplication.focusWidget()
@@ -83,9 +86,12 @@ class LayoutForm(QWidget):
             self._body.removeWidget(each)
         clear(self._body)
         self._chosen, self._choices, self._used = preview.chosen, {}, 0
-        if preview.columns and preview.layout.format == "table":
+        self._column_names = preview.columns
+        if preview.layout.user_field:
+            self._fields(preview.layout)
+        elif preview.columns and preview.layout.format == "table":
             self._columns(preview)
-        if preview.speakers:
+        if preview.speakers and not preview.layout.user_field:
             self._speakers(preview)
         self._file(preview)
         self._body.addStretch(1)
@@ -93,6 +99,26 @@ class LayoutForm(QWidget):
             spare.hide()
         if had_focus in self._choices:
             self._choices[had_focus].setFocus()
+
+    def choose_fields(self, user: str, reply: str) -> None:
+        """Two plain columns are chosen as the drop-downs would choose them."""
+        chosen = self._chosen
+        saved = Layout(None, chosen.encoding, chosen.separator, chosen.sheet, chosen.header_row)
+        if {user, reply or user} <= set(self._column_names):
+            columns = replace(saved, user_columns=(user,), reply_columns=(reply,) if reply else ())
+            self.changed.emit(columns)
+        else:
+            self.changed.emit(replace(saved, user_field=user, reply_field=reply or None))
+
+    def _fields(self, layout: Layout) -> None:
+        self._section("Fields")
+        for title, path in (("User", layout.user_field), ("Reply", layout.reply_field)):
+            options = [(path or "None", path), ("Guess again", "")]
+            self._row(title, options, path, self._keep_fields)
+
+    def _keep_fields(self, path: str | None) -> None:
+        if path == "":
+            self.choose(user_field=None, reply_field=None)
 
     def _columns(self, preview: Preview) -> None:
         layout = preview.layout
@@ -102,7 +128,7 @@ class LayoutForm(QWidget):
             "Each row is",
             _SHAPES,
             layout.shape,
-            lambda shape: self._set(shape=shape, **_OF_A_SHAPE),
+            lambda shape: self.choose(shape=shape, **_OF_A_SHAPE),
         )
         fields = [("Conversation id", "id_column")]
         if layout.shape == "messages":
@@ -138,7 +164,11 @@ class LayoutForm(QWidget):
     def _file(self, preview: Preview) -> None:
         layout = preview.layout
         self._section("File")
-        titles = [(title, name) for name, title in format_titles().items()]
+        titles = [
+            (title, name)
+            for name, title in format_titles().items()
+            if name != chosen_fields.NAME or layout.user_field
+        ]
         self._field("Format", titles, layout, "format")
         if len(preview.message_keys) > 1:
             self._field(
@@ -177,7 +207,9 @@ class LayoutForm(QWidget):
         self._body.addSpacing(Space.XS)
 
     def _field(self, title: str, options: Options, layout: Layout, field: str) -> None:
-        self._row(title, options, getattr(layout, field), lambda value: self._set(**{field: value}))
+        self._row(
+            title, options, getattr(layout, field), lambda value: self.choose(**{field: value})
+        )
 
     def _row(
         self, title: str, options: Options, value: object, picked: Callable[[Any], object]
@@ -194,7 +226,7 @@ class LayoutForm(QWidget):
         line.show()
 
     def _set_nth(self, field: str, now: tuple[str, ...], at: int, name: str) -> None:
-        self._set(**{field: tuple(filter(None, (*now[:at], name, *now[at + 1 :])))})
+        self.choose(**{field: tuple(filter(None, (*now[:at], name, *now[at + 1 :])))})
 
     def _set_side(self, speaker: str, side: Any) -> None:
         roles = {**self._chosen.roles, speaker: side}
@@ -203,9 +235,9 @@ class LayoutForm(QWidget):
         paired = speaker in self._sides and len(others) == 1 and side in _OPPOSITE
         if paired and self._sides[others[0]] is None:
             roles[others[0]] = _OPPOSITE[side]
-        self._set(roles=roles)
+        self.choose(roles=roles)
 
-    def _set(self, **choices: Any) -> None:
+    def choose(self, **choices: Any) -> None:
         chosen = self._chosen
         # Another header or separator gives other columns, so earlier choices of them lapse.
         if choices.keys() & {"header_row", "separator", "format"}:

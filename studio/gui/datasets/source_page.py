@@ -32,8 +32,8 @@ class SourcePage(QWidget):
         drop = EmptyState(
             "file-arrow-up",
             "Drop a file or a folder here",
-            "A spreadsheet, CSV, JSON or text file, as it came from your help desk, ChatGPT or a "
-            "benchmark. You will see a preview before anything is saved.",
+            "A spreadsheet, CSV, JSON, text or zip file, as it came from your help desk, tracing "
+            "tool or ChatGPT. You will see a preview before anything is saved.",
             Button("Choose a file…", self.choose_file, kind="primary"),
             Button("Choose a folder…", self._choose_folder),
         )

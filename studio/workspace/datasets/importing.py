@@ -21,9 +21,9 @@ from studio.datasets.editing import apart_from
 from studio.datasets.files.source import Pasted
 from studio.datasets.layout import GUESSED, Layout, NoConversations
 from studio.datasets.notes import Note
-from studio.datasets.preview import PREVIEWED, Preview, preview_of
+from studio.datasets.preview import Preview, preview_of
 from studio.datasets.published import Published
-from studio.datasets.reader import Reader
+from studio.datasets.reader import PREVIEWED, Reader
 from studio.datasets.reading import Haul
 from studio.datasets.replies import attach
 from studio.datasets.summary import not_replayable
@@ -54,15 +54,15 @@ class Importing(Keeping):
         """What `import_file` would make of it. A fault is part of the answer, and is not raised."""
         reader = self._reader(source, layout, fresh, progress)
         found: list[Conversation] = []
-        problem = ""
+        fault = None
         try:
             for each in islice(self._stream(reader, replies), PREVIEWED + 1):
                 found.append(each)
         except Cancelled:
             raise
         except HoldfastError as error:
-            problem = str(error)
-        return preview_of(reader, found, problem)
+            fault = error
+        return preview_of(reader, found, fault)
 
     def import_file(
         self,
@@ -94,6 +94,7 @@ class Importing(Keeping):
             if not prompt.strip():
                 raise HoldfastError("The system prompt is empty.")
             variables.check_used(values, prompt)
+            reader.haul.audit.expects_json = "json" in prompt.lower()
             stream = _prompted(stream, well_formed(prompt), values, reader)
             rules = _suggested(prompt, values) if rules is None else rules
             rules = variables.in_rules(rules, values)
@@ -191,12 +192,20 @@ class Importing(Keeping):
         if replies is None:
             yield from reader.conversations()
             return
-        second = self._reader(replies, GUESSED, False, reader.haul.progress)
+        chosen = reader.layout
+        second = self._reader(replies, Layout(as_is=chosen.as_is), False, reader.haul.progress)
         second.haul.replies_only = True
         asked, answers = list(reader.conversations()), list(second.conversations())
         reader.haul.notes.adopt(second.haul.notes, second.name)
         own_ids = not (reader.haul.numbered or second.haul.numbered)
-        yield from attach(asked, answers, second.name, reader.haul.notes, own_ids=own_ids)
+        yield from attach(
+            asked,
+            answers,
+            second.name,
+            reader.haul.notes,
+            own_ids=own_ids,
+            unmatched=chosen.unmatched,
+        )
 
 
 def _suggested(prompt: str, values: Mapping[str, str]) -> tuple[Rule, ...]:

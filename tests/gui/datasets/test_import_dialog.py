@@ -1,3 +1,5 @@
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from studio.datasets.preview import PREVIEWED
@@ -80,3 +82,38 @@ def test_a_taken_name_keeps_the_dialog_open(drive, workspace, support_desk):
     drive.click("Import")
     assert "already a dataset named “desk”" in drive.until(drive.errors)[0]
     assert dialog.isVisible()
+
+
+ODD = '{"prompt": "Is the kettle in stock?", "z": {"out": [{"y": "Yes, we have four."}]}}\n' * 2
+
+
+def click_field(drive, text):
+    tree = drive.find("The file's fields")
+    item = tree.findItems(text, Qt.MatchFlag.MatchRecursive, 1)[0]
+    QTest.mouseClick(
+        tree.viewport(), Qt.MouseButton.LeftButton, pos=tree.visualItemRect(item).center()
+    )
+
+
+def test_a_misread_file_is_mended_by_clicking_two_fields_once(drive, workspace, tmp_path):
+    (path := tmp_path / "odd.jsonl").write_text(ODD)
+    dialog = drive.show(ImportDialog(workspace, file=path))
+    click_field(drive, "Is the kettle in stock?")
+    assert "no replies were found" in drive.text(dialog)
+    click_field(drive, "Yes, we have four.")
+    drive.click("Import")
+    drive.until(lambda: dialog.dataset_name)
+    assert workspace.datasets.get("odd").recorded_count == 2
+
+    again = drive.show(ImportDialog(workspace, file=path))
+    drive.find("Import", within=again)
+    assert again.findChild(Transcript).bubbles[1].text == "Yes, we have four."
+
+
+def test_a_doubtful_reading_can_be_kept(drive, workspace, tmp_path):
+    (path := tmp_path / "odd.jsonl").write_text(ODD)
+    dialog = drive.show(ImportDialog(workspace, file=path))
+    drive.click("Keep it as read")
+    drive.click("Import")
+    drive.until(lambda: dialog.dataset_name)
+    assert workspace.datasets.get("odd").recorded_count == 0

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from studio.datasets import vocabulary
-from studio.datasets.record import as_text, field, key_among, unpacked
+from studio.datasets.paths import opened
+from studio.datasets.record import as_text, field, key_among, keys_among, unpacked
 from studio.datasets.vocabulary import plain, words
 
 
@@ -40,9 +41,15 @@ CONTENT = ("content", *vocabulary.TEXT, *words("contents content_blocks steps bl
 _PART_TEXT = (*words("text content value refusal transcript"), *CONTENT)
 _CALL_ID = words("tool_call_id call_id tool_use_id tool_call_request_id id")
 _TOOL = words("name tool_name tool function_name function")
-_ARGUMENTS = words("arguments args input parameters params tool_input")
+_ARGUMENTS = words("arguments args input input_parameters parameters params tool_input")
 _RESULT = words("content output result response results")
-_CALL_LISTS = words("tool_calls function_call tool_invocations")
+CALL_LISTS = words("tool_calls function_call tool_invocations tools_called")
+_RETRIEVED = words(
+    "retrieval_context retrieved_contexts retrieved_context retrieved_documents retrieved_docs "
+    "retrieved_chunks source_documents contexts documents citations sources"
+)
+_DOCUMENT_TEXT = (*words("page_content document_content document chunk snippet passage"), *CONTENT)
+ATTACHED = (*CALL_LISTS, *_RETRIEVED, "reasoningcontent")
 _CALLS = words("function_call tool_use tool_call tool_call_request tool_invocation")
 _RESULTS = words(
     "function_response function_call_output tool_result tool_call_result tool_call_response"
@@ -52,7 +59,7 @@ _THOUGHT_TEXT = (*_THOUGHTS, *words("reasoning_text text content summary"))
 _THOUGHT_FLAGS = words("thought is_thought")
 _DOCUMENTS = words("document search_result")
 _NOT_CONTENT = words("debug_info_block step-start status citation_block tool_status")
-EXTRAS = frozenset((*_CALL_LISTS, *_THOUGHTS, *_THOUGHT_FLAGS, *_CALL_ID[:-1], "additionalkwargs"))
+EXTRAS = (*ATTACHED, *_THOUGHTS, *_THOUGHT_FLAGS, *_CALL_ID[:-1], "toolname")
 """The fields of a message, beside its speaker and its text, that are read."""
 
 
@@ -72,12 +79,41 @@ def message_parts(message: Mapping[str, Any], content: Any) -> Iterator[Part]:
         yield Reasoning(text_of(content))
     else:
         yield from parts(content)
+    context = field(message, ("context",))
+    yield from _documents(context if isinstance(context, dict) else message)
     # LangChain keeps a second copy of the calls, in OpenAI's spelling.
-    listed = (holder[key] for holder in holders for key in holder if plain(key) in _CALL_LISTS)
+    yield from next(filter(None, (list(_calls(holder)) for holder in holders)), [])
+
+
+def attached(record: Mapping[str, Any]) -> list[Working]:
+    """The reasoning, documents and calls that a record keeps beside its reply."""
+    thought = text_of(field(record, ("reasoningcontent",)))
+    return [*[Reasoning(thought)] * bool(thought), *_documents(record), *_calls(record)]
+
+
+def _calls(holder: Mapping[str, Any]) -> Iterator[Working]:
+    listed = (holder[key] for key in keys_among(tuple(holder), CALL_LISTS))
     calls = unpacked(next(filter(None, listed), []))
     for call in calls if isinstance(calls, list) else [calls]:
         if isinstance(call, dict):
-            yield from _call(call)
+            yield from _call(opened(call))
+
+
+def _documents(holder: Mapping[str, Any]) -> Iterator[Working]:
+    for key in keys_among(tuple(holder), _RETRIEVED):
+        listed = unpacked(holder[key])
+        # A lone text under so loose a name as "sources" may be anything.
+        alone = [listed] if plain(key).startswith("retriev") else []
+        for each in listed if isinstance(listed, list) else alone:
+            title = _named(each, ("title", "source", "url", "id")) if isinstance(each, dict) else ""
+            if text := text_of(field(each, _DOCUMENT_TEXT) if isinstance(each, dict) else each):
+                yield from _document(title, text)
+
+
+def _document(title: str, text: str) -> Iterator[Working]:
+    own = f"document {title}"
+    yield ToolCall(own, "document", title)
+    yield ToolResult(own, "document", text)
 
 
 def parts(content: Any) -> Iterator[Part]:
@@ -85,7 +121,7 @@ def parts(content: Any) -> Iterator[Part]:
         for each in content:
             yield from parts(each)
     elif isinstance(content, dict):
-        yield from _part(content)
+        yield from _part(opened(content))
     elif content is not None:
         yield as_text(content)
 
@@ -95,10 +131,13 @@ def text_of(content: Any) -> str:
     return "\n".join(each for each in found if isinstance(each, str))
 
 
-def tool_parts(message: Mapping[str, Any], content: Any) -> list[Working]:
+def tool_parts(speaker: str, message: Mapping[str, Any], content: Any) -> list[Working]:
     """What a message from a tool holds, whether its parts say that they are results or not."""
     marked = [each for each in parts(content) if isinstance(each, ToolCall | ToolResult)]
-    return [*marked] or [spelled_call(as_text(content)) or _result(message, content)]
+    # What a tool returns may well have a name and arguments of its own.
+    is_result = field(message, _CALL_ID[:-1]) or plain(speaker).endswith(("result", "response"))
+    call = None if is_result else spelled_call(as_text(content))
+    return [*marked, *_calls(message)] or [call or _result(message, content)]
 
 
 def _result(message: Mapping[str, Any], content: Any) -> ToolResult:
@@ -146,13 +185,12 @@ def _part(part: Mapping[str, Any]) -> Iterator[Part]:
         source = part.get("source")
         text = source.get("data") if isinstance(source, dict) and _kind(source) == "text" else None
         if text := text or text_of(field(part, _PART_TEXT)):
-            yield ToolCall(title := _named(part, ("title",)), "document", title)
-            yield ToolResult(title, "document", as_text(text))
+            yield from _document(_named(part, ("title",)), as_text(text))
         else:
             yield Attachment()
     elif kind in ("blob", "file", "uri", "image", "audio"):
         yield Attachment()
-    elif key := key_among(keys, _PART_TEXT):
+    elif key := key_among(keys, (*_PART_TEXT, "messagecontent")):
         yield from parts(part[key])
     elif key := key_among(keys, _THOUGHT_TEXT):
         yield Reasoning(text_of(part[key]))
@@ -160,7 +198,7 @@ def _part(part: Mapping[str, Any]) -> Iterator[Part]:
         yield Attachment()
 
 
-def _call(call: Mapping[str, Any]) -> Iterator[Part]:
+def _call(call: Mapping[str, Any]) -> Iterator[Working]:
     own = _named(call, _CALL_ID)
     inner = field(call, ("function", "custom", *_CALLS))
     if isinstance(inner, dict):

@@ -1,0 +1,1 @@
+"""Messages in JSON: finding them at any depth, and reading who said what."""
