@@ -16,7 +16,7 @@ from studio.core.dataset import About
 from studio.core.errors import HoldfastError
 from studio.core.model import Setup
 from studio.core.run import Plan, Run, State, Wording
-from studio.store import conversations, work
+from studio.store import carried_labels, conversations, work
 from studio.store.database import Database, Row
 
 INTERRUPTED = "Holdfast stopped before this run had finished. Nothing that was answered is lost."
@@ -189,11 +189,13 @@ def add_seconds(db: Database, run_id: int, seconds: float) -> None:
 
 
 def set_rules(db: Database, run_id: int, rules_version: str) -> None:
-    db.write(
-        """UPDATE runs SET rule_set_id = sets.id, edition = edition + 1 FROM rule_sets AS sets
-           WHERE runs.id = ? AND sets.version = ? AND rule_set_id != sets.id""",
-        [run_id, rules_version],
-    )
+    with db.transaction():
+        carried_labels.carry_over(db, run_id, rules_version)
+        db.write(
+            """UPDATE runs SET rule_set_id = sets.id, edition = edition + 1 FROM rule_sets AS sets
+               WHERE runs.id = ? AND sets.version = ? AND rule_set_id != sets.id""",
+            [run_id, rules_version],
+        )
 
 
 def set_foreign(db: Database, run_id: int, foreign: bool) -> None:
