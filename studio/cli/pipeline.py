@@ -56,7 +56,7 @@ def gate_of(
     baseline: str | None,
     measure: str | None,
     missing: float,
-    on_break: bool = False,
+    on_break: bool,
 ) -> "Gate | None":
     from studio.sharing.gate import Gate
 

@@ -19,6 +19,7 @@ from studio.cli.options import (
     SpendCap,
 )
 from studio.cli.terminal import open_workspace, progress_bar, say, say_table, warn, warn_if_outdated
+from studio.cli.variables import AllowUnfilled, Values, confirm_blanks, filled_prompts
 from studio.core import names
 from studio.core.errors import HoldfastError
 from studio.core.model import History, Model, Sampling, Setup
@@ -75,6 +76,8 @@ def run(
         list[Path] | None,
         typer.Option(metavar="FILE", help="Also try this system prompt. May be repeated."),
     ] = None,
+    values: Values = None,
+    allow_unfilled: AllowUnfilled = False,
     strategy: Annotated[
         list[str] | None,
         typer.Option(help="How turns are answered; see `runs strategies`. May be repeated."),
@@ -87,12 +90,13 @@ def run(
     ] = False,
     fail_under: pipeline.FailUnder = None,
     fail_on_drop: pipeline.FailOnDrop = None,
+    fail_on_break: pipeline.FailOnBreak = False,
     fail_measure: pipeline.FailMeasure = None,
     allow_missing: pipeline.AllowMissing = 0.05,
     no_judge: NoJudge = False,
 ) -> None:
     """Have models answer a dataset, and score their replies."""
-    gate = pipeline.gate_of(fail_under, fail_on_drop, fail_measure, allow_missing)
+    gate = pipeline.gate_of(fail_under, fail_on_drop, fail_measure, allow_missing, fail_on_break)
     if temperature is None:
         temperature = Sampling.usual_temperature(repeats)
     with open_workspace() as workspace:
@@ -103,6 +107,7 @@ def run(
         prompts: dict[str, str] = {}
         for path in prompt or ():
             prompts[names.unused(path.stem, prompts)] = workspace.datasets.read_prompt(path)
+        prompts = filled_prompts(prompts, values)
         shown = History(history.value, last_turns)
         setups = [
             variant
@@ -115,6 +120,7 @@ def run(
             )
         ]
         plan = Plan(tuple(setups), repeats, limit, _judge(workspace, judge), concurrency, spend_cap)
+        pipeline.check_marked(workspace.datasets.rules(dataset), fail_on_break)
         pipeline.check_baseline(workspace, gate, [setup.name for setup in setups])
         plan, expected = _judged(workspace, dataset, plan, no_judge)
         for caution in expected.cautions:
@@ -137,6 +143,7 @@ def run(
                 say(" ".join(("It assumes:", *expected.assumptions)))
             return
         _confirm_unjudged(expected, no_judge)
+        confirm_blanks(workspace, dataset, plan, allow_unfilled)
         _drop_false_start(workspace, name)
         made = workspace.runs.create(dataset, plan, name)
         warn(f"Running “{made.name}”: {expected}.")
@@ -161,6 +168,7 @@ def rerun(
     judge: Judge = None,
     spend_cap: SpendCap = None,
     no_judge: NoJudge = False,
+    allow_unfilled: AllowUnfilled = False,
 ) -> None:
     """Run a run again with your own model: the same conversations, rules and settings."""
     with open_workspace() as workspace:
@@ -169,6 +177,7 @@ def rerun(
         dataset, plan = workspace.sharing.dataset_of(run), replace(plan, spend_cap=spend_cap)
         plan, expected = _judged(workspace, dataset, plan, no_judge)
         _confirm_unjudged(expected, no_judge)
+        confirm_blanks(workspace, dataset, plan, allow_unfilled)
         made = workspace.runs.create(dataset, plan, name)
         warn(" ".join((f"Running “{made.name}”: {expected}.", *expected.cautions)))
         _execute(workspace, made.name)
@@ -221,6 +230,7 @@ def resume(
     concurrency: Concurrency = None,
     spend_cap: SpendCap = None,
     judge: Judge = None,
+    allow_unfilled: AllowUnfilled = False,
 ) -> None:
     """Finish a run, or add to it, without making any finished call again."""
     with open_workspace() as workspace:
@@ -236,6 +246,7 @@ def resume(
             old.spend_cap if spend_cap is None else spend_cap,
         )
         if plan != old:
+            confirm_blanks(workspace, found, plan, allow_unfilled)
             workspace.runs.extend(run, plan)
         for name in without or ():
             workspace.runs.leave_out(run, name)

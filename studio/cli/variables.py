@@ -10,7 +10,7 @@ from studio.cli.options import DatasetName
 from studio.cli.terminal import open_workspace, progress_bar, say, warn
 from studio.core import variables
 from studio.core.errors import HoldfastError
-from studio.core.run import Plan
+from studio.core.run import Plan, Run
 
 if TYPE_CHECKING:
     from studio.workspace import Workspace
@@ -64,7 +64,7 @@ def fill(
     say(f"Filled in “{dataset}”. To take that back: holdfast datasets undo {shlex.quote(dataset)}")
 
 
-def confirm_blanks(workspace: "Workspace", dataset: str, plan: Plan, allowed: bool) -> None:
+def confirm_blanks(workspace: "Workspace", dataset: str | Run, plan: Plan, allowed: bool) -> None:
     """Where nobody can be asked, the answer is no."""
     blanks = workspace.datasets.blanks(dataset, plan)
     if not blanks.names:
@@ -77,5 +77,7 @@ def confirm_blanks(workspace: "Workspace", dataset: str, plan: Plan, allowed: bo
         problem = "Nothing was run."
     how = f"--set {shlex.quote(f'{blanks.names[0]}=VALUE')}"
     if blanks.of_dataset:
-        how = f"holdfast datasets fill {shlex.quote(dataset)} {how}"
+        name = dataset if isinstance(dataset, str) else dataset.dataset
+        how = f"holdfast datasets fill {shlex.quote(name)} {how}"
+    how += "" if isinstance(dataset, str) else " and start a new run"
     raise HoldfastError(f"{problem} Fill each with {how}, or add --allow-unfilled.")

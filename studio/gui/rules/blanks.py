@@ -10,8 +10,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from studio.core import variables
-from studio.core.run import Plan
-from studio.gui.dialogs import Prompt, ask, fitting_height, with_progress
+from studio.core.run import Plan, Run
+from studio.gui.dialogs import Prompt, ask, confirm, fitting_height, with_progress
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button, ElidedComboBox, named
 from studio.gui.widgets.layout import STRETCH, clear, column, row, scrolling
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from studio.workspace.datasets.filling import Blanks
 
 _MOST_FIELDS = 100
-_FIELD_HEIGHT = 62
+_FIELD_HEIGHT = 64
 
 
 class BlanksForm(QWidget):
@@ -56,6 +56,7 @@ class BlanksForm(QWidget):
                 line.addWidget(choice, 1)
             self._rows.addWidget(ElidedLabel(name, "muted"))
             self._rows.addLayout(line)
+            self._rows.addSpacing(Space.XS)
 
     def set_values(self, values: Mapping[str, str]) -> None:
         self._typed = {variables.key(name): value for name, value in values.items()}
@@ -92,6 +93,13 @@ class BlanksDialog(Prompt):
 
     def _enable(self) -> None:
         self.accept_button.setEnabled(bool(self.form.values() or self.form.columns()))
+
+
+async def may_extend(owner: QWidget, workspace: "Workspace", run: Run, plan: Plan) -> bool:
+    """A run keeps the prompts that it began with, so here they can only be sent as they are."""
+    names = (await asyncio.to_thread(workspace.datasets.blanks, run, plan)).names
+    about = f"{variables.unfilled(names)} To fill them in, start a new run."
+    return not names or await confirm(owner, "Run with the blanks?", about, "Run with them")
 
 
 async def without_blanks(

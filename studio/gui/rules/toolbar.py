@@ -48,7 +48,7 @@ class RuleToolbar(QWidget):
         self._compare = IconButton("scales", "Ask the helper model for contradictions", compare)
         self.setLayout(
             row(
-                *(Button("Add rule", add, icon="plus"), (self.search, 100), Space.XS),
+                *(Button("Add rule", add, icon="plus"), Space.S, (self.search, 100), Space.XS),
                 *(self._star, self._off, self._merge, self._up, self._down, self._delete),
                 *(Space.XS, self._undo, self._redo, STRETCH, self._read, self._compare),
                 IconButton("puzzle-piece", "Open the plugin folder", plugins),

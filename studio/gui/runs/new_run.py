@@ -12,6 +12,7 @@ from studio.core.run import PILOT, Plan
 from studio.gui import places
 from studio.gui.context import Context, Screen
 from studio.gui.dialogs import ask, show_error
+from studio.gui.rules.blanks import may_extend, without_blanks
 from studio.gui.runs.choices import Choices
 from studio.gui.runs.estimate_panel import EstimatePanel
 from studio.gui.runs.plan_form import PlanForm
@@ -179,11 +180,16 @@ class NewRunScreen(Screen):
         self._enable(False)
         try:
             if run:
+                if not await may_extend(self, self.workspace, run, plan):
+                    return
                 run = await asyncio.to_thread(runs.extend, run.name, plan)
             else:
                 name = self._name.text().strip() or None
                 plan = replace(plan, limit=PILOT) if pilot else plan
-                run = await asyncio.to_thread(runs.create, self._form.dataset_name, plan, name)
+                dataset = self._form.dataset_name
+                if not (filled := await without_blanks(self, self.workspace, dataset, plan)):
+                    return
+                run = await asyncio.to_thread(runs.create, dataset, filled, name)
             await start(self, self.workspace, run)
         finally:
             self._enable(True)

@@ -7,7 +7,7 @@ from studio.core import names, variables
 from studio.core.conversation import Conversation
 from studio.core.dataset import Dataset
 from studio.core.progress import Progress
-from studio.core.run import Plan
+from studio.core.run import Plan, Run
 from studio.core.text import listed
 from studio.store import conversations
 from studio.workspace.datasets.keeping import Keeping
@@ -29,9 +29,12 @@ class Blanks:
 
 
 class Filling(Keeping):
-    def blanks(self, name: str, plan: Plan) -> Blanks:
-        """Recorded replies are sent nothing, so they have none."""
-        prompts = [setup.system for setup in plan.setups if setup.model.kind != "recorded"]
+    def blanks(self, of: str | Run, plan: Plan) -> Blanks:
+        """For a dataset by name, or for the setups that the plan adds to a run."""
+        source, old = (self.get(of), ()) if isinstance(of, str) else (of, of.plan.setups)
+        added = [setup for setup in plan.setups if all(setup.name != each.name for each in old)]
+        # Recorded replies are sent nothing.
+        prompts = [setup.system for setup in added if setup.model.live]
         reworded = variables.names(*filter(None, prompts))
         if not reworded and None not in prompts:
             return Blanks()
@@ -39,7 +42,8 @@ class Filling(Keeping):
         lacking: dict[str, None] = {}
         columns: dict[str, None] = {}
         last = None
-        for each in self.conversations(name, plan.limit):
+        for stored in conversations.read(self._db, source.conversations_version, plan.limit):
+            each = stored.conversation
             if None in prompts and each.system and each.system != last:
                 last = each.system
                 own |= dict.fromkeys(variables.names(last))
