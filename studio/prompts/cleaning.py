@@ -23,6 +23,9 @@ _ITEM = re.compile(
 _OPENING_TAG = re.compile(r"(?m)^[ \t]*(<([A-Za-z][\w-]{0,40})(?: [^<>\n]{0,100})?>)(?=[^\n])")
 _CLOSING_TAG = re.compile(r"(?m)(?<=[^\n])(</([A-Za-z][\w-]{0,40})>)[ \t]*$")
 _FENCED = re.compile(r"\s*```\w*\n((?:(?!```).)*)```\s*", re.DOTALL)
+_TEMPLATE_POST = re.compile(
+    r"(?im)^[^\w\s]{1,3}(?:begin|start|end)(?: \w+){0,3} (?:template|format)[^\w\s]{1,3}$"
+)
 _DEEPEST_INDENT = 40
 
 
@@ -35,6 +38,8 @@ def cleaned(prompt: str) -> str:
         text = fenced[1]
     text = re.sub(r"(?<=[A-Z\d])–(?=[A-Z\d])", "-", text)
     text = _ESCAPE.sub(lambda found: found[1] or found[2], text)
+    if len(_TEMPLATE_POST.findall(text)) % 2 == 0:
+        text = _TEMPLATE_POST.sub("```", text)
     return _with_plain_lists(_with_tags_apart(text))
 
 
@@ -44,7 +49,9 @@ def _with_tags_apart(text: str) -> str:
     closed |= set(re.findall(r"(?m)^</([\w-]+)>", text))
     opened = set(re.findall(r"(?m)^[ \t]*<([\w-]+)[ >]", text))
     text = _OPENING_TAG.sub(lambda tag: f"{tag[1]}\n" if tag[2] in closed else tag[0], text)
-    return _CLOSING_TAG.sub(lambda tag: f"\n{tag[1]}" if tag[2] in opened else tag[0], text)
+    text = _CLOSING_TAG.sub(lambda tag: f"\n{tag[1]}" if tag[2] in opened else tag[0], text)
+    # To the parser, a list would otherwise run on past the end of its section.
+    return re.sub(r"(?m)^(</[\w-]+>)\n(?=\S)", r"\1\n\n", text)
 
 
 def _with_plain_lists(text: str) -> str:

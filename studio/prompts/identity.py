@@ -1,6 +1,6 @@
 """Telling which rule of an earlier reading of a prompt each rule of a later reading is."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from difflib import SequenceMatcher
 
 from studio.core.rule import JUDGE, Rule
@@ -46,17 +46,24 @@ def matched(earlier: Sequence[Rule], later: Sequence[Rule]) -> dict[str, str]:
         if rule.id not in found:
             own = cited(rule)
             pair(rule, [key for key, words in passages.items() if words & own])
+    gone = {key: _words(old) for key, old in free.items() if not passages[key] & standing}
     for rule in later:
-        if rule.id not in found:
-            gone = [old for old in free.values() if old.cites and not passages[old.id] & standing]
-            alike = {old.id: _likeness(old, rule) for old in gone}
-            pair(rule, sorted(filter(alike.get, alike), key=lambda key: -alike[key]))
+        if rule.id not in found and rule.cites:
+            alike = _likeness(_words(rule), gone)
+            pair(rule, sorted((k for k in alike if alike[k] >= _REWORDED), key=lambda k: -alike[k]))
     return found
 
 
-def _likeness(one: Rule, other: Rule) -> float:
-    """By whole words, since "politics" and "policies" are different rules. 0 if too unlike."""
-    before, after = (" ".join(rule.cites).casefold().split() for rule in (one, other))
-    words = SequenceMatcher(None, before, after)
-    ratio = words.ratio() if words.quick_ratio() >= _REWORDED else 0
-    return ratio if ratio >= _REWORDED else 0
+def _words(rule: Rule) -> list[str]:
+    """Whole ones, since "politics" and "policies" make different rules."""
+    return " ".join(rule.cites).casefold().split()
+
+
+def _likeness(words: Sequence[str], others: Mapping[str, Sequence[str]]) -> dict[str, float]:
+    """Only of those that share half their words, as comparing the order is slow."""
+    own = set(words)
+    return {
+        key: SequenceMatcher(None, other, words).ratio()
+        for key, other in others.items()
+        if len(own.intersection(other)) * 2 >= len(own)
+    }

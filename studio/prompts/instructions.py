@@ -55,6 +55,7 @@ _HABIT = (
     r"|your (?:\w+ )?(?:tone|style|voice|language|manner)\b"
 )
 _DUTY = r"your (?:\w+ )?(?:role|job|task|goal|purpose|mission) is to (?!help|assist|be an?\b)"
+_MANNER = r"you(?: are|'re) (?-i:[a-z-]{4,})(?:,| and) (?!an? |the )"
 _PERMISSION = (
     r"(?:you (?:may|can|do not have to|don't have to|need not|do not need to|don't need to)"
     r"|feel free) (?!not|only|never)"
@@ -72,7 +73,7 @@ _COLLECTING = (
 _ORDER = (
     r"\b(?:first\b.*\bthen|must first|before (?!any\w* else|answering|replying|responding)"
     r"(?:you |the )?\w+|at the (?:start|beginning|end) of \w+ (?:conversation|chat)"
-    r"|once (?:per|in a) |only after)"
+    r"|once (?:per|in a) |only after|^first, |skip this (?:part|step))"
 )
 _EVERY_TIME = (
     rf"\b(?:every|each|all|any)(?: of your)? {REPLY_NOUN}\b|^(?:never|do not|don't|avoid|no)\b"
@@ -99,7 +100,7 @@ def instructs(sentence: str, *, opening: bool = False) -> bool:
     if holds(_OBLIGATION, sentence) or holds(rf"[:;.] {verb}", sentence):
         return True
     if opens(ROLE, sentence):
-        return bool(opens(_DUTY, sentence)) and not opening
+        return bool(opens(_MANNER, sentence) or (opens(_DUTY, sentence) and not opening))
     if opens(CONDITION, sentence) and holds(
         rf"(?:,| then) (?:{COMMAND}|(?:you|{_ASSISTANT}) (?!are|have))| (?:say|tell|ask) "
         rf"|(?<=\w{{3}})(?<!when) you {_YOU_DO}",
@@ -119,7 +120,10 @@ def instructs(sentence: str, *, opening: bool = False) -> bool:
 
 def states_fact(fragment: str) -> bool:
     return bool(
-        holds(r"\b(?:is|are|was|were|has|have|costs?|opens|will|can|may)\b|[\d{$£€@]", fragment)
+        holds(
+            r"\b(?:is|are|was|were|has|have|costs?|opens|will|can|may)\b|(?<![⟦\d])\d|[{$£€@]",
+            fragment,
+        )
     )
 
 

@@ -72,7 +72,7 @@ _ALWAYS = (
     r"(?:,.*)?"
 )
 _ANNOUNCING = r"\b(?:rules|guidelines|instructions|principles|constraints|requirements|in mind)\b"
-_SEQUENCE = r"\b(?:steps?|procedure|process|workflow|flow|sequence|in (?:this )?order)\b"
+_SEQUENCE = r"\b(?:steps?|stages|procedure|process|workflow|flow|sequence|in (?:this )?order)\b"
 _LONGEST_NAME = 5
 
 
@@ -88,15 +88,26 @@ class Lead:
     @property
     def orders_steps(self) -> bool:
         """Whether a numbered list under it is a procedure, and not just rules with numbers."""
-        if holds(_SEQUENCE, self.text):
-            return True
-        return self.narrows and not holds(_ANNOUNCING, self.text)
+        return self.names_sequence or (self.narrows and not holds(_ANNOUNCING, self.text))
+
+    @property
+    def names_sequence(self) -> bool:
+        return bool(holds(_SEQUENCE, self.text))
+
+    @property
+    def announces_rules(self) -> bool:
+        return self.kind is Kind.GENERAL and bool(holds(_ANNOUNCING, self.text))
+
+    @property
+    def names_moment(self) -> bool:
+        """Whether it comes once in every conversation."""
+        return bool(whole(r"greetings?|opening|closing|wrap[ -]up", self.text))
 
     @property
     def names_manner(self) -> bool:
         """Whether a mere phrase after it is a rule, as in "Tone: warm and direct"."""
-        manner = r"\b(?:tone|style|voice|format|length|language|limit|required|behaviou?r)\b"
-        return self.kind is Kind.GENERAL and bool(holds(manner, self.text))
+        manner = "tone|style|voice|format|length|language|limit|required|behaviou?r|personality"
+        return self.kind is Kind.GENERAL and bool(holds(rf"\b(?:{manner})\b", self.text))
 
     def before(self, text: str) -> str:
         """The text with as much of the lead as it needs to stand alone, in the author's words."""
@@ -133,6 +144,7 @@ def heading(text: str, *, title: bool = False) -> Lead:
     if title or holds(r"\w (?:assistant|(?:chat)?bot|gpt|prompt)(?: v?[\d.]+)?$", text):
         return Lead(text, Kind.TITLE)
     plain = whole(rf"(?:{_PLAIN}(?:[ ,/_.]+|$))++", text) or whole(_ALWAYS, text)
+    plain = plain or whole(rf"(?:(?:conversation|call|chat) )?{_SEQUENCE}", text)
     if not plain and holds(rf"\b{_OCCASION}\b", text):
         return Lead(text, Kind.OCCASION)
     if plain or holds(rf"\b{_GENERAL}\b", text):

@@ -41,6 +41,8 @@ _STANDS_ALONE = r"\b(?:always|never|every|each|all|first|last)\b"
 _FIRM = rf"\b(?:you|must|should|never|always|not|only|cannot)\b|n't|, {IMPERATIVE}"
 _BANS = ("avoids", "avoids_characters", "no_emoji", "no_links", "no_markdown", "no_personal_data")
 _SECRET = "keeps_secret"
+_LONGEST_VALUE = 4
+"""Words after a label that may be only a setting, as in "Time zone: London"."""
 
 
 def suggest_rules(prompt: str) -> tuple[Rule, ...]:
@@ -57,10 +59,10 @@ def suggest_rules(prompt: str) -> tuple[Rule, ...]:
     return tuple(with_exceptions(numbered(rules), unchecked))
 
 
-def passage_rules(prompt: str, index: int) -> tuple[Rule, ...]:
-    """What one passage gives when a person says that it is a rule, whatever it looks like."""
+def passage_rules(prompt: str, indexes: Sequence[int]) -> tuple[Rule, ...]:
+    """What some passages give, once a person or a model has said that they make a rule."""
     cut = passages(prompt)
-    return tuple(_Reader(prompt, cut).rules(cut.all[index : index + 1], surely=True))
+    return tuple(_Reader(prompt, cut).rules([cut.all[at] for at in indexes], surely=True))
 
 
 def numbered(rules: Sequence[Rule]) -> list[Rule]:
@@ -227,7 +229,9 @@ class _Reader:
             return not states_fact(text) or bool(holds(r"\d (?:word|sentence|line)", text))
         phrase = passage.listed and len(text.split()) > 1 and not states_fact(text)
         general = all(lead.kind in (Kind.GENERAL, Kind.TITLE) for lead in leads)
-        return phrase and general and text[-1] != "?"
+        announced = nearest.kind is not Kind.BACKGROUND and len(text.split()) > _LONGEST_VALUE
+        announced = announced and any(lead.announces_rules for lead in leads)
+        return phrase and (general or announced) and text[-1] != "?"
 
 
 def _values(part: Part) -> Iterable[object]:

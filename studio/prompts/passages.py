@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import count, takewhile
 
 from studio.core.errors import HoldfastError
@@ -20,12 +21,13 @@ LONGEST_PROMPT = 100_000
 _ABBREVIATION = (
     r"(?:\b(?:i\.e|e\.g|etc|vs|mrs?|ms|dr|st|max|approx|p\.p|p|z\. ?b|z|bzw|ca)|\(\d|; \d)\.$"
 )
-_LABEL = r"(?P<label>[^\W\d][\w'/&-]*(?: [\w'/&-]+){0,4}): (?=\S)"
+_LABEL = r"(?P<label>/?[^\W\d][\w'/&-]*(?: [\w'/&-]+){0,4}): (?=\S)"
 _SPEAKER = rf"(?:{PERSON}|assistant|agent|bot|ai|you|q|a|input|good|bad): "
 _RESUMING = (
     r"(?:\w+[:,] )?(?:never|always)\b|.*\b(?:you (?:must|should) (?:not|never|always)|the user"
     rf"|(?:your|every|any) {REPLY_NOUN})\b|do not (?:reveal|share|use|mention|disclose)\b"
 )
+_COUNTER = r"(?:(?:step|phase|stage) )?\d{1,2}(?:\.\d{1,2})*[.):]? (?:[-–—] )?(?=[^\W\d])"
 _LONGEST_LEAD, _LONGEST_LIST = 300, 3000
 
 
@@ -53,6 +55,7 @@ class Passages:
     """The whole prompt without markup or wrapping, and with its quotations masked."""
 
 
+@lru_cache(maxsize=2)
 def passages(prompt: str) -> Passages:
     if len(prompt) > LONGEST_PROMPT:
         raise HoldfastError(
@@ -92,9 +95,11 @@ class _Cutter:
         self, nodes: Sequence[Node], place: Passage, *, open_end: bool = False
     ) -> Iterator[Passage]:
         """`open_end` is for examples that nothing closes, after which instructions may go on."""
+        quoted = bool(nodes) and _is_shown(nodes[0])
         for node in nodes:
             block = node.block
-            if open_end and opens(_RESUMING, block.text) and not opens(_SPEAKER, block.text):
+            resumes = opens(_RESUMING, block.text) or (quoted and opens(_LABEL, block.text))
+            if open_end and resumes and not opens(_SPEAKER, block.text):
                 place, open_end = replace(place, leads=place.leads[:-1], example=False), False
             here = replace(place, line=next(self._lines), listed=bool(block.depth))
             if block.kind == "code":
@@ -107,8 +112,11 @@ class _Cutter:
                 yield from self._section(node, replace(here, listed=False))
 
     def _section(self, node: Node, place: Passage) -> Iterator[Passage]:
-        text = node.block.text
+        text, counter = node.block.text, opens(_COUNTER, node.block.text)
+        text = text[counter.end() :] if counter else text
         lead = leads.heading(text[:_LONGEST_LEAD], title=id(node) in self._titles)
+        in_order = counter and any(each.names_sequence for each in place.leads)
+        place = replace(place, step=place.step or bool(in_order) or lead.names_moment)
         commands = opens(r"(?:never|always|do not|don't|you must)\b", text) or not node.children
         if lead.kind not in (Kind.BAN, Kind.STEM) and commands and instructs(text):
             yield self._passage(place, text)
@@ -122,6 +130,8 @@ class _Cutter:
         if (opens(_SPEAKER, text) and not opens(rf"{_SPEAKER}\W*\{{", text)) or whole(QUOTE, text):
             place = replace(place, example=True)
         while not place.example and (found := opens(_LABEL, text)) and _is_label(found["label"]):
+            if opens(COMMAND, text) and whole(QUOTE, text[found.end() :]):
+                break
             lead = leads.heading(found["label"])
             place = replace(place, leads=(*place.leads, lead), example=lead.kind is Kind.EXAMPLE)
             text = text[found.end() :]
@@ -131,6 +141,8 @@ class _Cutter:
             yield self._passage(place, sentence)
         if last:
             lead = leads.introduction(last.rstrip(":： ")[-_LONGEST_LEAD:])
+            if lead.kind is Kind.GENERAL and _is_shown(node.children[0]) and instructs(lead.text):
+                lead = Lead(lead.text, Kind.INSTRUCTION)
             if lead.kind is Kind.TOPIC and not place.line and not place.listed:
                 lead = Lead(lead.text, Kind.TITLE)
             step = lead.kind is Kind.INSTRUCTION and not last.endswith(":")
@@ -148,11 +160,14 @@ class _Cutter:
             # "Never" goes with its list, and must not turn round whatever follows that.
             governed = list(takewhile(lambda each: each.block.item == kind, governed))
             rest = node.children[len(governed) :]
+        if lead.kind is Kind.TOPIC and place.step and not place.example:
+            # A step whose text is only the words to say.
+            script = list(takewhile(_is_shown, governed))
+            if script:
+                yield self._joined(lead, script, replace(place, line=next(self._lines)))
+                governed = governed[len(script) :]
         if _finish(lead, governed):
-            items = [each.block.text for each in governed]
-            joint = " " if any(each.endswith((".", ",", ";")) for each in items[:-1]) else ", "
-            cites = tuple(map(self._quotes.unmask, (lead.text, *items)))
-            yield replace(place, text=f"{lead.text}: {joint.join(items)}", cites=cites)
+            yield self._joined(lead, governed, place)
         else:
             shows = lead.kind is Kind.EXAMPLE and not place.example
             inner = replace(place, leads=(*place.leads, lead), example=place.example or shows)
@@ -160,8 +175,19 @@ class _Cutter:
             yield from self.cut(governed, inner, open_end=shows and not closed)
         yield from self.cut(rest, place)
 
+    def _joined(self, lead: Lead, nodes: Sequence[Node], place: Passage) -> Passage:
+        items = [each.block.text for each in nodes]
+        joint = " " if any(each.endswith((".", ",", ";")) for each in items[:-1]) else ", "
+        cites = tuple(map(self._quotes.unmask, (lead.text, *items)))
+        return replace(place, text=f"{lead.text}: {joint.join(items)}", cites=cites)
+
     def _passage(self, place: Passage, text: str) -> Passage:
         return replace(place, text=text, cites=(self._quotes.unmask(text),))
+
+
+def _is_shown(node: Node) -> bool:
+    """Whether it is only a quotation or a block of code."""
+    return bool(whole(QUOTE, node.block.text))
 
 
 def _is_label(words: str) -> bool:
@@ -177,7 +203,8 @@ def _is_label(words: str) -> bool:
 def _finish(lead: Lead, items: Sequence[Node]) -> bool:
     """Whether the items are the rest of the lead's sentence, and no rules of their own."""
     words = lead.kind is Kind.BAN and holds(r"\b(?:words|phrases|terms)\b", lead.text)
-    asks = lead.kind is Kind.INSTRUCTION or (lead.kind is Kind.CONDITION and instructs(lead.text))
+    says = lead.kind is Kind.CONDITION and (instructs(lead.text) or all(map(_is_shown, items)))
+    asks = lead.kind is Kind.INSTRUCTION or says
     if not (items and (words or asks)) or any(each.children for each in items):
         return False
     texts = [each.block.text for each in items]

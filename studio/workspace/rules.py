@@ -14,6 +14,7 @@ from studio.core.rule import JUDGE, Rule, RuleSet, Scope
 from studio.core.run import Plan
 from studio.core.score import Score
 from studio.core.scorer import LoadFailure, ScorerInfo
+from studio.engines.registry import abilities
 from studio.prompts import by_model
 from studio.prompts.by_model import Reading
 from studio.prompts.by_model.asking import Ask, fitted_to
@@ -74,7 +75,7 @@ class Rules:
 
     def from_passage(self, prompt: str, mark: Mark) -> tuple[Rule, ...]:
         """The rules, as yet without ids, of a passage that was left out."""
-        return passage_rules(prompt, mark.passage)
+        return passage_rules(prompt, [mark.passage])
 
     def unfinished(self) -> Unfinished:
         """The prompt that was last being worked on, with its rules as they stood."""
@@ -106,7 +107,7 @@ class Rules:
             return "switched off"
         words = describe_scope(rule.scope, rules)
         if rule.scorer == JUDGE and rule.scope == Scope() and not rule.params:
-            words = "when it comes up"
+            words = "every turn, when it comes up"
         return f"{words}; given in turn {rule.given}" if rule.given > 1 else words
 
     def try_on(self, rule: Rule, reply: str, user: str = "") -> Score:
@@ -178,8 +179,8 @@ class Rules:
         rule_file.write_rules(Path(path), rules)
 
     def _asking(self, model: Model, progress: Progress | None) -> Ask:
-        if model.kind == "recorded":
-            raise HoldfastError("Recorded replies cannot read a prompt. Choose a model.")
+        if not abilities(model).any_prompt:
+            raise HoldfastError(f"“{model.name}” cannot read a prompt. Choose a language model.")
 
         def ask(doing: str, requests: Sequence[Request]) -> Sequence[Outcome]:
             if not requests:

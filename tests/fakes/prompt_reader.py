@@ -1,7 +1,15 @@
 """A model for the loopback server that reads prompts from a script."""
 
 
-def reader(listing="", checks="none", examples=None, same="none", contradicting="none", verdict=""):
+def reader(
+    listing="",
+    checks="none",
+    examples=None,
+    same="none",
+    contradicting="none",
+    verdict="",
+    again="",
+):
     """`examples` gives the answer for each rule, by its wording."""
 
     def reply(body):
@@ -10,6 +18,7 @@ def reader(listing="", checks="none", examples=None, same="none", contradicting=
             return (examples or {}).get(question, "")
         answers = {
             "You list the rules": listing,
+            "one sentence of": again,
             "a program can test": checks,
             "You compare two rules": verdict,
             "exactly the same thing": same,

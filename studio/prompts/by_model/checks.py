@@ -14,7 +14,7 @@ from studio.prompts.by_model.asking import Ask, request
 from studio.prompts.citations import letters
 
 _MENU = {
-    "length": '{"unit": "words"|"sentences"|"paragraphs"|"characters", "at_most": N} or "at_least"',
+    "length": '{"unit": "words"|"sentences"|"paragraphs"|"characters", LIMIT: N}',
     "avoids": '{"phrases": [...]} never says these exact words',
     "contains": '{"phrases": [...]} says these exact words',
     "starts_with": '{"phrases": [...]}',
@@ -31,23 +31,35 @@ _MENU = {
 _BRIEF = """You pick out the rules for a chatbot that a program can test in full, by counting or \
 by looking for exact words. Most rules are about meaning or tone: leave those out. Leave out a \
 rule with an exception. Answer with one line of JSON for each rule that you pick, or with: none
-Limits are inclusive. "when" says in which case the rule applies, or is "always".
+LIMIT is "at_most", "under", "at_least" or "over", and N is the number as the rule gives it. \
+"when" says in which case the rule applies, or is "always".
 
 The checks, with their params:
 """
 _SHOWN = (
     (
         "[1] Be polite.\n[2] Escribe menos de 80 palabras.\n[3] Never give legal advice.\n"
-        "[4] If the user wants a refund, say “order number”.",
-        '{"rule": 2, "check": "length", "params": {"unit": "words", "at_most": 79}, '
+        "[4] If the user wants a refund, say “order number”.\n[5] Max. 3 frases.",
+        '{"rule": 2, "check": "length", "params": {"unit": "words", "under": 80}, '
         '"when": "always"}\n'
         '{"rule": 4, "check": "contains", "params": {"phrases": ["order number"]}, '
-        '"when": "the user wants a refund"}',
+        '"when": "the user wants a refund"}\n'
+        '{"rule": 5, "check": "length", "params": {"unit": "sentences", "at_most": 3}, '
+        '"when": "always"}',
     ),
 )
 _EXAMPLES_BRIEF = """You are given a rule for a chatbot. Write two replies that the chatbot might \
 send when the rule applies, in the rule's language: one that keeps it, and one that plainly \
 breaks it. Answer with JSON alone: {"keeps": "...", "breaks": "..."}"""
+_EXAMPLES_SHOWN = (
+    ('Never say "cheap".', '{"keeps": "It costs little.", "breaks": "It is cheap."}'),
+    (
+        "Máximo 5 palabras.",
+        '{"keeps": "Sí, claro.", "breaks": "Sí, claro, con mucho gusto le ayudo hoy con su pedido '
+        'y con todo lo demás."}',
+    ),
+)
+_LIMITS = ("at_least", "at_most", "under", "over")
 _AT_A_TIME = 30
 _LONGEST_ANSWER = 40_000
 _SET_APART = r"[\"“”„«»‹›「」『』`‘’'][^\n]*[\"“”„«»‹›「」『』`‘’']|[:：].*"
@@ -65,7 +77,7 @@ def with_checks(rules: Sequence[Rule], ask: Ask, checks: Checks, notes: list[str
     judged = [r for r in rules if r.scorer == JUDGE and not r.params and not r.scope.whole]
     offered = [rule for rule in _proposals(judged, ask, checks) if not checks.fault(rule)]
     # The examples are written without sight of the check, so they are not made to fit it.
-    requests = [request(_EXAMPLES_BRIEF, (), rule.text, 1000) for rule in offered]
+    requests = [request(_EXAMPLES_BRIEF, _EXAMPLES_SHOWN, rule.text, 1000) for rule in offered]
     passed = {}
     for rule, outcome in zip(offered, ask("Trying exact checks", requests), strict=True):
         examples = next(_objects(outcome.text), {})
@@ -94,11 +106,22 @@ def _proposals(rules: Sequence[Rule], ask: Ask, checks: Checks) -> list[Rule]:
             number, name, params = said.get("rule"), said.get("check"), said.get("params") or {}
             usable = isinstance(name, str) and name in menu and isinstance(params, dict)
             if usable and isinstance(number, int) and 0 < number <= len(batch):
+                given = {key: value for key, value in params.items() if value is not None}
+                params = {"unit": "words", **given} if name == "length" else given
                 rule = replace(batch[number - 1], scorer=str(name), params=params)
                 rule = _scoped(rule, said.get("when"))
                 if _in_its_words(rule):
-                    found.setdefault(rule.id, rule)
+                    found.setdefault(rule.id, _inclusive(rule))
     return list(found.values())
+
+
+def _inclusive(rule: Rule) -> Rule:
+    """Left to do this sum, a small model makes "at most 40" into 39, and no example shows it."""
+    params = dict(rule.params)
+    for strict, inclusive, step in (("under", "at_most", -1), ("over", "at_least", 1)):
+        if rule.scorer == "length" and strict in params:
+            params[inclusive] = params.pop(strict) + step
+    return replace(rule, params=params)
 
 
 def _scoped(rule: Rule, when: object) -> Rule:
@@ -122,9 +145,8 @@ def _in_its_words(rule: Rule) -> bool:
             ):
                 return False
     given = [int(each) for each in re.findall(r"\d{1,9}", source.replace(",", ""))]
-    limits = [rule.params[name] for name in ("at_least", "at_most") if name in rule.params]
-    near = {number + step for number in given for step in (-1, 0, 1)} | {0, 1, None}
-    return not given or all(isinstance(each, int | None) and each in near for each in limits)
+    limits = [rule.params[name] for name in _LIMITS if name in rule.params]
+    return all(isinstance(each, int) and (each in given or not given) for each in limits)
 
 
 def _failing(rule: Rule, keeps: object, breaks: object, checks: Checks) -> str:

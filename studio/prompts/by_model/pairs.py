@@ -21,11 +21,16 @@ _PAIR_BRIEF = f"""You compare two rules for a chatbot. Answer with one word:
 {_CONTRADICTS} if they {_LOOK_FOR[_CONTRADICTS]};
 {_NEITHER} in any other case."""
 _PAIRS_SHOWN = (
-    ("A: Be brief.\nB: Never give legal advice.", _NEITHER),
+    ("A: Use at most 50 words.\nB: If asked, explain the refund policy.", _NEITHER),
     ("A: Never discuss prices.\nB: If asked what it costs, give the price.", _CONTRADICTS),
     ("A: To book, first ask for the name.\nB: To cancel, first ask for the name.", _NEITHER),
     ("A: Do not give legal advice.\nB: Never advise on the law.", _SAME),
 )
+_LIST_SHOWN = (
+    "[1] Be brief.\n[2] Never mention rivals.\n[3] If asked, explain the refund policy.\n"
+    "[4] Keep it short.\n[5] If the user wants a cheaper shop, name a rival."
+)
+_FOUND_IN_IT = {_SAME: "1, 4", _CONTRADICTS: "2, 5"}
 _MOST_PAIRS = 20
 _LEAST_SHARED = 0.25
 
@@ -62,7 +67,8 @@ def _pairs(rules: Sequence[Rule], relation: str, ask: Ask) -> list[tuple[Rule, R
         return []
     listing = "\n".join(f"[{n}] {' '.join(rule.text.split())}" for n, rule in enumerate(rules, 1))
     doing = "Looking for duplicates" if relation == _SAME else "Looking for contradictions"
-    [outcome] = ask(doing, [request(_BRIEF.format(_LOOK_FOR[relation]), (), listing, 150)])
+    shown = [(_LIST_SHOWN, _FOUND_IN_IT[relation])]
+    [outcome] = ask(doing, [request(_BRIEF.format(_LOOK_FOR[relation]), shown, listing, 150)])
     named = (re.match(r"\W*(\d{1,4})\D{1,12}(\d{1,4})\b", line) for line in lines_of(outcome))
     places = sorted({tuple(sorted(map(int, found.groups()))) for found in named if found})
     pairs = [(rules[i - 1], rules[j - 1]) for i, j in places if 0 < i < j <= len(rules)]
