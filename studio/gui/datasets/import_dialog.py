@@ -107,7 +107,7 @@ class ImportDialog(Dialog):
             "Add a prompt…",
             self._choose_prompt,
             kind="quiet",
-            tooltip="A text file with the system prompt, which also gives the rules.",
+            tooltip="A file with the system prompt, which also gives the rules.",
         )
         extras = (
             [self._replies_button] if self._prompt else [self._replies_button, self._prompt_button]
@@ -232,7 +232,7 @@ class ImportDialog(Dialog):
         if self._prompt:
             self._prompt = ""
         elif path := await choose_file(
-            self, "Choose the system prompt", "Text (*.txt *.md);;All files (*)"
+            self, "Choose the system prompt"
         ):
             self._prompt = await with_progress(
                 self, "Reading", lambda _: self._datasets.read_prompt(path)
