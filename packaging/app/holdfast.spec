@@ -71,7 +71,6 @@ analysis = Analysis(
         *folder("studio/store/migrations", "studio/store/migrations"),
         *collect_data_files("chardet"),
         *collect_data_files("langdetect"),
-        *collect_data_files("reportlab", includes=["fonts/Vera*", "fonts/bitstream*"]),
         *collect_data_files("genai_prices"),
         *copy_metadata("genai_prices"),
         *copy_metadata("huggingface_hub"),

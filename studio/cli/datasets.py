@@ -11,6 +11,7 @@ from studio.cli.importing import say_imported
 from studio.cli.options import (
     AsJson,
     DatasetName,
+    Force,
     NewDataset,
 )
 from studio.cli.terminal import open_workspace, progress_bar, say, say_json, say_table, warn
@@ -160,11 +161,13 @@ def summary(dataset: DatasetName) -> None:
 
 @app.command()
 def export(
-    dataset: DatasetName, file: Annotated[Path, typer.Argument(help="A .json file.")]
+    dataset: DatasetName,
+    file: Annotated[Path, typer.Argument(help="A .json file.")],
+    force: Force = False,
 ) -> None:
     """Write a dataset as text that diffs well and imports back unchanged."""
     with open_workspace() as workspace, progress_bar() as progress:
-        workspace.datasets.export(dataset, file, progress)
+        workspace.datasets.export(dataset, file, progress, force=force)
     warn(f"Wrote {file}.")
 
 

@@ -14,7 +14,7 @@ from studio.core.errors import HoldfastError
 from studio.core.rule import RuleSet
 
 if TYPE_CHECKING:
-    from studio.sharing.gate import Gate
+    from studio.analysis.gate import Gate
     from studio.workspace import Workspace
 
 FAILED = 3
@@ -58,7 +58,7 @@ def gate_of(
     missing: float,
     on_break: bool,
 ) -> "Gate | None":
-    from studio.sharing.gate import Gate
+    from studio.analysis.gate import Gate
 
     if at_least is None and baseline is None and not on_break:
         if Gate(None, None, measure, missing) != Gate():
@@ -71,7 +71,7 @@ def gate_of(
 
 def check_baseline(workspace: "Workspace", gate: "Gate | None", setups: Sequence[str]) -> None:
     """Before anything is paid for."""
-    from studio.sharing.gate import counterparts
+    from studio.analysis.gate import counterparts
 
     if gate and gate.baseline is not None:
         counterparts(setups, workspace.runs.get(gate.baseline))

@@ -11,14 +11,16 @@ import typer
 from studio.cli.options import (
     AsJson,
     DatasetName,
+    Force,
 )
 from studio.cli.terminal import open_workspace, progress_bar, say, say_json, say_table, warn
 from studio.cli.variables import Values, values_of
-from studio.core import names, variables
+from studio.core import files, names, variables
 from studio.core.errors import HoldfastError
 from studio.core.rule import Importance, Rule, RuleSet
 from studio.core.score import Status
 from studio.core.text import counted, listed
+from studio.scoring.rule_file import RULES_FILE
 
 if TYPE_CHECKING:
     from studio.workspace import Workspace
@@ -44,9 +46,12 @@ def suggest(
         bool, typer.Option("--left-out", help="Also list the passages that gave no rule.")
     ] = False,
     output: Annotated[Path | None, typer.Option(help="Write them as a rules file.")] = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """The rules in a prompt, each with a check and a scope. Offline unless --model is given."""
+    if output:
+        files.check(output, RULES_FILE, force=force)
     with open_workspace() as workspace:
         text, given = workspace.datasets.read_prompt(prompt), values_of(values)
         variables.check_used(given, text)
@@ -65,7 +70,7 @@ def suggest(
             if not mark.rules:
                 notes.append(f"Left out: {' '.join(text[mark.start : mark.end].split())}")
         if output:
-            workspace.rules.write_file(output, RuleSet(rules))
+            workspace.rules.write_file(output, RuleSet(rules), force=force)
         _show(workspace, rules, as_json)
         for note in filter(None, notes):
             warn(note)
@@ -144,10 +149,10 @@ def try_rules(
 
 
 @app.command()
-def export(dataset: DatasetName, file: Path) -> None:
+def export(dataset: DatasetName, file: Path, force: Force = False) -> None:
     """Write a dataset's rules as a JSON file, to edit and put back with `update`."""
     with open_workspace() as workspace:
-        workspace.rules.write_file(file, workspace.datasets.rules(dataset))
+        workspace.rules.write_file(file, workspace.datasets.rules(dataset), force=force)
 
 
 @app.command()

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -86,7 +86,3 @@ def _recognised(path: Path, kind: Kind) -> bool:
         return kind.recognises(path)
     except Exception:  # The file may be anything, and each library fails on it in its own way.
         return False
-
-
-def replacing(path: Path) -> AbstractContextManager[Path]:
-    return writing(path, Kind("dataset file", lambda _: False), force=True)

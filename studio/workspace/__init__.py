@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
+from studio.analysis.gate import Gate
 from studio.core.conversation import Aside, Conversation, Step, Turn
 from studio.core.dataset import Content
 from studio.core.errors import HoldfastError
@@ -20,7 +21,6 @@ from studio.datasets.layout import Layout
 from studio.engines.keys import Keys
 from studio.scoring.catalog import Catalog
 from studio.scoring.grader import Grader
-from studio.sharing.gate import Gate
 from studio.sharing.outgoing import Terms
 from studio.store.database import Database
 from studio.store.troubles import Unwritable

@@ -11,6 +11,7 @@ from studio.analysis.chart import Chart
 from studio.analysis.comparison import Comparison
 from studio.analysis.evidence import Evidence, Exhibit
 from studio.analysis.findings.contract import Finding
+from studio.analysis.gate import Gate, Ruling, drops, levels, must_never
 from studio.analysis.merging import merge
 from studio.analysis.offers import Offers
 from studio.analysis.selection import narrow, select
@@ -22,7 +23,6 @@ from studio.core.run import Run
 from studio.core.score import Score
 from studio.core.table import ScoreTable
 from studio.core.view import BY_TURN, Filter, View
-from studio.sharing.gate import Gate, Ruling, drops, levels, must_never
 from studio.store import calls, conversations, runs, scores, views
 from studio.store.score_table import TableReader
 from studio.store.views import ListedView

@@ -175,8 +175,8 @@ class Rules:
                     raise HoldfastError(f"{Path(path).name}, rule “{rule.id}”: {fault}")
         return found
 
-    def write_file(self, path: str | PathLike[str], rules: RuleSet) -> None:
-        rule_file.write_rules(Path(path), rules)
+    def write_file(self, path: str | PathLike[str], rules: RuleSet, *, force: bool = False) -> None:
+        rule_file.write_rules(Path(path), rules, force=force)
 
     def _asking(self, model: Model, progress: Progress | None) -> Ask:
         if not abilities(model).any_prompt:

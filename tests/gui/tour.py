@@ -39,6 +39,7 @@ def _stops(files):
         (places.Results("first"), "Explore", "All * findings"),
         (places.Results("first"), "Diagnose…"),
         (places.Results("first"), "Share a result…"),
+        (places.Results("first"), "Restore a backup…"),
         (places.Results("first"), "Review replies…"),
         (places.Results("first"), "Compare"),
         (_REPLAY, "What was sent"),

@@ -22,6 +22,7 @@ from studio.gui.datasets.editor import ConversationDialog, Save
 from studio.gui.datasets.fetch_dialog import FetchDialog
 from studio.gui.datasets.import_dialog import ImportDialog
 from studio.gui.dialogs import Prompt, ask, with_progress
+from studio.gui.sharing.saving import save_as
 from studio.gui.widgets.layout import row
 from studio.gui.widgets.text import Label
 
@@ -206,7 +207,7 @@ class Commands:
         if path := await dialogs.choose_save_path(
             self._owner, "Export the dataset", f"{name}.json", "Holdfast dataset (*.json)"
         ):
-            await self._work("Exporting", partial(self._datasets.export, name, path))
+            await save_as(self._owner, path, partial(self._datasets.export, name, path))
             self._context.toast(f"Exported to {path.name}.")
 
     async def delete(self) -> None:

@@ -163,20 +163,21 @@ class ShareDialog(Prompt):
         self.accept_button.setEnabled(not self._typing.isActive())
 
 
-class PersonalDetailsDialog(Prompt):
-    def __init__(self, parent: QWidget, kinds: tuple[str, ...]) -> None:
-        self.wording = Wording.MASKED
-        text = (
-            f"Holdfast found {', '.join(kinds)} in the text. Masking them changes no figure, but "
-            "a masked result cannot be scored or run again by whoever receives it."
-        )
-        said = Label(text, "muted", wrap=True)
-        super().__init__(parent, "This file would hold personal details", said, accept="Mask them")
-        self.button_row.insertWidget(2, Button("Include them", self._include))
+async def _ask_about_details(parent: QWidget, kinds: tuple[str, ...]) -> Wording | None:
+    text = (
+        f"Holdfast found these in the text: {', '.join(kinds)}. Masking them changes no figure, "
+        "but whoever receives a masked result cannot score or run it again."
+    )
+    said, chosen = Label(text, "muted", wrap=True), Wording.MASKED
+    question = Prompt(parent, "This file would hold personal details", said, accept="Mask them")
 
-    def _include(self) -> None:
-        self.wording = Wording.WHOLE
-        self.accept()
+    def include() -> None:
+        nonlocal chosen
+        chosen = Wording.WHOLE
+        question.accept()
+
+    question.button_row.insertWidget(2, Button("Include them", include))
+    return chosen if await ask(question) else None
 
 
 def _radio(group: QButtonGroup, text: str) -> QRadioButton:
@@ -203,10 +204,9 @@ async def share(context: Context, parent: QWidget, runs: tuple[str, ...] = ()) -
         return
     runs, kind, terms = dialog.runs, dialog.format, dialog.terms
     if dialog.personal and not dialog.text_chosen:
-        question = PersonalDetailsDialog(parent, dialog.personal)
-        if not await ask(question):
+        if not (wording := await _ask_about_details(parent, dialog.personal)):
             return
-        terms = replace(terms, text=question.wording)
+        terms = replace(terms, text=wording)
     name = re.sub(r'[\\/:*?"<>|]', "-", runs[0])[:80] + kind.suffix
     path = await choose_save_path(parent, "Save", name, f"{kind.title} (*{kind.suffix})")
     if path is None:

@@ -12,7 +12,7 @@ from studio.core.codec import from_json, to_json
 from studio.core.conversation import Conversation
 from studio.core.dataset import About, Content, Dataset
 from studio.core.errors import Cancelled, HoldfastError
-from studio.core.files import replacing
+from studio.core.files import writing
 from studio.core.progress import Progress
 from studio.core.rule import Rule, RuleSet
 from studio.core.text import well_formed
@@ -140,14 +140,22 @@ class Importing(Keeping):
         return read_prompt(Path(path))
 
     def export(
-        self, name: str, path: str | PathLike[str], progress: Progress | None = None
+        self,
+        name: str,
+        path: str | PathLike[str],
+        progress: Progress | None = None,
+        *,
+        force: bool = False,
     ) -> None:
         """Write Holdfast's own text format, which imports back unchanged."""
         path = Path(path)
         if path.suffix.lower() != ".json":
             raise HoldfastError(f"A dataset is exported as JSON. Name the file {path.stem}.json.")
         content = self._content(name, progress, "Writing")
-        with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
+        with (
+            writing(path, own_format.DATASET_FILE, force=force) as draft,
+            draft.open("w", encoding="utf-8", newline="\n") as file,
+        ):
             file.writelines(own_format.write(content))
 
     def published(self) -> tuple[Published, ...]:

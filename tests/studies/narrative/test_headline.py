@@ -5,11 +5,11 @@ import json
 import pytest
 
 from studio.analysis import query
+from studio.analysis.gate import Gate
 from studio.cli.app import main
 from studio.core.model import Setup
 from studio.core.run import Plan
 from studio.core.view import View
-from studio.sharing.gate import Gate
 from studio.studies.narrative.views import ABOUT
 from tests.fakes.narrative import answer
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from studio.analysis.gate import Gate
 from studio.core.errors import HoldfastError
-from studio.sharing.gate import Gate
 from tests.fakes import results
 
 
