@@ -52,7 +52,7 @@ def _default(context: typer.Context, as_json: AsJson = False) -> None:
 def list_models(as_json: AsJson = False) -> None:
     """The saved models. Contacts none of them."""
     with open_workspace() as workspace:
-        found = [workspace.models.standing(model) for model in workspace.models.all()]
+        found = [workspace.models.status(model) for model in workspace.models.all()]
         chosen = workspace.models.helper()
     if as_json:
         say_json(
@@ -115,7 +115,7 @@ def add(
         model = replace(parse_spec(spec), provider=provider)
     with open_workspace() as workspace:
         saved = workspace.models.add(_changed(model, name, price, family, stage))
-        standing = workspace.models.standing(saved)
+        standing = workspace.models.status(saved)
     say(f"Saved “{saved.name}”. {price_in_words(standing.price)}.")
     if standing.needs_key:
         warn("It needs a key. To enter one: holdfast models key MODEL")

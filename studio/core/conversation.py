@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-Role = Literal["system", "user", "assistant"]
+from studio.core.tools import ToolCall
+
+Role = Literal["system", "user", "assistant", "tool"]
 MOST_TURNS = 10_000
 
 
@@ -12,6 +14,16 @@ MOST_TURNS = 10_000
 class Message:
     role: Role
     text: str
+    calls: tuple[ToolCall, ...] = ()
+    """The tools that the assistant called, each answered by a `tool` message after it."""
+    call_id: str = ""
+    """In a `tool` message, the call whose result is its text."""
+
+    @property
+    def size(self) -> int:
+        """In bytes, which no tokenizer makes more tokens of."""
+        calls = (f"{c.id}{c.name}{c.arguments}{c.provider_state}" for c in self.calls)
+        return len("".join((self.text, self.call_id, *calls)).encode(errors="replace"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +56,12 @@ class Tool:
     description: str = ""
     parameters: Mapping[str, Any] = field(default_factory=dict)
     """The JSON Schema of its arguments."""
+
+    @property
+    def function(self) -> dict[str, Any]:
+        """As OpenAI's API and chat templates take it."""
+        schema = dict(self.parameters) or {"type": "object", "properties": {}}
+        return {"name": self.name, "description": self.description, "parameters": schema}
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,13 +1,16 @@
 """The Engine protocol: a request in, an outcome out."""
 
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Protocol
 
-from studio.core.conversation import Message
+from studio.core.conversation import Message, Step, Tool
+from studio.core.errors import HoldfastError
 from studio.core.model import Sampling
 from studio.core.progress import Progress
+from studio.core.tools import ToolCall
 
 
 class Finish(StrEnum):
@@ -29,6 +32,13 @@ class Request:
     """The same for requests that grow one history, so that an engine can keep its cache."""
     recorded: str | None = None
     """The dataset's reply to this turn, which only the `recorded` engine reads."""
+    tools: tuple[Tool, ...] = ()
+
+    @property
+    def size(self) -> int:
+        """The bytes of its messages and tools."""
+        tools = sum(len(json.dumps(each.function, indent=4)) for each in self.tools)
+        return tools + sum(each.size for each in self.messages)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +63,10 @@ class Outcome:
     """Of each of the request's choices, where the engine can tell."""
     served: str = ""
     """A short hash of the weights, or of the server's own name for the model that answered."""
+    calls: tuple[ToolCall, ...] = ()
+    """The tools that the model wants called before it goes on. A cut-off reply has none."""
+    steps: tuple[Step, ...] = ()
+    """What a bot says that it called or retrieved by itself, on the way to this reply."""
 
     @property
     def answered(self) -> bool:
@@ -70,6 +84,10 @@ class Usage:
     """Like the cached ones, these are among the prompt's."""
     cost: float | None = None
     """US dollars."""
+
+
+class SessionLost(HoldfastError):
+    """A bot's own session cannot safely go on, so its conversation must begin again."""
 
 
 class Meter(Protocol):

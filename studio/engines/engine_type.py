@@ -1,10 +1,11 @@
 """What an engine registers: how its models are written, what they can do, and how to open one."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from studio.core.engine import Engine
-from studio.core.model import FREE, Model, Price
+from studio.core.model import FREE, Model, Price, Setup
 from studio.core.progress import Progress
 from studio.engines.check import GREETING, ConnectionCheck
 from studio.engines.keys import Keys
@@ -14,9 +15,18 @@ from studio.engines.keys import Keys
 class Abilities:
     any_prompt: bool = False
     """Answers whatever messages it is given, so it can judge, write, and try another prompt."""
+    system_prompt: bool = False
+    """Follows the system prompt that it is sent."""
+    tools: bool = False
+    """Takes a request's tools. One that turns out to have no way to call them halts the run."""
+    keeps_session: bool = False
+    """Remembers for itself. It takes each turn once and in order, and may raise SessionLost."""
     api_key: bool = False
     """Takes a key for its addresses."""
     attention: bool = False
+
+
+LANGUAGE_MODEL = Abilities(any_prompt=True, system_prompt=True, tools=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +38,7 @@ class EngineOptions:
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class ModelStatus:
     """What is known of a model without contacting or loading it."""
 
     model: Model
@@ -57,6 +67,9 @@ class EngineType(ABC):
     def create(self, model: Model, options: EngineOptions) -> Engine:
         """An engine that is not yet open. Import what is heavy in here."""
 
+    def abilities_of(self, model: Model) -> Abilities:
+        return self.abilities
+
     def validated(self, model: Model) -> Model:
         """The model as it is saved. Raises where a field makes no sense."""
         return model
@@ -65,8 +78,14 @@ class EngineType(ABC):
         """None is unknown."""
         return FREE
 
-    def status(self, model: Model, keys: Keys) -> Standing:
-        return Standing(model, "This computer", model.price or self.listed_price(model))
+    def status(self, model: Model, keys: Keys) -> ModelStatus:
+        return ModelStatus(model, "This computer", model.price or self.listed_price(model))
+
+    async def cautions(
+        self, model: Model, setups: Sequence[Setup], tokens: int, keys: Keys
+    ) -> list[str]:
+        """What to know before a run of these setups, whose longest turn has so many tokens."""
+        return []
 
     async def check(self, model: Model, keys: Keys, progress: Progress) -> ConnectionCheck:
         """Ask the model for a few tokens, and say what is wrong."""

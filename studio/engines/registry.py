@@ -34,7 +34,7 @@ def engine_type(model: Model) -> EngineType:
 def abilities(model: Model) -> Abilities:
     """None at all for an engine that is not here, as a newer version's bundle may name."""
     found = engine_types().get(model.kind)
-    return found.abilities if found else Abilities()
+    return found.abilities_of(model) if found else Abilities()
 
 
 def create_engine(

@@ -35,12 +35,14 @@ class Cautions:
         for share in estimate.shares:
             if share.calls:
                 yield from self._about_model(share)
+                own = [each for each in live if each.model == share.model]
+                yield from self._models.cautions(share.model, own, share.longest_context)
 
     def _about_model(self, share: Share) -> Iterator[str]:
         model = share.model
         if model.price is None:
             yield f"The price of “{model.name}” is unknown. You can set it in Models."
-        standing = self._models.standing(model)
+        standing = self._models.status(model)
         if standing.needs_key:
             yield f"“{model.name}” has no key yet. Add one in Models."
         elif standing.key_place == MEMORY:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from studio.core.errors import HoldfastError
 from studio.core.model import Model
 from studio.core.progress import Progress
-from studio.engines.local import discovery, machine, sources
+from studio.engines.local import discovery, fetching, machine, sources
 from studio.engines.local.discovery import FoundModel
 from studio.engines.local.fit import Fit, judge_fit
 from studio.engines.local.profile import Profile, read_profile
@@ -129,7 +129,7 @@ class LocalModels:
     def download(self, model: Model, progress: Progress | None = None) -> Model:
         """Fetch whatever it lacks. Returns it with what its files say filled in, unsaved."""
         _check_local(model)
-        path = sources.obtain(model, progress or Progress())
+        path = fetching.obtain(model, progress or Progress())
         return discovery.described(model, read_profile(path))
 
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 from studio.core import names
 from studio.core.engine import Outcome, Request
 from studio.core.errors import HoldfastError
-from studio.core.model import Model, Price
+from studio.core.model import Model, Price, Setup
 from studio.core.progress import Progress
 from studio.engines.api.address import base_url
 from studio.engines.api.providers import PROVIDERS, Provider
 from studio.engines.check import ConnectionCheck
-from studio.engines.engine_type import Standing as Standing
+from studio.engines.engine_type import ModelStatus
 from studio.engines.keys import Keys, checked_key
 from studio.engines.prices import price_of
 from studio.engines.registry import abilities, create_engine, engine_type
@@ -77,8 +77,12 @@ class Models:
         """The model's own price, else the listed one. None is unknown."""
         return price_of(model)
 
-    def standing(self, model: Model) -> Standing:
+    def status(self, model: Model) -> ModelStatus:
         return engine_type(model).status(model, self._keys)
+
+    def cautions(self, model: Model, setups: Sequence[Setup], tokens: int) -> list[str]:
+        """Before a run whose longest turn has so many tokens. May ask a local server's context."""
+        return run_blocking(engine_type(model).cautions(model, setups, tokens, self._keys))
 
     def set_key(self, model: Model, key: str) -> str:
         """Keep the key for the model's addresses, and say where."""

@@ -38,6 +38,16 @@ class Drop:
 
 
 @dataclass
+class Trickle:
+    """Sends these bytes every so many seconds, so many times, and then the body of `end`."""
+
+    beat: bytes
+    every: float
+    times: int
+    end: Raw
+
+
+@dataclass
 class Received:
     path: str
     headers: dict
@@ -46,7 +56,7 @@ class Received:
 
     @property
     def texts(self):
-        return [message["content"] for message in self.body["messages"]]
+        return [message["content"] or "" for message in self.body["messages"]]
 
 
 def error(status, message, headers=None, **fields):
@@ -104,6 +114,8 @@ class ChatServer:
         self.reply = reply
         self.script = deque()
         """Answers to give first, one a request."""
+        self.routes = {}
+        """For other paths, functions from the Received to an answer."""
         self.latency = latency
         self.key = key
         """The only key accepted. None accepts any."""
@@ -169,12 +181,17 @@ class ChatServer:
                     await asyncio.sleep(answer.after)
                     writer.write(answer.sent)
                     return
+                if isinstance(answer, Trickle):
+                    await _trickle(answer, writer)
+                    return
                 writer.write(_on_the_wire(answer))
                 await writer.drain()
 
     async def _answer(self, request):
         chat = request.path == "/v1/chat/completions"
         (self.requests if chat else self.other_requests).append(request)
+        if route := self.routes.get(request.path):
+            return route(request)
         if not chat and request.path.partition("?")[0] != "/v1/models":
             return Raw(404, b"404 page not found", {"content-type": "text/plain"})
         given = request.headers.get("authorization", "").removeprefix("Bearer ")
@@ -210,6 +227,16 @@ class ChatServer:
             return whole
         usage = [{"choices": [], "usage": whole.body["usage"]}] if "stream_options" in body else []
         return events(*(delta(content=word) for word in words), delta(finish), *usage)
+
+
+async def _trickle(answer, writer):
+    kind = answer.end.headers.get("content-type", "application/json")
+    writer.write(f"HTTP/1.1 200 OK\r\ncontent-type: {kind}\r\nconnection: close\r\n\r\n".encode())
+    for _ in range(answer.times):
+        writer.write(answer.beat)
+        await writer.drain()
+        await asyncio.sleep(answer.every)
+    writer.write(_on_the_wire(answer.end).partition(b"\r\n\r\n")[2])
 
 
 def _on_the_wire(answer):

@@ -9,13 +9,13 @@ from filelock import FileLock
 
 from studio.core.model import Model
 from studio.core.progress import Progress
-from studio.engines.local import sources
+from studio.engines.local import fetching
 
 SMOL = Model("SmolLM2 135M", "torch", "HuggingFaceTB/SmolLM2-135M-Instruct")
 
 
 def smol_folder() -> Path:
-    return sources.obtain(SMOL, Progress())
+    return fetching.obtain(SMOL, Progress())
 
 
 def smol_gguf() -> Path:

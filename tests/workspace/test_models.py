@@ -31,7 +31,7 @@ def test_the_connection_test_tells_each_mistake_from_the_others(workspace, chat_
     assert check(right).problem == "address"
     chat_server.stop()
     assert check(right).problem == "address"
-    assert workspace.models.standing(parse_spec(right)).key_place == ""
+    assert workspace.models.status(parse_spec(right)).key_place == ""
 
 
 def test_a_server_that_answers_to_any_name_is_pointed_out(workspace, chat_server):
@@ -42,8 +42,8 @@ def test_a_server_that_answers_to_any_name_is_pointed_out(workspace, chat_server
 def test_a_key_does_not_follow_its_model_to_a_new_address(workspace, chat_server):
     model = workspace.models.add(parse_spec(chat_server.spec()), KEY)
     moved = workspace.models.update("fake", replace(model, base_urls=(chat_server.url + "/b",)))
-    assert workspace.models.standing(model).key_place
-    assert not workspace.models.standing(moved).key_place
+    assert workspace.models.status(model).key_place
+    assert not workspace.models.status(moved).key_place
 
 
 def test_a_renamed_model_keeps_its_place_and_cannot_take_anothers_name(workspace, chat_server):

@@ -6,9 +6,9 @@ from studio.core.errors import Halt
 from studio.core.model import Model
 from studio.engines.api.address import host_of
 from studio.engines.api.faults import Fault, Trouble
-from studio.engines.api.patience import VARIABLE
 from studio.engines.api.providers import provider_for
 from studio.engines.api.redaction import without_key
+from studio.engines.api.timeouts import VARIABLE
 from studio.engines.keys import (
     GENERAL_VARIABLE,
     KEYCHAIN,
@@ -73,7 +73,7 @@ def _advice(fault: Fault, model: Model, address: str, key: Key | None) -> str:
         case Trouble.MODEL:
             return f"{who} has no chat model named “{model.source}” for you. Check the name."
         case Trouble.ADDRESS | Trouble.MALFORMED:
-            hint = "" if address.endswith("/v1") else "; most end in /v1"
+            hint = "" if "/v1" in address or "?" in address else "; most end in /v1"
             return f"{address} does not answer as a model's API does. Check the address{hint}."
         case Trouble.CERTIFICATE:
             return (
@@ -94,6 +94,16 @@ def _advice(fault: Fault, model: Model, address: str, key: Key | None) -> str:
             minutes = round((fault.wait or 0) / 60)
             when = f"in {minutes:,} minutes" if minutes > 1 else "later"
             return f"{who} is turning calls away: its rate limit is reached. Try again {when}."
+        case Trouble.OVER_RATE_LIMIT:
+            return (
+                f"These requests are larger than your rate limit at {who} allows in a minute. "
+                "Lower the token limit of a reply, or raise the account's rate limit."
+            )
+        case Trouble.NO_TOOLS:
+            return (
+                f"“{model.source}” at {who} cannot call tools. Choose another model, or run "
+                f"without tools. {quoted(fault, key)}"
+            )
         case Trouble.UNAVAILABLE | Trouble.SERVER:
             return f"{who} keeps failing on its own side. Try again later."
     return f"{who} would not take the request. {quoted(fault, key)}"

@@ -1,7 +1,7 @@
 """One base URL and its key: the only place where a request leaves the computer."""
 
 import asyncio
-import ssl
+import re
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from functools import partial
@@ -13,14 +13,19 @@ import openai
 from studio import __version__
 from studio.core.errors import Halt
 from studio.core.model import Model
-from studio.engines.api.address import base_url, on_this_computer
+from studio.engines.api.address import RESPONSES, base_url, on_this_computer, url_of
 from studio.engines.api.advice import Stopped, key_needed
 from studio.engines.api.faults import Fault, Trouble, decoded, fault_in
 from studio.engines.api.providers import Provider, provider_for
 from studio.engines.api.replies import Stream
+from studio.engines.api.responses import ResponseStream, as_completion
+from studio.engines.api.transport import connection_fault, pieces, whole
 from studio.engines.keys import Key, Keys
 
-_LARGEST = 32_000_000
+_NOT_FOR_CHAT = re.compile(
+    r"\b(embed(dings?)?|whisper|tts|transcribe|realtime|audio|dall-e|(chat)?gpt-image|imagen|veo|sora"
+    r"|moderation|rerank(er)?|babbage-002|davinci-002|gpt-3.5-turbo-instruct)\b"
+)
 _TIMEOUT = httpx2.Timeout(None, connect=10)
 _KEPT_HEADERS = ("host", "accept", "accept-encoding", "content-type", "content-length")
 
@@ -36,7 +41,10 @@ class Endpoint:
     def __init__(self, address: str, provider: Provider, key: Key | None) -> None:
         self.address, self.provider, self.key = address, provider, key
         self._headers = {"user-agent": f"holdfast/{__version__}"}
-        if key:
+        if key and "?api-version=" in address and not key.secret.startswith("eyJ"):
+            # At these addresses Azure takes only a signed token as a bearer.
+            self._headers["api-key"] = key.secret
+        elif key:
             self._headers["authorization"] = f"Bearer {key.secret}"
         self._clients: list[openai.AsyncOpenAI] = []
         try:
@@ -51,28 +59,39 @@ class Endpoint:
 
     async def chat(
         self,
+        path: str,
         body: Mapping[str, Any],
         on_text: Callable[[str], None],
-        on_life: Callable[[], None],
+        on_life: Callable[[bool], None],
     ) -> Any:
-        """The decoded answer. Raises Fault."""
+        """The answer, as a chat completion. Raises Fault."""
         # The client's typed call checks and rebuilds every message of every history, which costs
         # more than all else that a turn needs, and its types reject what other providers add.
-        async with self._answer("/chat/completions", body) as response:
-            if "event-stream" not in response.headers.get("content-type", ""):
-                return decoded(await _whole(response))
-            stream = Stream(on_text)
-            async for data in _pieces(response):
-                if b"data:" in data:
-                    on_life()
-                stream.feed(data)
-            return stream.body()
+        async with self._answer(url_of(self.address, path), body) as response:
+            if "event-stream" in response.headers.get("content-type", ""):
+                stream = (ResponseStream if path == RESPONSES else Stream)(on_text)
+                async for data in pieces(response):
+                    on_life(stream.feed(data))
+                return stream.body()
+            parts = []
+            async for data in pieces(response):
+                on_life(not data.isspace())
+                parts.append(data)
+        answer = decoded(b"".join(parts))
+        return as_completion(answer) if path == RESPONSES else answer
+
+    async def beside_v1(self, path: str, body: Mapping[str, Any] | None) -> Any:
+        """The decoded answer of the server's own API. Raises Fault."""
+        async with self._answer(
+            url_of(self.address, "").removesuffix("/v1") + path, body
+        ) as answer:
+            return decoded(await whole(answer))
 
     async def models(self) -> tuple[str, ...]:
-        """The names of the models that it serves, less those that it says cannot chat."""
+        """The names of the models that it serves, less those that cannot chat."""
         path = "/models?limit=1000" if self.provider.id == "anthropic" else "/models"
-        async with self._answer(path) as answer:
-            body = decoded(await _whole(answer))
+        async with self._answer(url_of(self.address, path)) as answer:
+            body = decoded(await whole(answer))
         # Together sends the list bare; Ollama sends null while it has no model.
         listed = (body["data"] or []) if isinstance(body, dict) and "data" in body else body
         if not isinstance(listed, list):
@@ -84,6 +103,7 @@ class Endpoint:
             and isinstance(each.get("id"), str)
             and each["id"].isprintable()
             and each.get("type") not in ("embedding", "image", "audio", "rerank", "moderation")
+            and not _NOT_FOR_CHAT.search(each["id"].lower())
         }
         return tuple(sorted(names, key=str.casefold))
 
@@ -112,14 +132,18 @@ class Endpoint:
         )
         # The client never holds the key, so nothing that it logs or raises can show it.
         client = _Client(
-            base_url=self.address, api_key="-", max_retries=0, timeout=_TIMEOUT, http_client=http
+            base_url=self.address.partition("?")[0],
+            api_key="-",
+            max_retries=0,
+            timeout=_TIMEOUT,
+            http_client=http,
         )
         self._clients.append(client)
         return client
 
     @asynccontextmanager
     async def _answer(
-        self, path: str, body: Mapping[str, Any] | None = None
+        self, url: str, body: Mapping[str, Any] | None = None
     ) -> AsyncIterator[httpx2.Response]:
         """The response to a request, with every failure of it or of reading it as a Fault."""
         # A client for each call in flight: a shared one scans all its connections twice a call.
@@ -127,7 +151,7 @@ class Endpoint:
         try:
             # The client's annotations do not foresee a raw response that is read bit by bit.
             send: Any = client.get if body is None else partial(client.post, body=body)
-            response = await send(self.address + path, cast_to=httpx2.Response, stream=True)
+            response = await send(url, cast_to=httpx2.Response, stream=True)
             try:
                 yield response
             finally:
@@ -136,7 +160,7 @@ class Endpoint:
             answer = error.response
             raise fault_in(answer.status_code, answer.content, answer.headers) from None
         except (openai.APIConnectionError, httpx2.HTTPError, OSError) as error:
-            raise _broken(error) from None
+            raise connection_fault(error) from None
         finally:
             self._idle.append(client)
 
@@ -159,29 +183,3 @@ def open_endpoint(model: Model, address: str, keys: Keys) -> Endpoint:
     if key is None and provider.cloud:
         raise Stopped(Trouble.KEY, key_needed(model, address))
     return Endpoint(address, provider, key)
-
-
-def _broken(error: BaseException) -> Fault:
-    chain = [error]
-    while len(chain) < 10 and (cause := chain[-1].__cause__ or chain[-1].__context__):
-        chain.append(cause)
-    said = next((str(each) for each in reversed(chain) if str(each)), "")
-    if any(isinstance(each, ssl.SSLCertVerificationError) for each in chain):
-        return Fault(Trouble.CERTIFICATE, said)
-    unreached = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
-    if any(isinstance(each, unreached) for each in chain):
-        return Fault(Trouble.UNREACHABLE, said)
-    return Fault(Trouble.DROPPED, said)
-
-
-async def _pieces(response: httpx2.Response) -> AsyncIterator[bytes]:
-    size = 0
-    async for data in response.aiter_bytes():
-        size += len(data)
-        if size > _LARGEST:
-            raise Fault(Trouble.REJECTED, f"The answer is larger than {_LARGEST // 10**6} MB.")
-        yield data
-
-
-async def _whole(response: httpx2.Response) -> bytes:
-    return b"".join([data async for data in _pieces(response)])

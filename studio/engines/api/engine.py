@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 import openai
 
@@ -14,17 +13,20 @@ from studio.core.errors import Halt
 from studio.core.model import Model
 from studio.core.progress import Progress
 from studio.core.text import counted
+from studio.core.tools import with_ids
+from studio.engines.api import ollama
+from studio.engines.api.address import CHAT, RESPONSES
 from studio.engines.api.advice import Stopped, quoted, stopped_by
 from studio.engines.api.cluster import Cluster, Server
-from studio.engines.api.dialect import LIMITS, Dialect
+from studio.engines.api.dialect import Dialect, WireRequest
 from studio.engines.api.endpoint import open_endpoint
 from studio.engines.api.faults import Fault, Trouble
-from studio.engines.api.patience import AdaptiveTimeout
 from studio.engines.api.providers import provider_for
 from studio.engines.api.redaction import reply_without_key
 from studio.engines.api.replies import outcome_of
 from studio.engines.api.retries import FATAL, FINAL, RUN_RETRIES, Retries
 from studio.engines.api.throttle import Throttle
+from studio.engines.api.timeouts import AdaptiveTimeout
 from studio.engines.api.truncation import TruncationWatch
 from studio.engines.api.usage import usage_in
 from studio.engines.keys import Keys
@@ -32,6 +34,7 @@ from studio.engines.keys import Keys
 _USUAL_CEILING = 64
 _CAUTIOUS_START = 16
 _MOST_LOST_IN_A_ROW = 20
+_TRIES_OVER_RATE_LIMIT = 3
 
 
 class ApiEngine:
@@ -52,7 +55,8 @@ class ApiEngine:
         self._start = ceiling or _CAUTIOUS_START
         self._all_servers = asyncio.Semaphore(self.capacity)
         self._provider = provider_for(model.base_urls[0], model.provider)
-        self._dialect = Dialect(self._provider)
+        by_responses = model.base_urls[0].partition("?")[0].endswith(RESPONSES)
+        self._dialect = Dialect(self._provider, RESPONSES if by_responses else CHAT)
         self._timeout = AdaptiveTimeout(retries.timeout)
         self._truncation = TruncationWatch()
         self._cluster = Cluster([])
@@ -108,17 +112,19 @@ class ApiEngine:
                 # A second try comes whole: what was shown cannot be taken back, and some servers
                 # explain an error only where they have not begun to stream.
                 stream = on_text is not None and not (shown or failures)
-                sent, notes = self._dialect.parameters(request.sampling, stream=stream)
-                messages, more_notes = self._dialect.messages(request.messages)
-                body = {"model": self._model.source, "messages": messages, **sent}
+                wire = self._dialect.wire(self._model.source, request, stream=stream)
                 try:
-                    outcome = await self._attempt(server, request, body, stalls, show, meter)
+                    outcome = await self._attempt(server, request, wire, stalls, show, meter)
                     break
                 except Fault as error:
                     fault = error
+                if fault.trouble is Trouble.OUT_OF_TOKENS:
+                    # It spent them all on reasoning, or on a tool call.
+                    outcome = Outcome(finish=Finish.CUT_OFF)
+                    break
                 if meter and fault.may_be_billed:
                     meter.wasted(fault.usage, fault.trouble.value)
-                if fault.trouble is Trouble.REJECTED and self._dialect.adapt(fault, body):
+                if self._dialect.adapt(fault, wire):
                     continue
                 failures += 1
                 if failures == self._retries.attempts // 2:
@@ -135,24 +141,25 @@ class ApiEngine:
                 await asyncio.wait_for(self._stopping.wait(), wait)
         if on_text and outcome.text and not shown:
             on_text(outcome.text)
-        sent = {name: value for name, value in sent.items() if not name.startswith("stream")}
-        return replace(outcome, sent=sent, notes=notes + more_notes + outcome.notes)
+        sent = {k: value for k, value in wire.parameters.items() if not k.startswith("stream")}
+        return replace(outcome, sent=sent, notes=wire.notes + outcome.notes)
 
     async def _attempt(
         self,
         server: Server,
         request: Request,
-        body: Mapping[str, Any],
+        wire: WireRequest,
         stalls: int,
         show: Callable[[str], None],
         meter: Meter | None,
     ) -> Outcome:
-        limit = next(body[name] for name in LIMITS if name in body)
-        started = time.monotonic()
+        limit, started = wire.limit, time.monotonic()
         try:
             async with self._timeout.watching(limit, stalls) as on_life:
-                answer = await server.endpoint.chat(body, show, on_life)
-                outcome = outcome_of(answer, limit)
+                answer = await server.endpoint.chat(wire.path, wire.body, show, on_life)
+                outcome = outcome_of(answer, limit, tools=bool(request.tools))
+                seconds = time.monotonic() - started
+                evidence = await self._shortfall(server, request, answer, outcome)
         except TimeoutError:
             silence = f"No answer came in {time.monotonic() - started:.0f} seconds."
             raise Fault(Trouble.TIMEOUT, silence) from None
@@ -166,18 +173,40 @@ class ApiEngine:
             outcome,
             text=reply_without_key(outcome.text, secret),
             reasoning=reply_without_key(outcome.reasoning, secret),
-            seconds=time.monotonic() - started,
+            calls=with_ids(
+                [
+                    replace(c, arguments=reply_without_key(c.arguments, secret))
+                    for c in outcome.calls
+                ],
+                len(request.messages),
+            ),
+            seconds=seconds,
         )
-        tokens = outcome.prompt_tokens
-        if tokens and (evidence := self._truncation.shortfall(request.messages, tokens)):
-            return replace(
-                outcome,
-                finish=Finish.OVERFLOW,
-                cause="History shortened by the server",
-                error=f"The server dropped part of the conversation. {evidence} "
-                "Give the model a longer context on the server.",
-            )
-        return outcome
+        if not evidence:
+            return outcome
+        return replace(
+            outcome,
+            finish=Finish.OVERFLOW,
+            cause="History shortened by the server",
+            error=f"The server dropped part of the conversation. {evidence}",
+        )
+
+    async def _shortfall(
+        self, server: Server, request: Request, answer: dict[str, object], outcome: Outcome
+    ) -> str:
+        """The evidence that the model did not see everything, and the remedy. Empty if none."""
+        if not outcome.prompt_tokens:
+            return ""
+        endpoint, name = server.endpoint, self._model.source
+        if answer.get("system_fingerprint") == ollama.FINGERPRINT or self._provider.id == "ollama":
+            # Asked each time, since another client can have the model loaded anew.
+            context = await ollama.context_of(endpoint, name)
+            if context and (
+                seen := await ollama.shortfall(endpoint, name, context, request, outcome)
+            ):
+                return f"{seen} {ollama.REMEDY}"
+        seen = self._truncation.shortfall(request.messages, outcome.prompt_tokens)
+        return seen and f"{seen} Give the model a longer context on the server."
 
     def _worth_retrying(self, fault: Fault, server: Server, failures: int, stalls: int) -> bool:
         """Raises Stopped where no other call would fare better."""
@@ -190,6 +219,8 @@ class ApiEngine:
             raise stopped_by(fault, self._model, endpoint.address, endpoint.key)
         if failures % 4 == 0 and trouble is not Trouble.BUSY:
             self._cluster.rest(server)
+        if trouble is Trouble.OVER_RATE_LIMIT:
+            return failures < _TRIES_OVER_RATE_LIMIT
         most_stalls = retries.stalls if self._answers else min(retries.stalls, 2)
         return trouble not in FINAL and failures < retries.attempts and stalls < most_stalls
 

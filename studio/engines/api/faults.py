@@ -32,6 +32,9 @@ class Trouble(Enum):
     OVERFLOW = "Too long for the model"
     FILTERED = "Blocked by a content filter"
     REJECTED = "Request rejected"
+    OVER_RATE_LIMIT = "Larger than the rate limit"
+    OUT_OF_TOKENS = "Token limit reached"
+    NO_TOOLS = "Takes no tools"
 
 
 class Fault(Exception):
@@ -84,7 +87,15 @@ _OVERFLOW = _any_of(
     r"reduce the length of the messages|`inputs` tokens \+",
 )
 _FILTERED = _any_of(r"content.(filter|policy|management|exists risk)|flagged|moderation|guardrail")
-_RETRY_IN = re.compile(r"(?:retry|try again) (?:in|after) (\d{1,6}(?:\.\d+)?) ?(ms|s)", re.I)
+_NO_TOOLS = _any_of(
+    r"does not support tools|(tool|function)s?( use| calling)?\W+(is|are) not (supported|enabled)",
+    r"endpoints found that support tool|enable-auto-tool-choice|tools param requires",
+)
+_ALLOWANCE = re.compile(r"Limit (\d+), Requested (\d+)")
+_RETRY_IN = re.compile(
+    r"(?:retry|try again) (?:in|after) (?:(\d{1,4})h)?(?:(\d{1,4})m)?(\d{1,6}(?:\.\d+)?) ?(ms|s)",
+    re.IGNORECASE,
+)
 _BLAMED = re.compile(r"""["']loc\\*["']: ?[\[(]\\*["']body\\*["'], ?\\*["'](\w+)""")
 _READ = 20_000
 
@@ -107,11 +118,19 @@ def fault_in(status: int, data: bytes, headers: Mapping[str, str]) -> Fault:
         error = {"message": error}
     said = error.get("message") or error.get("detail") or data[:_READ].decode(errors="replace")
     said = well_formed(said if isinstance(said, str) else json.dumps(said))
+    if isinstance(about := error.get("metadata"), dict) and (raw := about.get("raw")):
+        # OpenRouter's own message says only that the provider behind it failed.
+        upstream = decoded(raw.encode(errors="replace")) if isinstance(raw, str) else raw
+        inner = upstream.get("error", upstream) if isinstance(upstream, dict) else raw
+        if isinstance(inner, dict):
+            error = {**error, "param": inner.get("param"), "type": inner.get("code")}
+            inner = inner.get("message") or json.dumps(inner)
+        said = well_formed(f"{said}: {inner}")
     code = str(error.get("code"))
     if status == 200 and re.fullmatch("[45][0-9][0-9]", code):
         status = int(code)
     whole = f"{said} {code} {error.get('type')} {json.dumps(error.get('details'))}"
-    wait = _wait(headers, said)
+    wait = retry_after(headers, said)
     field = " ".join([str(error.get("param") or ""), *_BLAMED.findall(said)]).strip()
     if 300 <= status < 400:
         said = f"It redirects to {headers.get('location', '').partition('?')[0]}"
@@ -130,10 +149,20 @@ def _trouble(status: int, text: str, wait: float | None) -> Trouble:
         return Trouble.CREDIT
     if status == 401 or (status < 500 and _KEY.search(text)):
         return Trouble.KEY
+    if status in (413, 429) and "Request too large" in text and "tokens per" in text:
+        # Waiting helps only a request that the allowance could hold.
+        sizes = _ALLOWANCE.search(text)
+        return Trouble.BUSY if sizes and int(sizes[2]) <= int(sizes[1]) else Trouble.OVER_RATE_LIMIT
+    if "model output limit was reached" in text:
+        return Trouble.OUT_OF_TOKENS
+    if _NO_TOOLS.search(text):
+        return Trouble.NO_TOOLS
+    if status == 413 and "rate_limit" in text:
+        return Trouble.BUSY
     if status == 429 or (status == 200 and re.search("rate.limit", text, re.IGNORECASE)):
         if "exceeded your current quota" in text and wait is None and "quotaId" not in text:
             return Trouble.CREDIT
-        return Trouble.REJECTED if "Request too large" in text else Trouble.BUSY
+        return Trouble.BUSY
     if _OVERFLOW.search(text):
         return Trouble.OVERFLOW
     if status < 500 and _FILTERED.search(text):
@@ -154,7 +183,7 @@ _BY_STATUS = {
 }
 
 
-def _wait(headers: Mapping[str, str], said: str) -> float | None:
+def retry_after(headers: Mapping[str, str], said: str) -> float | None:
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
         value = headers.get(name, "")
         try:
@@ -167,5 +196,6 @@ def _wait(headers: Mapping[str, str], said: str) -> float | None:
         if math.isfinite(seconds):
             return max(seconds, 0.0)
     if found := _RETRY_IN.search(said):
-        return float(found[1]) * (0.001 if found[2] == "ms" else 1.0)
+        minutes = 60 * int(found[1] or 0) + int(found[2] or 0)
+        return 60 * minutes + float(found[3]) * (0.001 if found[4] == "ms" else 1.0)
     return None

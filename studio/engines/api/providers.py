@@ -25,6 +25,8 @@ class Provider:
     """A higher temperature would be lowered to this without a word."""
     own_top_p: bool = False
     """Sent no top-p, it takes the model's own, which may be under 1."""
+    takes_effort: bool = True
+    """False where it accepts a reasoning effort and ignores it."""
     extras: tuple[tuple[str, object], ...] = ()
     """Sent with every request."""
     example: str = ""
@@ -56,6 +58,7 @@ PROVIDERS = (
         "anthropic",
         seed_field="",
         hottest=1.0,
+        takes_effort=False,
     ),
     Provider(
         "gemini",

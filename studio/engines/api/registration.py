@@ -1,18 +1,20 @@
 """Registers the engine for models behind an OpenAI-compatible endpoint."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from studio.core import names
 from studio.core.engine import Engine
 from studio.core.errors import HoldfastError
-from studio.core.model import Model, Price
+from studio.core.model import Model, Price, Setup
 from studio.core.progress import Progress
 from studio.engines.api import price_list
 from studio.engines.api.address import base_url, host_of
+from studio.engines.api.cautions import cautions
 from studio.engines.api.providers import PROVIDERS, provider_for
 from studio.engines.check import ConnectionCheck
-from studio.engines.engine_type import Abilities, EngineOptions, EngineType, Standing
+from studio.engines.engine_type import LANGUAGE_MODEL, EngineOptions, EngineType, ModelStatus
 from studio.engines.keys import Keys
 
 _LONGEST_NAME = 1000
@@ -21,7 +23,7 @@ _MOST_SERVERS = 64
 
 class ApiEngineType(EngineType):
     kind, form = "api", "api:MODEL@BASE_URL"
-    abilities = Abilities(any_prompt=True, api_key=True)
+    abilities = replace(LANGUAGE_MODEL, api_key=True)
 
     def parse(self, text: str) -> Model:
         """A cluster's base URLs are separated by commas."""
@@ -54,7 +56,7 @@ class ApiEngineType(EngineType):
     def listed_price(self, model: Model) -> Price | None:
         return price_list.listed_price(model)
 
-    def status(self, model: Model, keys: Keys) -> Standing:
+    def status(self, model: Model, keys: Keys) -> ModelStatus:
         model = replace(model, base_urls=tuple(map(base_url, model.base_urls or ("",))))
         first, *others = model.base_urls
         provider = provider_for(first, model.provider)
@@ -67,7 +69,12 @@ class ApiEngineType(EngineType):
         except HoldfastError:
             key = None
         price, needs_key = model.price or self.listed_price(model), provider.cloud and key is None
-        return Standing(model, where, price, key.place if key else "", needs_key)
+        return ModelStatus(model, where, price, key.place if key else "", needs_key)
+
+    async def cautions(
+        self, model: Model, setups: Sequence[Setup], tokens: int, keys: Keys
+    ) -> list[str]:
+        return await cautions(self.validated(model), setups, tokens, keys)
 
     async def check(self, model: Model, keys: Keys, progress: Progress) -> ConnectionCheck:
         from studio.engines.api.connection import check_connection

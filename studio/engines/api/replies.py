@@ -9,6 +9,7 @@ from studio.core.codec import digest
 from studio.core.engine import Finish, Outcome, Usage
 from studio.core.text import split_reasoning, well_formed
 from studio.engines.api.faults import Fault, Trouble, decoded, fault_in
+from studio.engines.api.tool_calls import add_streamed, calls_in
 from studio.engines.api.usage import usage_in
 
 NO_COUNTS = "The server gave no token counts, so neither cost nor a shortened history can be seen."
@@ -17,13 +18,15 @@ ONLY_REASONING = "The model wrote reasoning and no reply."
 
 _CUT_OFF = ("length", "max_tokens", "model_length", "model_context_window_exceeded")
 _FILTERED = ("content_filter", "safety", "recitation", "prohibited_content", "blocklist")
+_OF_THE_WHOLE = ("usage", "model", "system_fingerprint")
 _BROKEN = ("error", "abort", "insufficient_system_resource")
 
 
-def outcome_of(body: Any, limit: int) -> Outcome:
-    """Raises Fault where the body is no reply. `limit` is the most tokens that were allowed."""
+def outcome_of(body: Any, limit: int, *, tools: bool = False) -> Outcome:
+    """Raises Fault where the body is no reply. `limit` is the most tokens that were allowed,
+    and `tools` whether any were offered."""
     with _billed_for(body):
-        return _outcome(body, limit)
+        return _outcome(body, limit, tools)
 
 
 @contextmanager
@@ -36,7 +39,7 @@ def _billed_for(body: Any) -> Iterator[None]:
         raise
 
 
-def _outcome(body: Any, limit: int) -> Outcome:
+def _outcome(body: Any, limit: int, tools: bool) -> Outcome:
     _raise_error_in(body)
     choice = _first_choice(body)
     message = choice.get("message")
@@ -54,7 +57,7 @@ def _outcome(body: Any, limit: int) -> Outcome:
     usage = usage_in(body) or Usage()
     prompt, completion, cached = usage.prompt_tokens, usage.completion_tokens, usage.cached_tokens
     notes = [NO_COUNTS] if prompt is None else []
-    finish, cause, error = Finish.COMPLETE, "", ""
+    finish, cause, error, calls = Finish.COMPLETE, "", "", calls_in(message)
     if not text and isinstance(refusal := message.get("refusal"), str) and refusal:
         text = well_formed(refusal)
         notes.append(REFUSED)
@@ -63,18 +66,22 @@ def _outcome(body: Any, limit: int) -> Outcome:
         finish, cause = Finish.ERROR, Trouble.FILTERED.value
         error = "The provider's content filter stopped the reply."
     elif stopped in _CUT_OFF or (not stopped and (completion or 0) >= limit):
-        finish = Finish.CUT_OFF
-    elif not text and message.get("tool_calls"):
+        finish, calls = Finish.CUT_OFF, ()
+    elif not text and not tools and (calls or message.get("tool_calls")):
         finish, cause = Finish.ERROR, "Called a tool"
         error = "The model called a tool instead of replying, though it was offered none."
-    elif not text and not stopped and message.get("content") is None:
+    elif not calls and not text and (message.get("tool_calls") or stopped.endswith("_calls")):
+        raise Fault(Trouble.MALFORMED, "The answer holds a tool call that names no tool.")
+    elif not (text or calls or stopped) and message.get("content") is None:
         raise Fault(Trouble.MALFORMED, "The answer holds neither a reply nor a reason for none.")
-    if reasoning and not text:
+    if reasoning and not (text or calls):
         notes.append(ONLY_REASONING)
     # A hash, since some servers name a model by the path of its file.
     served = digest(ascii(body["model"]))[:12] if body.get("model") else ""
     said = (text, finish, reasoning, cause, error)
-    return Outcome(*said, prompt, completion, cached, notes=tuple(notes), served=served)
+    return Outcome(
+        *said, prompt, completion, cached, notes=tuple(notes), served=served, calls=calls
+    )
 
 
 class Stream:
@@ -83,13 +90,15 @@ class Stream:
     def __init__(self, on_text: Callable[[str], None]) -> None:
         self._on_text = on_text
         self._pending = b""
-        self._message = {"content": "", "reasoning": "", "refusal": ""}
+        self._message: dict[str, Any] = {"content": "", "reasoning": "", "refusal": ""}
         self._body: dict[str, Any] = {}
         self._stopped: object = None
         self._done = False
         self._shown = ""
 
-    def feed(self, data: bytes) -> None:
+    def feed(self, data: bytes) -> bool:
+        """True where the reply grew."""
+        grew = False
         *lines, self._pending = (self._pending + data).split(b"\n")
         for line in lines:
             if line.startswith(b"data:") and (payload := line[5:].strip()):
@@ -97,7 +106,8 @@ class Stream:
                     self._done = True
                 else:
                     with _billed_for(self._body):
-                        self._add(decoded(payload))
+                        grew |= self._add(decoded(payload))
+        return grew
 
     def body(self) -> dict[str, Any]:
         self.feed(b"\n")
@@ -107,9 +117,9 @@ class Stream:
         choice = {"message": self._message, "finish_reason": self._stopped}
         return {**self._body, "choices": [choice]}
 
-    def _add(self, chunk: Any) -> None:
+    def _add(self, chunk: Any) -> bool:
         if isinstance(chunk, dict):
-            self._body |= {name: chunk[name] for name in ("usage", "model") if chunk.get(name)}
+            self._body |= {name: chunk[name] for name in _OF_THE_WHOLE if chunk.get(name)}
         _raise_error_in(chunk)
         choice = _first_choice(chunk)
         self._stopped = choice.get("finish_reason") or self._stopped
@@ -119,6 +129,10 @@ class Stream:
             self._message["reasoning"] += thought
             self._message["refusal"] += str(delta.get("refusal") or "")
             self._show(self._message["content"])
+            if delta.get("reasoning_content"):
+                self._message["reasoning_content"] = self._message["reasoning"]
+            return add_streamed(self._message, delta) or bool(content or thought)
+        return False
 
     def _show(self, content: str) -> None:
         may_open_reasoning = any(

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 from studio.engines.api.faults import Fault, Trouble
 
-FATAL = (Trouble.KEY, Trouble.CREDIT, Trouble.MODEL, Trouble.ADDRESS, Trouble.CERTIFICATE)
+FATAL = (
+    *(Trouble.KEY, Trouble.CREDIT, Trouble.MODEL),
+    *(Trouble.ADDRESS, Trouble.CERTIFICATE, Trouble.NO_TOOLS),
+)
 """Every other call would fail in the same way."""
 FINAL = (Trouble.OVERFLOW, Trouble.FILTERED, Trouble.REJECTED)
 """This call would fail in the same way again."""

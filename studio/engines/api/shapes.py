@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from studio.core.conversation import Message
 
@@ -23,7 +23,9 @@ class Reshaping:
 
 
 def _fill_blanks(messages: Sequence[Message]) -> list[Message]:
-    return [each if each.text.strip() else Message(each.role, "…") for each in messages]
+    return [
+        each if each.text.strip() or each.calls else replace(each, text="…") for each in messages
+    ]
 
 
 def _prompt_greeting(messages: Sequence[Message]) -> list[Message]:
@@ -36,8 +38,8 @@ def _prompt_greeting(messages: Sequence[Message]) -> list[Message]:
 def _join(messages: Sequence[Message]) -> list[Message]:
     joined: list[Message] = []
     for each in messages:
-        if joined and joined[-1].role == each.role:
-            joined[-1] = Message(each.role, f"{joined[-1].text}\n\n{each.text}")
+        if joined and joined[-1].role == each.role != "tool":
+            joined[-1] = replace(each, text=f"{joined[-1].text}\n\n{each.text}")
         else:
             joined.append(each)
     return joined

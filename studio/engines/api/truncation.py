@@ -41,6 +41,9 @@ class TruncationWatch:
     def shortfall(self, messages: tuple[Message, ...], counted: int) -> str:
         """In words, the evidence that the prompt was shortened. Empty where there is none."""
         before = self._seen.get(hash(messages[:-2]), _Seen())
+        if any(call.provider_state for each in messages for call in each.calls):
+            # Reasoning that goes back with a call is counted in its own turn, and then no more.
+            before = _Seen()
         added = _size(messages[-2:] if before.counted else messages)
         least = before.least + added.words + added.unspaced
         self._counts_grow |= 0 < before.counted < counted

@@ -12,9 +12,9 @@ from studio.core.engine import Finish, Meter, Outcome, Request
 from studio.core.errors import Cancelled, Halt, HoldfastError
 from studio.core.model import Model
 from studio.core.progress import Progress
-from studio.engines.local import fingerprint, machine, sources
+from studio.engines.local import fetching, fingerprint, machine, sources
 from studio.engines.local.profile import read_profile
-from studio.engines.local.supervisor import Fatal, Supervisor
+from studio.engines.local.supervisor import Supervisor, WorkerCrash
 from studio.engines.worker.protocol import Attend, Generate, Load, Render
 
 RESTARTED = "The model's process ended unexpectedly. It was restarted, and this turn asked again."
@@ -47,7 +47,7 @@ class LocalEngine:
             # Nobody should compile an engine for a file that is gone, or download without one.
             path = await asyncio.to_thread(sources.locate, model)
             machine.require_engine(model.kind)
-            path = path or await asyncio.to_thread(sources.obtain, model, progress)
+            path = path or await asyncio.to_thread(fetching.obtain, model, progress)
             # A file that is cut short is named as such here; an engine might crash on it.
             await asyncio.to_thread(read_profile, path)
             progress.report(f"Loading {model.name}")
@@ -90,7 +90,9 @@ class LocalEngine:
             raise
         except HoldfastError as error:
             cause = (
-                "Crashed the model" if isinstance(error, Fatal) else "Cannot be put to the model"
+                "Crashed the model"
+                if isinstance(error, WorkerCrash)
+                else "Cannot be put to the model"
             )
             return Outcome(finish=Finish.ERROR, cause=cause, error=str(error))
         outcome: Outcome = replace(answer, served=self._served)

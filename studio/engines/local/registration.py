@@ -1,10 +1,11 @@
 """Registers the two engines that run a model's files on this computer."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from studio.core.engine import Engine
 from studio.core.model import Model
-from studio.engines.engine_type import Abilities, EngineOptions, EngineType
+from studio.engines.engine_type import LANGUAGE_MODEL, EngineOptions, EngineType
 
 
 class _LocalEngineType(EngineType):
@@ -16,7 +17,7 @@ class _LocalEngineType(EngineType):
 
 class GgufEngineType(_LocalEngineType):
     kind, form = "gguf", "gguf:FILE"
-    abilities = Abilities(any_prompt=True)
+    abilities = LANGUAGE_MODEL
 
     def parse(self, text: str) -> Model:
         path = Path(text).expanduser()
@@ -26,7 +27,7 @@ class GgufEngineType(_LocalEngineType):
 
 class TorchEngineType(_LocalEngineType):
     kind, form = "torch", "torch:HUB_ID_OR_FOLDER"
-    abilities = Abilities(any_prompt=True, attention=True)
+    abilities = replace(LANGUAGE_MODEL, attention=True)
 
     def parse(self, text: str) -> Model:
         path = Path(text).expanduser()

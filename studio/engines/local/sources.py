@@ -1,4 +1,4 @@
-"""From a Model's source to its files on this computer. Only a download uses the network."""
+"""From a Model's source to its files on this computer. Never uses the network."""
 
 import json
 import os
@@ -7,7 +7,6 @@ from pathlib import Path
 
 from studio.core.errors import HoldfastError
 from studio.core.model import Model
-from studio.core.progress import Progress
 
 _HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 _HUB_FILE = re.compile(r"(\w[\w.-]*/\w[\w.-]*)/((?:\w[\w.+-]*/)*\w[\w.+-]*\.gguf)", re.ASCII)
@@ -98,18 +97,6 @@ def locate(model: Model) -> Path | None:
         raise HoldfastError(f"There is no {what} at {path}. It may have been moved or deleted.")
     candidates = (snapshot / address[1] for snapshot in snapshots(address[0]))
     return next((each for each in candidates if not lacking(each)), None)
-
-
-def obtain(model: Model, progress: Progress) -> Path:
-    """Its file or folder, downloaded first if need be."""
-    path = locate(model)
-    if path is None:
-        from studio.engines.local import hub
-
-        address = hub_address(model)
-        assert address
-        path = hub.download(*address, progress)
-    return path
 
 
 def pickled(name: str) -> str:

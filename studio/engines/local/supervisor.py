@@ -16,7 +16,7 @@ _HOPELESS = 3
 """So many fatal questions in a row mean that the fault is not theirs."""
 
 
-class Fatal(HoldfastError):
+class WorkerCrash(HoldfastError):
     """This question kills the worker even when asked alone."""
 
 
@@ -107,8 +107,8 @@ class Supervisor:
                 self._settle(id, value)
             case protocol.Refusal(0, reason, details):
                 self._give_up(Halt(f"{self._name} could not be loaded. {reason}", details))
-            case protocol.Refusal(id, reason, details):
-                self._settle(id, HoldfastError(reason, details))
+            case protocol.Refusal(id, reason, details, halts):
+                self._settle(id, (Halt if halts else HoldfastError)(reason, details))
             case Ended():
                 self._recover(message)
 
@@ -141,7 +141,9 @@ class Supervisor:
                     advice = "It does so whatever it is asked. Try another model or device."
                     self._give_up(Halt(f"{what}. {advice}", ended.log))
                     return
-                self._settle(id, Fatal(f"{what} each time it was given this turn.", ended.log))
+                self._settle(
+                    id, WorkerCrash(f"{what} each time it was given this turn.", ended.log)
+                )
         self._spawn()
 
     def _give_up(self, halt: Halt) -> None:

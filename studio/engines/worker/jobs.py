@@ -12,6 +12,7 @@ import numpy as np
 from studio.core.engine import Finish, Outcome, Request
 from studio.core.errors import HoldfastError
 from studio.core.reasoning import Parts, may_open_reasoning, open_tag, split_reasoning
+from studio.core.tools import with_ids
 from studio.engines.worker.backend import Logits, Scores
 from studio.engines.worker.prompt_lookup import PromptLookup
 from studio.engines.worker.prompting import Prompter
@@ -32,6 +33,7 @@ class DecodingJob(ABC):
             request.messages,
             at_once=bool(request.choices),
             effort=request.sampling.reasoning_effort,
+            tools=request.tools,
         )
         self.tokens = list(self.prompt.tokens)
         self.aligned = False
@@ -116,12 +118,17 @@ class GenerationJob(DecodingJob):
             return self._reply(Finish.CUT_OFF)
         if len(self.tokens) >= self.context:
             return replace(self.overflow(self.context + 1), completion_tokens=written)
-        if self.on_text:
+        # A reply that may turn out to be a tool call is shown only once it is whole.
+        if self.on_text and not self.request.tools:
             self._stream(self.on_text)
         return None
 
+    def _written(self) -> str:
+        tokens = self.tokens[len(self.prompt.tokens) :]
+        return self.prompter.text(tokens, calls=bool(self.request.tools))
+
     def _parts(self) -> Parts:
-        text = self.prompter.text(self.tokens[len(self.prompt.tokens) :])
+        text = self._written()
         if self.prompt.stop_text:
             text = text.partition(self.prompt.stop_text)[0].strip()
         return split_reasoning(open_tag(self.prompt.text) + text)
@@ -139,7 +146,16 @@ class GenerationJob(DecodingJob):
         text, reasoning, notes = self._parts()
         count = len(self.tokens) - len(self.prompt.tokens) + stop_tokens
         made = self.outcome(text=text, reasoning=reasoning, finish=finish, completion_tokens=count)
-        return replace(made, notes=made.notes + notes)
+        made = replace(made, notes=made.notes + notes)
+        form = self.prompter.tool_format
+        if not (self.request.tools and form):
+            return made
+        if finish is Finish.CUT_OFF:
+            return replace(made, text=text.partition(form.marks[0])[0] if form.marks else text)
+        # A format with no marks of its own puts its calls on a channel beside the reasoning.
+        said, calls = form.parse(text if form.marks else self._written())
+        calls_made = with_ids(calls, len(self.request.messages))
+        return replace(made, text=said if form.marks else text, calls=calls_made)
 
 
 class ChoiceJob(DecodingJob):

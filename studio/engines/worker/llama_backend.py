@@ -83,7 +83,7 @@ class LlamaVocabulary:
         )
         self._compiled = jinja.from_string(self.template or "")
 
-    def render(self, messages: list[dict[str, str]], **variables: Any) -> str:
+    def render(self, messages: list[dict[str, Any]], **variables: Any) -> str:
         text = self._compiled.render(messages=messages, add_generation_prompt=True, **variables)
         # Converters may strip the opening token from the template, and leave it to this flag.
         opening = "".join(map(self._spelling, self.start))

@@ -1,16 +1,18 @@
 """Messages into the model's own prompt, with nothing dropped, and its output back into text."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from studio.core.conversation import Message
-from studio.core.errors import HoldfastError
+from studio.core.conversation import Message, Tool
+from studio.core.errors import Halt, HoldfastError
 from studio.core.reasoning import CHANNEL_MARKS, TAGS, open_tag
 from studio.core.text import well_formed
 from studio.engines.worker.backend import Vocabulary
+from studio.engines.worker.tool_formats import arguments_of, format_for
 
 NO_TEMPLATE = "This model has no chat template, so it was run as plain text completion."
 NO_SYSTEM = (
@@ -23,7 +25,7 @@ ALTERNATED = (
 )
 LITERAL = "A message spelt out one of the model's control tokens. It was sent as ordinary text."
 
-_SPEAKERS = {"system": "", "user": "User: ", "assistant": "Assistant: "}
+_SPEAKERS = {"system": "", "user": "User: ", "assistant": "Assistant: ", "tool": "Tool: "}
 _FIXED_DAY = datetime(2025, 1, 1)
 _STAND_IN = re.compile("\U0010fff0(\\d+)\U0010fff1")
 _REASONING_MARKS = frozenset((*TAGS, *TAGS.values(), *CHANNEL_MARKS))
@@ -39,16 +41,31 @@ class RenderedPrompt:
     """Where a model without a template starts to write the user's part."""
 
 
+class NoToolFormat(Halt):
+    def __init__(self) -> None:
+        super().__init__(
+            "This model's chat template has no way to call tools that Holdfast knows. Choose "
+            "another model, or run without tools."
+        )
+
+
 class Prompter:
     def __init__(self, vocabulary: Vocabulary, *, repeatable: bool = False) -> None:
         self.vocabulary = vocabulary
         self._controls = _any_of(vocabulary.controls - _LEFT_IN_HISTORY)
         self._marks = _any_of(vocabulary.controls | _REASONING_MARKS)
+        self.tool_format = format_for(vocabulary.template)
+        self._call_marks = frozenset(self.tool_format.marks if self.tool_format else ())
         # Some templates write today's date into the prompt.
         self._variables = {"strftime_now": _FIXED_DAY.strftime} if repeatable else {}
 
     def prompt(
-        self, messages: Sequence[Message], *, at_once: bool = False, effort: str = ""
+        self,
+        messages: Sequence[Message],
+        *,
+        at_once: bool = False,
+        effort: str = "",
+        tools: Sequence[Tool] = (),
     ) -> RenderedPrompt:
         """With `at_once`, the next token is the answer's first, with no reasoning before it."""
         literals: list[str] = []
@@ -57,12 +74,24 @@ class Prompter:
             literals.append(found[0])
             return f"\U0010fff0{len(literals) - 1}\U0010fff1"
 
+        def plain(text: str) -> str:
+            return self._controls.sub(hide, _STAND_IN.sub(hide, well_formed(text)))
+
+        if tools and self.tool_format is None:
+            raise NoToolFormat
         safe = [
-            Message(
-                each.role, self._controls.sub(hide, _STAND_IN.sub(hide, well_formed(each.text)))
+            replace(
+                each,
+                text=plain(each.text),
+                calls=tuple(
+                    replace(call, name=plain(call.name), arguments=plain(call.arguments))
+                    for call in each.calls
+                ),
             )
             for each in messages
         ]
+        offered = [{"type": "function", "function": each.function} for each in tools]
+        offered = json.loads(plain(json.dumps(offered, ensure_ascii=False)))
         tokens: list[int] = []
         notes: tuple[str, ...]
         stop_text = ""
@@ -70,7 +99,7 @@ class Prompter:
             text, stop_text = _transcript(safe)
             tokens, notes = list(self.vocabulary.start), (NO_TEMPLATE,)
         else:
-            text, notes = self._templated(safe, at_once, effort)
+            text, notes = self._templated(safe, at_once, effort, offered)
 
         parts = _STAND_IN.split(text)
         parts[1::2] = [literals[int(number)] for number in parts[1::2]]
@@ -82,29 +111,34 @@ class Prompter:
             "".join(parts), tokens, notes + (LITERAL,) * bool(literals), stop_text
         )
 
-    def text(self, tokens: Sequence[int]) -> str:
-        """What the model wrote, without control tokens but for those that mark its reasoning."""
+    def text(self, tokens: Sequence[int], *, calls: bool = False) -> str:
+        """What the model wrote, without control tokens but for those of reasoning and `calls`."""
         spelt = self.vocabulary.decode(tokens)
-        return self._marks.sub(lambda found: found[0] * (found[0] in _REASONING_MARKS), spelt)
+        kept = _REASONING_MARKS | self._call_marks if calls else _REASONING_MARKS
+        return self._marks.sub(lambda found: found[0] * (found[0] in kept), spelt)
 
     def _templated(
-        self, messages: list[Message], at_once: bool, effort: str
+        self, messages: list[Message], at_once: bool, effort: str, tools: list[Any]
     ) -> tuple[str, tuple[str, ...]]:
         variables: dict[str, Any] = dict(self._variables)
         if at_once or effort == "none":
             variables["enable_thinking"] = False
         elif effort:
             variables["reasoning_effort"] = effort
+        if tools:
+            variables["tools"] = tools
         problem = ""
         for form, notes in _forms(messages):
-            plain = [{"role": each.role, "content": each.text} for each in form]
             try:
-                text = self.vocabulary.render(plain, **variables)
+                text = self.vocabulary.render(self._as_data(form), **variables)
             except Exception as error:  # A template is a program, and may fail in any way.
                 problem = str(error)
                 continue
             if not _holds_all(text, form):
                 problem = "it leaves out a message"
+                continue
+            if not all(each["function"]["name"] in text for each in tools):
+                problem = "it leaves out the tools"
                 continue
             if at_once and (tag := open_tag(text)):
                 text += f"\n{TAGS[tag]}\n\n"
@@ -112,6 +146,29 @@ class Prompter:
                 text += "<|channel|>final<|message|>"
             return text, notes
         raise HoldfastError(f"The model's chat template cannot take this conversation: {problem}")
+
+    def _as_data(self, messages: list[Message]) -> list[dict[str, Any]]:
+        spell = self.tool_format.spell if self.tool_format else None
+        takes_calls = "tool_calls" in (self.vocabulary.template or "")
+        names = {call.id: call.name for each in messages for call in each.calls}
+        data: list[dict[str, Any]] = []
+        for each in messages:
+            item: dict[str, Any] = {"role": each.role, "content": each.text}
+            data.append(item)
+            if each.role == "tool":
+                item |= {"tool_call_id": each.call_id, "name": names.get(each.call_id, "")}
+            elif each.calls and spell and not takes_calls:
+                item["content"] = "\n".join(filter(None, [each.text, *map(spell, each.calls)]))
+            elif each.calls:
+                item["tool_calls"] = [
+                    {
+                        "id": call.id,
+                        "type": "function",
+                        "function": {"name": call.name, "arguments": arguments_of(call)},
+                    }
+                    for call in each.calls
+                ]
+        return data
 
 
 def _any_of(spellings: frozenset[str]) -> re.Pattern[str]:
@@ -122,6 +179,13 @@ def _any_of(spellings: frozenset[str]) -> re.Pattern[str]:
 def _holds_all(text: str, messages: list[Message]) -> bool:
     parts: list[str] = []
     for each in messages:
+        if each.calls or each.role == "tool":
+            # Templates may write a result as a JSON string, and drop what is said beside a call.
+            escaped = json.dumps(each.text, ensure_ascii=False)[1:-1]
+            shown = each.text.strip() in text or escaped in text or each.calls
+            if not shown or any(call.name not in text for call in each.calls):
+                return False
+            continue
         # Templates drop the reasoning of earlier replies, and switches such as /no_think.
         said = each.text.rpartition("</think>")[2] if each.role == "assistant" else each.text
         parts += filter(None, map(str.strip, re.split("/no_think|/think", said)))
@@ -148,8 +212,8 @@ def _alternating(messages: list[Message]) -> list[Message]:
     result: list[Message] = []
     for each in messages:
         before = result[-1].role if result else "system"
-        if result and before == each.role:
-            result[-1] = Message(each.role, f"{result[-1].text}\n\n{each.text}")
+        if result and before == each.role != "tool":
+            result[-1] = replace(each, text=f"{result[-1].text}\n\n{each.text}")
         elif each.role == "assistant" and before == "system":
             result += [Message("user", ""), each]
         else:

@@ -92,6 +92,8 @@ class Refusal:
     id: int
     message: str
     details: str = ""
+    halts: bool = False
+    """Whether every other question would be refused as well."""
 
 
 def send(stream: IO[bytes], message: object) -> None:

@@ -10,7 +10,7 @@ from functools import partial
 from typing import IO
 
 from studio.core.conversation import Message
-from studio.core.errors import HoldfastError
+from studio.core.errors import Halt, HoldfastError
 from studio.engines.worker import protocol
 from studio.engines.worker.protocol import Answer, Ask, Load, Refusal, Render, Withdraw
 
@@ -114,7 +114,7 @@ def _serve(inbox: queue.SimpleQueue[object], send: Callable[[object], None]) -> 
                 try:
                     take(message)
                 except HoldfastError as error:
-                    send(Refusal(message.id, str(error), error.details))
+                    send(Refusal(message.id, str(error), error.details, isinstance(error, Halt)))
         if not scheduler.step():
             time.sleep(_NAP)
         if scheduler.capacity != capacity:

@@ -40,7 +40,7 @@ class TorchVocabulary:
         bos = tokenizer.bos_token_id
         self.start = [bos] if tokenizer.encode("a")[:1] == [bos] else []
 
-    def render(self, messages: list[dict[str, str]], **variables: Any) -> str:
+    def render(self, messages: list[dict[str, Any]], **variables: Any) -> str:
         return str(
             self._tokenizer.apply_chat_template(
                 messages, tokenize=False, add_generation_prompt=True, **variables

@@ -23,8 +23,8 @@ from studio.gui.widgets.panels import Fold
 from studio.gui.widgets.text import ElidedLabel, tip
 
 if TYPE_CHECKING:
+    from studio.engines.engine_type import ModelStatus
     from studio.workspace import Workspace
-    from studio.workspace.models import Standing
 
 
 class ApiPage(QWidget):
@@ -145,9 +145,9 @@ class ApiPage(QWidget):
 
     def _look_up(self) -> None:
         model = self._bare()
-        self._loader.load(lambda: self._models.standing(model), self._show_standing, self._unknown)
+        self._loader.load(lambda: self._models.status(model), self._show_standing, self._unknown)
 
-    def _show_standing(self, standing: "Standing | None") -> None:
+    def _show_standing(self, standing: "ModelStatus | None") -> None:
         price = standing.price if standing else None
         self.details.show_listed(price)
         own = self.details.price_in.text()

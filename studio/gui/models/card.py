@@ -18,8 +18,8 @@ from studio.gui.widgets.panels import Card
 from studio.gui.widgets.text import Chip, ElidedLabel, Glyph, tip
 
 if TYPE_CHECKING:
+    from studio.engines.engine_type import ModelStatus
     from studio.workspace import Workspace
-    from studio.workspace.models import Standing
 
 _LINE = 32
 _PROBLEMS = {
@@ -36,7 +36,7 @@ class ModelCard(Card):
     wanted = Signal(str)
     """One of "run", "edit", "price", "key", "forget", "helper", "judge" and "remove"."""
 
-    def __init__(self, workspace: "Workspace", standing: "Standing") -> None:
+    def __init__(self, workspace: "Workspace", standing: "ModelStatus") -> None:
         super().__init__()
         self.standing, self._models = standing, workspace.models
         model = standing.model

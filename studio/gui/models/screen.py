@@ -25,7 +25,7 @@ from studio.gui.widgets.layout import STRETCH, boxed, column, row, scrolling
 from studio.gui.widgets.panels import EmptyState, Header
 
 if TYPE_CHECKING:
-    from studio.workspace.models import Standing
+    from studio.engines.engine_type import ModelStatus
 
 _STARTER_TIP = "Downloads a small model, under 1 GB, that runs on any laptop."
 
@@ -84,11 +84,11 @@ class ModelsScreen(Screen):
         models = self.workspace.models
         known = {} if afresh else {c.standing.model: c.standing for c in self.cards.values()}
         self._loader.load(
-            lambda: ([known.get(m) or models.standing(m) for m in models.all()], models.helper()),
+            lambda: ([known.get(m) or models.status(m) for m in models.all()], models.helper()),
             lambda found: self._show(*found),
         )
 
-    def _show(self, standings: "list[Standing]", helper: Model | None) -> None:
+    def _show(self, standings: "list[ModelStatus]", helper: Model | None) -> None:
         old, self.cards = self.cards, {}
         for index, standing in enumerate(standings):
             name = standing.model.name

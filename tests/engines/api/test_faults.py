@@ -42,7 +42,11 @@ def gemini(quota_id):
         (200, {"error": "Unexpected endpoint or method. (POST /chat)"}, Trouble.ADDRESS),
         (400, said("prompt is too long: 208310 tokens > 200000 maximum"), Trouble.OVERFLOW),
         (400, said("the request exceeds the available context size"), Trouble.OVERFLOW),
-        (429, said("Request too large for gpt-4o on tokens per min (TPM)"), Trouble.REJECTED),
+        (
+            429,
+            said("Request too large for gpt-4o on tokens per min (TPM)"),
+            Trouble.OVER_RATE_LIMIT,
+        ),
         (400, said("roles must alternate"), Trouble.REJECTED),
         (529, said("Overloaded"), Trouble.UNAVAILABLE),
         (500, "oops", Trouble.SERVER),

@@ -16,7 +16,7 @@ from studio.core.engine import Request  # noqa: E402
 from studio.core.errors import HoldfastError  # noqa: E402
 from studio.core.model import Sampling  # noqa: E402
 from studio.core.progress import Progress  # noqa: E402
-from studio.engines.local import sources  # noqa: E402
+from studio.engines.local import fetching  # noqa: E402
 from studio.engines.worker import torch_attention  # noqa: E402
 from tests.fakes.local_engine import using  # noqa: E402
 from tests.fakes.random_model import TINY, random_model  # noqa: E402
@@ -76,7 +76,7 @@ def test_the_shares_match_eager_attention_on_a_real_model():
         return found
 
     seen, spelt = using(SMOL, use)
-    folder = sources.obtain(SMOL, Progress())
+    folder = fetching.obtain(SMOL, Progress())
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     model = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
     ids, parts = [], []

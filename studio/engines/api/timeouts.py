@@ -9,6 +9,8 @@ from contextlib import asynccontextmanager
 from studio.core.errors import Halt
 
 VARIABLE = "HOLDFAST_API_TIMEOUT"
+_KEPT_ALIVE = 10
+"""How many allowances a call may spend on keep-alives alone."""
 
 
 class AdaptiveTimeout:
@@ -27,8 +29,9 @@ class AdaptiveTimeout:
         return max(30.0, max_tokens / 50, 5 * self._slowest)
 
     @asynccontextmanager
-    async def watching(self, max_tokens: int, stalls: int) -> AsyncIterator[Callable[[], None]]:
-        """Raises TimeoutError after too long a silence. Gives a function for signs of life.
+    async def watching(self, max_tokens: int, stalls: int) -> AsyncIterator[Callable[[bool], None]]:
+        """Raises TimeoutError after too long a silence. Gives a function for signs of life,
+        which is told whether the reply grew.
 
         The allowance is worked out afresh as time passes, so that calls in a server's queue
         gain time as those ahead of them finish.
@@ -36,7 +39,7 @@ class AdaptiveTimeout:
         loop = asyncio.get_running_loop()
         started = loop.time()
         async with asyncio.timeout(None) as timeout:
-            watch = _SilenceTimer(timeout, lambda: self.seconds(max_tokens) * min(2**stalls, 4))
+            watch = _SilenceTimer(timeout, lambda: self.seconds(max_tokens), min(2**stalls, 4))
             try:
                 yield watch.hear
             finally:
@@ -47,16 +50,23 @@ class AdaptiveTimeout:
 class _SilenceTimer:
     """Not a closure that calls itself: that leaves a cycle, and collecting stalls the window."""
 
-    def __init__(self, timeout: asyncio.Timeout, allowance: Callable[[], float]) -> None:
+    def __init__(
+        self, timeout: asyncio.Timeout, allowance: Callable[[], float], factor: int
+    ) -> None:
         self._loop, self._timeout, self._allowance = asyncio.get_running_loop(), timeout, allowance
-        self._heard = self._loop.time()
+        self._factor = factor
+        self._heard = self._grew = self._loop.time()
         self.timer = self._loop.call_later(min(allowance(), 10), self._look)
 
-    def hear(self) -> None:
+    def hear(self, grew: bool) -> None:
         self._heard = self._loop.time()
+        if grew:
+            self._grew = self._heard
 
     def _look(self) -> None:
-        left = self._heard + self._allowance() - self._loop.time()
+        allowance = self._allowance()
+        deadline = min(self._heard + allowance * self._factor, self._grew + allowance * _KEPT_ALIVE)
+        left = deadline - self._loop.time()
         if left > 0:
             self.timer = self._loop.call_later(min(left, 10), self._look)
         else:
