@@ -38,6 +38,8 @@ class Model:
     parameters: int | None = None
     family: str = ""
     stage: Stage = ""
+    definition: str = ""
+    """JSON that only its engine reads, such as how to ask a bot. No bundle carries it."""
 
     @property
     def live(self) -> bool:

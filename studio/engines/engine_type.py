@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from studio.core.engine import Engine
+from studio.core.errors import HoldfastError
 from studio.core.model import FREE, Model, Price, Setup
 from studio.core.progress import Progress
 from studio.engines.check import GREETING, ConnectionCheck
@@ -73,6 +74,13 @@ class EngineType(ABC):
     def validated(self, model: Model) -> Model:
         """The model as it is saved. Raises where a field makes no sense."""
         return model
+
+    def saving(self, model: Model, keys: Keys) -> Model:
+        """The model to save, once any secret in it has gone to the keychain."""
+        return model
+
+    def forget_key(self, model: Model, keys: Keys) -> None:
+        raise HoldfastError(f"“{model.name}” runs on this computer, so it has no address or key.")
 
     def listed_price(self, model: Model) -> Price | None:
         """None is unknown."""

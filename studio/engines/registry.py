@@ -9,6 +9,7 @@ from importlib.util import find_spec
 import studio.engines
 from studio.core import names
 from studio.core.engine import Engine
+from studio.core.errors import HoldfastError
 from studio.core.model import Model
 from studio.engines.engine_type import Abilities, EngineOptions, EngineType
 from studio.engines.keys import Keys
@@ -35,6 +36,13 @@ def abilities(model: Model) -> Abilities:
     """None at all for an engine that is not here, as a newer version's bundle may name."""
     found = engine_types().get(model.kind)
     return found.abilities_of(model) if found else Abilities()
+
+
+def require_any_prompt(model: Model, job: str) -> None:
+    """Raises where the model cannot be asked whatever a job needs, such as to "judge"."""
+    if not abilities(model).any_prompt:
+        what = f"“{model.name}” only answers its users, so it" if model.live else "Recorded replies"
+        raise HoldfastError(f"{what} cannot {job}. Choose a model for that.")
 
 
 def create_engine(

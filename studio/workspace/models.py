@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from studio.core import names
 from studio.core.engine import Outcome, Request
@@ -10,11 +11,13 @@ from studio.core.model import Model, Price, Setup
 from studio.core.progress import Progress
 from studio.engines.api.address import base_url
 from studio.engines.api.providers import PROVIDERS, Provider
+from studio.engines.bot.definition import BotDefinition
+from studio.engines.bot.registration import separated
 from studio.engines.check import ConnectionCheck
 from studio.engines.engine_type import ModelStatus
 from studio.engines.keys import Keys, checked_key
 from studio.engines.prices import price_of
-from studio.engines.registry import abilities, create_engine, engine_type
+from studio.engines.registry import abilities, create_engine, engine_type, require_any_prompt
 from studio.engines.spec import FORMS, is_spec, parse_spec, validated
 from studio.running.blocking import run_blocking
 from studio.running.caller import storable
@@ -22,6 +25,9 @@ from studio.running.stop import Stop
 from studio.store import models
 from studio.workspace.chat import Chat, cancellable
 from studio.workspace.services import Services
+
+if TYPE_CHECKING:
+    from studio.engines.bot.answers import AnswerField
 
 
 class Models:
@@ -67,6 +73,8 @@ class Models:
 
     def set_helper(self, name: str | None) -> Model | None:
         """Make a saved model the helper, or with None go without one."""
+        if name is not None:
+            require_any_prompt(self.get(name), "be the helper model")
         models.set_helper(self._db, "" if name is None else self.get(name).name)
         return self.helper()
 
@@ -90,8 +98,7 @@ class Models:
 
     def forget_key(self, model: Model) -> None:
         """For every model at these addresses."""
-        for address in _addresses(model):
-            self._keys.forget(address)
+        engine_type(model).forget_key(model, self._keys)
 
     def served(
         self, model: Model, key: str = "", progress: Progress | None = None
@@ -110,6 +117,12 @@ class Models:
         check = engine_type(model).check(model, self._trial(model, key), progress)
         return run_blocking(cancellable(check, progress))
 
+    def try_bot(self, bot: BotDefinition, progress: Progress | None = None) -> "list[AnswerField]":
+        """Send one message to a bot that need not be saved, and list what its answer holds."""
+        from studio.engines.bot.trial import answer_fields
+
+        return run_blocking(cancellable(answer_fields(*separated(bot, self._keys)), progress))
+
     def chat(self, model: Model) -> Chat:
         """The model, kept open from one message to the next. Close it when done."""
         return Chat(lambda: create_engine(model, self._keys))
@@ -118,6 +131,8 @@ class Models:
         self, model: Model, requests: Sequence[Request], progress: Progress | None = None
     ) -> list[Outcome]:
         """The outcomes, in the requests' order. Nothing is stored."""
+        if model.live:
+            require_any_prompt(model, "read or write for you")
         return run_blocking(self._ask(model, requests, progress or Progress()))
 
     async def _ask(
@@ -149,6 +164,7 @@ class Models:
             raise HoldfastError(f"A model's name cannot look like one of {FORMS}.")
         if key:
             checked_key(key)
+        model = engine_type(model).saving(model, self._keys)
         with self._db.transaction():
             if model.name != old_name and any(each.name == model.name for each in self.all()):
                 raise names.taken(model.name, "model")
@@ -165,5 +181,6 @@ class Models:
 
 def _addresses(model: Model) -> tuple[str, ...]:
     if not abilities(model).api_key:
-        raise HoldfastError(f"“{model.name}” runs on this computer, so it has no address or key.")
+        why = "runs on this computer, so it has no address or key"
+        raise HoldfastError(f"“{model.name}” {why if model.local else 'takes no API key'}.")
     return tuple(map(base_url, model.base_urls or ("",)))

@@ -191,7 +191,8 @@ class ChatServer:
         chat = request.path == "/v1/chat/completions"
         (self.requests if chat else self.other_requests).append(request)
         if route := self.routes.get(request.path):
-            return route(request)
+            answer = route(request)
+            return await answer if asyncio.iscoroutine(answer) else answer
         if not chat and request.path.partition("?")[0] != "/v1/models":
             return Raw(404, b"404 page not found", {"content-type": "text/plain"})
         given = request.headers.get("authorization", "").removeprefix("Bearer ")

@@ -53,6 +53,10 @@ class ApiEngineType(EngineType):
             raise HoldfastError("Give the model's name as the server spells it, on one line.")
         return replace(model, source=source, base_urls=addresses)
 
+    def forget_key(self, model: Model, keys: Keys) -> None:
+        for address in model.base_urls:
+            keys.forget(base_url(address))
+
     def listed_price(self, model: Model) -> Price | None:
         return price_list.listed_price(model)
 

@@ -231,9 +231,7 @@ class ImportDialog(Dialog):
     async def _choose_prompt(self) -> None:
         if self._prompt:
             self._prompt = ""
-        elif path := await choose_file(
-            self, "Choose the system prompt"
-        ):
+        elif path := await choose_file(self, "Choose the system prompt"):
             self._prompt = await with_progress(
                 self, "Reading", lambda _: self._datasets.read_prompt(path)
             )

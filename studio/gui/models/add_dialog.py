@@ -14,6 +14,7 @@ from studio.core.model import Model
 from studio.engines.registry import abilities
 from studio.gui.dialogs import Prompt, ask, fitting_height
 from studio.gui.models.api_page import ApiPage
+from studio.gui.models.bot_page import BotPage
 from studio.gui.models.details import DetailsForm
 from studio.gui.models.local_page import LocalModelPage
 from studio.gui.tasks import spawn
@@ -67,6 +68,9 @@ class AddModelDialog(_SavingDialog):
         self._local_holder = column(Space.M, spacing=0)
         tabs.addTab(boxed(column(Space.M, api, spacing=0)), "Cloud or server")
         tabs.addTab(boxed(self._local_holder), "On this computer")
+        self._bot = BotPage(workspace)
+        tabs.addTab(boxed(column(Space.M, self._bot, spacing=0)), "Your own bot")
+        self._bot.changed.connect(self._update)
         tabs.setFixedSize(_WIDTH - 2 * Space.XL, fitting_height(parent, 520))
         tabs.currentChanged.connect(self._update)
         api.changed.connect(self._update)
@@ -90,15 +94,21 @@ class AddModelDialog(_SavingDialog):
 
     def _update(self) -> None:
         local = self._tabs.currentIndex() == 1
-        ready = self._local_page().model() is not None if local else self._api.complete
+        form = self._bot if self._tabs.currentIndex() == 2 else self._api
+        ready = self._local_page().model() is not None if local else form.complete
         self.accept_button.setEnabled(ready)
         self._problem.say("")
 
     def _work(self) -> Callable[[], Model]:
         models = self._workspace.models
         local = self._local_page().model() if self._tabs.currentIndex() == 1 else None
-        model, key = (local, "") if local else (self._api.model(), self._api.key())
-        named = not local and bool(self._api.details.name.text().strip())
+        if local:
+            model, key, named = local, "", ""
+        elif self._tabs.currentIndex() == 2:
+            model, key, named = self._bot.model(), "", self._bot.name.text().strip()
+        else:
+            model, key = self._api.model(), self._api.key()
+            named = self._api.details.name.text().strip()
 
         def add() -> Model:
             free = names.unused(model.name, [each.name for each in models.all()])
@@ -109,10 +119,14 @@ class AddModelDialog(_SavingDialog):
 
 class EditModelDialog(_SavingDialog):
     def __init__(self, workspace: "Workspace", parent: QWidget, model: Model) -> None:
-        page = ApiPage(workspace, model) if abilities(model).api_key else DetailsForm(model)
+        page: ApiPage | BotPage | DetailsForm
+        if model.definition:
+            page = BotPage(workspace, model)
+        else:
+            page = ApiPage(workspace, model) if abilities(model).api_key else DetailsForm(model)
         super().__init__(parent, "Change this model", page, "Save")
         self._models, self._model, self.page = workspace.models, model, page
-        if isinstance(page, ApiPage):
+        if not isinstance(page, DetailsForm):
             page.setFixedSize(_WIDTH - 2 * Space.XL, fitting_height(parent, 500))
             first_stop(page).setFocus()
         else:
@@ -121,6 +135,8 @@ class EditModelDialog(_SavingDialog):
     def _work(self) -> Callable[[], Model]:
         if isinstance(self.page, ApiPage):
             changed, key = self.page.model(), self.page.key()
+        elif isinstance(self.page, BotPage):
+            changed, key = self.page.model(), ""
         else:
             changed, key = self.page.applied_to(self._model), ""
         return lambda: self._models.update(self._model.name, changed, key)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from studio.core.errors import HoldfastError
 from studio.core.model import Model
+from studio.engines.api.address import deployment_in
 from studio.engines.api.providers import provider_for
 from studio.engines.api.registration import name_for
 from studio.engines.prices import price_in_words
@@ -136,6 +137,8 @@ class ApiPage(QWidget):
         self._edited()
 
     def _edited(self) -> None:
+        if deployment := deployment_in(self._address.text()):
+            self._source.setCurrentText(deployment)
         self.verdict.clear()
         self._list.setEnabled(bool(self._address.text().strip()))
         self._test.setEnabled(self.complete)

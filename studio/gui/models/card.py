@@ -7,13 +7,14 @@ from PySide6.QtGui import QMouseEvent
 
 from studio.engines.keys import KEYCHAIN, MEMORY
 from studio.engines.prices import price_in_words
+from studio.engines.registry import abilities
 from studio.gui.models.checking import Verdict
 from studio.gui.models.details import STAGES
 from studio.gui.models.helper_choice import HELPER_MEANING
 from studio.gui.models.local_status import LocalStatus
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button, IconButton
-from studio.gui.widgets.layout import STRETCH, Item, column, row
+from studio.gui.widgets.layout import STRETCH, Item, boxed, column, row
 from studio.gui.widgets.panels import Card
 from studio.gui.widgets.text import Chip, ElidedLabel, Glyph, tip
 
@@ -61,8 +62,11 @@ class ModelCard(Card):
             about.insert(1, model.source)
         self._fact("desktop" if model.local else "cloud", " · ".join(filter(None, about)))
         price = price_in_words(standing.price) + (" (your price)" if model.price else "")
+        can = abilities(model)
+        if not can.any_prompt:
+            price = "Its own costs are not counted"
         self._fact(
-            "currency-dollar", price, *([] if model.local else [self._link("Edit price", "price")])
+            "currency-dollar", price, *([self._link("Edit price", "price")] if can.api_key else [])
         )
         actions = [Button("Try it", self.chosen.emit, icon="chat-circle")]
         self.status = LocalStatus(workspace, model) if model.local else None
@@ -74,9 +78,9 @@ class ModelCard(Card):
         self._role = ElidedLabel("", "muted")
         self._make_helper = self._link("Make it the helper", "helper")
         check = self._link("Check this judge", "judge")
-        self._facts.addLayout(
-            row(Glyph("scales", size=16), self._role, STRETCH, self._make_helper, check)
-        )
+        role = row(Glyph("scales", size=16), self._role, STRETCH, self._make_helper, check)
+        self._facts.addWidget(as_helper := boxed(role))
+        as_helper.setVisible(can.any_prompt)
         self.body.addWidget(self._verdict)
         self.body.addSpacing(Space.XS)
         run = Button("New run", lambda: self.wanted.emit("run"), icon="play")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QWidget
 
 from studio.core.model import Model
+from studio.engines.registry import abilities
 from studio.gui.dialogs import Prompt, ask
 from studio.gui.models.add_dialog import add_model
 from studio.gui.widgets.controls import Button, ElidedComboBox, named
@@ -56,7 +57,8 @@ async def offer_helper(
 ) -> tuple[Model | None, bool]:
     """The model that was chosen, and whether the button labelled `without` was pressed instead."""
     saved = await asyncio.to_thread(workspace.models.all)
-    dialog = HelperDialog(workspace, parent, saved, why, without)
+    able = [each for each in saved if abilities(each).any_prompt]
+    dialog = HelperDialog(workspace, parent, able, why, without)
     if not await ask(dialog):
         return None, dialog.declined
     return await asyncio.to_thread(workspace.models.set_helper, dialog.choice.currentText()), False

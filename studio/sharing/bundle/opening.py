@@ -10,7 +10,7 @@ from studio.core.conversation import Conversation
 from studio.core.paths import shipped
 from studio.core.progress import Progress
 from studio.core.rule import Rule
-from studio.core.run import MOST_REPEATS, Run, State, Wording
+from studio.core.run import MOST_REPEATS, Plan, Run, State, Wording
 from studio.core.text import counted, listed, well_formed
 from studio.sharing.bundle.archive import Reader, reading
 from studio.store import columns, incoming, outgoing, runs
@@ -86,6 +86,12 @@ def _holds_more(db: Database, record: RunRecord, here: Run) -> bool:
     return fuller or record.changed > outgoing.last_change(db, here.id)
 
 
+def _without_definitions(plan: Plan) -> Plan:
+    """Holdfast writes none into a bundle, and no sender may aim a reader's requests with one."""
+    setups = tuple(replace(s, model=replace(s.model, definition="")) for s in plan.setups)
+    return replace(plan, setups=setups, judge=plan.judge and replace(plan.judge, definition=""))
+
+
 def _package(reader: Reader, number: int) -> Package:
     [record] = reader.rows(f"{number}/run.jsonl", RunRecord)
     plan = record.plan
@@ -99,6 +105,7 @@ def _package(reader: Reader, number: int) -> Package:
     record = replace(
         record,
         name=names.checked(record.name, "run"),
+        plan=_without_definitions(plan),
         dataset=names.checked(record.dataset, "dataset"),
     )
     return Package(

@@ -1,0 +1,1 @@
+"""The engine for a bot behind an API of its own."""

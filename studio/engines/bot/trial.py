@@ -1,0 +1,31 @@
+"""Sending a bot one message, to see what its answer holds."""
+
+import asyncio
+
+from studio.core.conversation import Message
+from studio.engines.api.faults import Fault, Trouble
+from studio.engines.bot.answers import AnswerField
+from studio.engines.bot.client import BotClient
+from studio.engines.bot.credentials import Secrets
+from studio.engines.bot.definition import BotDefinition
+from studio.engines.bot.engine import halt_for
+
+GREETING = "Hello! What can you help me with?"
+_SECONDS = 120
+
+
+async def answer_fields(bot: BotDefinition, secrets: Secrets) -> list[AnswerField]:
+    """Raises Halt, saying what is wrong. Nothing is tried twice."""
+    client = BotClient(bot, secrets)
+    try:
+        async with asyncio.timeout(_SECONDS):
+            answer = await client.send(
+                [Message("user", GREETING)], client.new_session(), lambda _: None
+            )
+    except TimeoutError:
+        raise halt_for(Fault(Trouble.TIMEOUT), client, bot.origin) from None
+    except Fault as fault:
+        raise halt_for(fault, client, bot.origin) from None
+    finally:
+        await client.close()
+    return list(answer.fields())
