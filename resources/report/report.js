@@ -69,7 +69,8 @@
       choose(cell.dataset);
       if (found.length) found[0].open = true;
       byId("conversations").scrollIntoView();
-      const broke = found[0]?.querySelector(`ul[data-turn="${Number(turn.value)}"]`);
+      const at = turn.value || found[0]?.dataset.broke.split(` ${rule.value}@`)[1];
+      const broke = found[0]?.querySelector(`ul[data-turn="${parseInt(at, 10)}"]`);
       const reply = broke?.previousElementSibling;
       for (const each of [broke, reply?.querySelector("mark") ?? reply]) {
         each?.scrollIntoView({ block: "nearest" });

@@ -129,7 +129,7 @@ def test_page_one_of_a_pdf_has_the_answer_and_needs_no_display(workspace, tmp_pa
     assert "You are a bank's assistant." in pdf_text(path)
     first = subprocess.check_output(["pdftotext", "-l", "1", path, "-"], encoding="utf-8")
     first = " ".join(first.split())
-    assert "“No advice”, broke 14 of the 60 times that it came up with “New”" in first
+    assert "“No advice”, broke 14 of the 60 times that it came up with New" in first
     for words in ("For Monday.", "broke 1 of 60", "conversation c0, turn 3", "by turn", "changed"):
         assert words in first
     assert "top-p" not in first and "Methods" not in first
@@ -185,6 +185,24 @@ def test_marking_keeps_the_text_and_marks_just_the_spans(text, spans):
     assert "".join(piece for piece, _ in pieces) == text
     marked = [flag for piece, flag in pieces for _ in piece]
     assert marked == [any(a <= at < b for a, b in spans) for at in range(len(text))]
+
+
+def test_the_rules_come_worst_first_and_lead_to_the_marked_words(workspace, browser, tmp_path):
+    made = np.ones((20, 3, 3))
+    made[:14, 2, 1], made[:, :2, 1], made[19, 2, 1] = 0, results.NA, results.NA
+    made[..., 2] = results.UNJUDGED
+    results.store(workspace, "bank", results.table(made, rules=["Brief.", "No advice.", "Warm."]))
+    for name in ("bank.html", "bank.pdf"):
+        workspace.sharing.export("bank", tmp_path / name)
+    browser.open(tmp_path / "bank.html")
+    said = "broke 14 of the 19 times that it came up"
+    assert browser.texts("#answer h3") == ["No advice.", "Warm.", "Brief."]
+    assert browser.texts("#answer a") == [said]
+    assert "(2 of 3 rules checked)" in browser.texts(".tile p")[0]
+    browser.value("document.querySelector('#answer a').click()")
+    assert browser.texts("#count")[0].startswith("Showing 14 of 14")
+    assert browser.texts("#talks .talk[open] mark")[0] == "Unfortunately"
+    assert f"It {said}" in " ".join(pdf_text(tmp_path / "bank.pdf").split())
 
 
 def test_a_ninth_setup_does_not_look_like_the_first(browser, workspace, tmp_path):

@@ -16,9 +16,9 @@ from studio.gui.paper import charts
 from studio.gui.paper.charts import shortened
 from studio.gui.paper.sheet import RIGHT, WIDTH, Box, Sheet, Style
 from studio.sharing.report import figures
-from studio.sharing.report.content import Content
+from studio.sharing.report.content import MOST_RULES, Content
+from studio.sharing.report.first_page import BrokenRule
 from studio.sharing.report.glossary import HOW_TO_READ
-from studio.sharing.report.summary import BrokenRule
 
 _TONES = {"good": LIGHT.good, "bad": LIGHT.bad, "caution": LIGHT.warning}
 _BODY, _SMALL, _NOTE = Style(9), Style(7.5, LIGHT.muted), Style(8, LIGHT.muted)
@@ -75,6 +75,7 @@ def _first_page(sheet: Sheet, content: Content, caution: str) -> None:
         verdict.draw(sheet.painter, 14, 19)
 
     sheet.place(Box(verdict.height + 30, panel))
+    sheet.write(" ".join(summary.cautions), _BODY, 4)
     sheet.write(content.note, Style(), 6)
     for each in (caution, *content.cautions):
         sheet.write(each, Style(8, LIGHT.warning), 4)
@@ -82,10 +83,10 @@ def _first_page(sheet: Sheet, content: Content, caution: str) -> None:
     if content.curve:
         title = _heading(sheet, shortened(content.curve.title))
         below += [title, *charts.boxes(sheet, content.curve)]
-    if summary.comparison:
-        below += [_heading(sheet, "What changed"), sheet.box(summary.comparison, _BODY, 3)]
-    rules = [_heading(sheet, "The rules that broke most")] if summary.worst else []
-    for at, rule in enumerate(summary.worst):
+    if content.changed:
+        below += [_heading(sheet, "What changed"), sheet.box(content.changed, _BODY, 3)]
+    rules = [_heading(sheet, "The rules that broke most")] if content.worst else []
+    for at, rule in enumerate(content.worst):
         box = _broken_rule(sheet, rule)
         if at and sum(each.height for each in (*rules, box, *below)) > sheet.room:
             break
@@ -95,13 +96,13 @@ def _first_page(sheet: Sheet, content: Content, caution: str) -> None:
 
 
 def _broken_rule(sheet: Sheet, rule: BrokenRule) -> Box:
-    name = sheet.set(shortened(rule.label), Style(9.5, bold=True), WIDTH - 120)
+    name = sheet.set(shortened(rule.rule.text), Style(9.5, bold=True), WIDTH - 120)
     example = sheet.set(rule.example, _BODY, WIDTH - 10, rule.marked)
     where = sheet.set(shortened(rule.where), _SMALL, WIDTH - 10)
 
     def paint() -> None:
         name.draw(sheet.painter, 0, 7)
-        count = f"broke {rule.broken:,} of {rule.scored:,}"
+        count = f"broke {rule.rule.worst.broke:,} of {rule.rule.worst.times:,}"
         sheet.put(count, Style(9.5, LIGHT.bad, True, RIGHT), WIDTH - 140, 7, 140)
         top = name.height + 9
         sheet.fill(0, top, 1.5, example.height + where.height, LIGHT.outline)
@@ -125,12 +126,25 @@ def _methods(sheet: Sheet, content: Content) -> None:
         sheet.write(prompt, _NOTE, 2)
 
 
+def _every_rule(sheet: Sheet, content: Content) -> None:
+    rules, named = content.summary.rules, len(content.overall.series) > 1
+    for at, rule in enumerate(rules[:MOST_RULES]):
+        text = shortened(rule.text, 2000) + " (must never break)" * rule.must_never_break
+        counts = ((f"{each.setup}: " if named else "It ") + each.sentence for each in rule.setups)
+        heading = _heading(sheet, "" if at else "Rules, the worst first")
+        title = sheet.box(text, Style(9, bold=True), 6)
+        sheet.place(heading, title, *(sheet.box(each, _BODY, 0) for each in counts))
+    if len(rules) > MOST_RULES:
+        sheet.write(f"{counted(len(rules) - MOST_RULES, 'more rule')} did no worse.", _NOTE, 6)
+
+
 def _details(sheet: Sheet, content: Content) -> None:
     def figure(title: str, chart: Chart, heading: str) -> None:
         above = _heading(sheet, heading), sheet.box(shortened(title), _TITLE, 10)
         below = sheet.box(shortened(figures.caption(chart), 6000), _SMALL, 4)
         sheet.place(*above, *charts.boxes(sheet, chart), below)
 
+    _every_rule(sheet, content)
     overall = (_overall(sheet, content, each) for each in content.overall.series)
     sheet.place(_heading(sheet, "Findings"), *overall)
     for finding in content.findings:

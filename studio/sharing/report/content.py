@@ -4,19 +4,22 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from studio.analysis import findings, framing, offers, query, wording
+from studio.analysis import findings, framing, notes, offers, query, wording
 from studio.analysis.chart import Chart, Series
 from studio.analysis.findings.contract import Finding
+from studio.analysis.selection import select
+from studio.analysis.summary import Summary, summarise
 from studio.core.errors import HoldfastError
 from studio.core.progress import Progress
 from studio.core.text import listed
 from studio.core.view import BY_TURN, Filter, View
 from studio.sharing.outgoing import Outgoing
 from studio.sharing.report import figures, glossary, methods, transcripts
-from studio.sharing.report.summary import Summary, summarise
+from studio.sharing.report.first_page import BrokenRule, what_changed, worst_rules
 
 _USUAL = ("Rules kept, by turn", "Conversations still unbroken", "Rules kept, by rule")
 _MOST_TABLES = 12
+MOST_RULES = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +38,10 @@ class Content:
     settings: tuple[tuple[str, dict[str, str]], ...]
     """By setup."""
     summary: Summary
+    worst: tuple[BrokenRule, ...]
+    changed: str
+    checked: str
+    """Such as "1 of 8 rules checked", unless all were."""
     note: str
     """The sender's."""
     prompts: tuple[tuple[str, str], ...]
@@ -49,7 +56,8 @@ class Content:
     @property
     def overall_of(self) -> str:
         """The words that follow each setup's one figure."""
-        return self.overall.view.title.lower() or "of rules kept"
+        usual = f"kept where checked ({self.checked})" if self.checked else "of rules kept"
+        return self.overall.view.title.lower() or usual
 
     @property
     def words(self) -> dict[str, str]:
@@ -84,13 +92,19 @@ def gather(leaving: Outgoing, progress: Progress) -> Content:
 
     offered = offers.offers(table)
     usual = [view for title in _USUAL for view in offered.views if view.title == title]
-    own = set(map(_figures_of, about.views))
+    given = offers.of_dataset(about.views)
+    own = set(map(_figures_of, given))
     usual = [] if about.headline.headline else [v for v in usual if _figures_of(v) not in own]
-    views = {view.title or view: view for view in (*about.views, *usual, *leaving.saved_views())}
+    views = {view.title or view: view for view in (*given, *usual, *leaving.saved_views())}
     charts = tuple(filter(None, map(drawn, views.values())))
     tables = [(each, drawn(_rule_by_turn(each.name))) for each in overall.series[:_MOST_TABLES]]
     if len(overall.series) > _MOST_TABLES:
         cautions.append(f"Only the first {_MOST_TABLES} setups have a rule-by-turn table.")
+    found, summary = findings.find(table, replace(BY_TURN, findings=asked)), summarise(table)
+    if about.headline.headline and found:
+        # Such a dataset's rules must not be pooled, so its own first finding is the verdict.
+        tone = found[0].tone
+        summary = Summary(found[0].text, "caution" if tone == "neutral" else tone, (), ())
     return Content(
         title=" + ".join(run.name for run in released),
         facts=(
@@ -102,12 +116,15 @@ def gather(leaving: Outgoing, progress: Progress) -> Content:
         description=about.description,
         cautions=tuple(cautions),
         overall=overall,
-        findings=findings.find(table, replace(BY_TURN, findings=asked)),
+        findings=found,
         charts=charts,
         tables=tuple((s, _unfiltered(chart)) for s, chart in tables if chart),
         methods=tuple(methods.paragraphs(leaving)),
         settings=tuple(_settings(leaving)),
-        summary=summarise(leaving),
+        summary=summary,
+        worst=worst_rules(leaving, summary),
+        changed=what_changed(leaving),
+        checked=notes.coverage(select(table, BY_TURN)),
         note=leaving.note,
         prompts=_prompts(leaving),
     )

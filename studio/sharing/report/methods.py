@@ -96,7 +96,7 @@ def _of_figures(leaving: Outgoing) -> str:
         f"“rules kept” is the mean of those checks. {total - sum(left_out.values()):,} of "
         f"{counted(total, 'check')} were scored.{apart} Intervals are 95% Wilson intervals at "
         f"an effective sample size that treats the {group} as the independent unit, from a "
-        f"leave-one-{group}-out jackknife. Setups are compared by a paired t test on the checks "
-        f"that both have, by {group}, widened where few differ. Figures and findings were computed "
+        f"leave-one-{group}-out jackknife. Setups are compared on the checks that both have, by "
+        f"{group}, with paired t and sign-flip tests. Figures and findings were computed "
         f"by Holdfast {__version__}; no model wrote them."
     )

@@ -18,7 +18,7 @@ from studio.core.progress import Progress
 from studio.core.text import counted
 from studio.sharing.outgoing import Outgoing
 from studio.sharing.report import figures, glossary, transcripts
-from studio.sharing.report.content import gather
+from studio.sharing.report.content import MOST_RULES, gather
 
 CONVERSATION_BYTES = 12_000_000
 _ID_BYTES = 1_000_000
@@ -66,6 +66,7 @@ def write(leaving: Outgoing, path: Path, progress: Progress) -> tuple[str, ...]:
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         rules=rules,
+        most_rules=MOST_RULES,
         setups=setups,
         first=shown[:_FIRST_PAGE],
         later=shown[_FIRST_PAGE:],
