@@ -1,9 +1,8 @@
 """A model's calls of the tools that it is offered. Holdfast never executes one."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-
-from studio.core.codec import digest
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +18,7 @@ class ToolCall:
 
 def call_id(*place: object) -> str:
     """For a call that came without one. Mistral takes only nine letters and digits."""
-    return digest(*map(str, place))[:9]
+    return hashlib.sha256(ascii(place).encode()).hexdigest()[:9]
 
 
 def with_ids(calls: Sequence[ToolCall], place: int) -> tuple[ToolCall, ...]:
