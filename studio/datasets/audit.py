@@ -19,7 +19,7 @@ _MUCH, _MUCH_WITH_ONE_SIDE, _WORTH_A_NOTE = 0.4, 0.15, 0.1
 """Shares of the prose."""
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W_\u0e00-\u0eff\u3040-\u9fff]+")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{5}")
-_THREE_WORDS = re.compile(r"[^\W\d_]{2}\S{0,30} \S{1,30} \S{0,30}[^\W\d_]{2}")
+_THREE_WORDS = re.compile(r"[^\W\d_]{2}\S{0,30}\s\S{1,30}\s\S{0,30}[^\W\d_]{2}")
 _TAG = re.compile(r"<[^<>]{1,500}>")
 _HINT = (
     "Name the right ones with --user-field and --reply-field, or add --as-is to import what "

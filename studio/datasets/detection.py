@@ -105,7 +105,13 @@ def _format(reading: Reading, sample: Iterator[Record]) -> formats.Format | None
     layout = reading.layout
     if layout.user_field or layout.reply_field:
         return chosen_fields.chosen_fields(layout)
-    if layout.format == "table" or layout.shape or layout.role_column or layout.user_columns:
+    if (
+        layout.format == "table"
+        or layout.shape
+        or layout.role_column
+        or layout.user_columns
+        or layout.reply_columns
+    ):
         return None
     if layout.messages_key and not layout.format:
         return messages
@@ -132,7 +138,7 @@ def _each(
     if speakers := getattr(chosen, "speakers", None):
         _meet_speakers(reading, speakers, iter(records(False)))
     if isinstance(chosen, Export):
-        yield from chosen.read_all(records(True), reading)
+        yield from chosen.with_columns(reading.layout).read_all(records(True), reading)
         return
     for record in records(True):
         # One file may mix formats, as when only some conversations carry references.

@@ -119,6 +119,29 @@ def test_growing_lists_of_messages_are_joined_unless_each_has_an_id_of_its_own()
     assert chats(apart) == [ONE, TWO]
 
 
+def test_calls_are_grouped_by_a_field_named_like_an_id_or_by_the_one_chosen():
+    def calls(key):
+        return [{key: 7, "input": {"question": user}, "output": reply} for user, reply in TWO]
+
+    assert read(calls("Ticket")).chats == read(calls("z"), id_column="z").chats == {"7": TWO}
+    assert chats(calls("Ticket"), id_column="") == [ONE, TWO[1:]]
+
+
+def test_a_response_that_rewords_the_request_does_not_double_it():
+    call = {"request": messages([("is it in stock", None)]), "response": messages(ONE)}
+    assert chats([call]) == [ONE]
+
+
+def test_one_quoted_side_is_decoded_only_if_it_has_escapes():
+    assert chats([{"input": "Hi", "output": '"A\\nB"'}]) == [[("Hi", "A\nB")]]
+    assert chats([{"input": "Hi", "output": '"Hello"'}]) == [[("Hi", '"Hello"')]]
+
+
+def test_a_terminals_colour_codes_do_not_make_a_file_binary(tmp_path):
+    (path := tmp_path / "a.csv").write_text("user,reply\nHi,\x1b[31mSchön\x1b[0m\n", "utf-8")
+    assert chats(path) == [[("Hi", "\x1b[31mSchön\x1b[0m")]]
+
+
 def test_a_langsmith_trace_is_one_turn_with_its_documents_and_the_models_prompt():
     def run(own, kind, inputs, outputs):
         parent = None if own == "root" else "root"

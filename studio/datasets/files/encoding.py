@@ -27,7 +27,8 @@ def guess_encoding(source: Source) -> str:
     telling = b"".join(line for line in head.splitlines(keepends=True) if not line.isascii())
     sample = head if b"\0" in head[:4096] else telling or head
     found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, compat_names=False)
-    if (name := found["encoding"]) is None:
+    # Control characters, such as a terminal's colours, are no sign that it is not text.
+    if not (name := found["encoding"] or ("" if b"\0" in sample else "cp1252")):
         raise Unclear(f"{source.name} is not text. Save it as CSV, xlsx or JSON.", _HINT)
     if name.startswith("utf"):
         return name.removesuffix("-sig")

@@ -6,7 +6,7 @@ from typing import Any
 
 from studio.core.conversation import Turn
 from studio.datasets import vocabulary
-from studio.datasets.formats.exports import Export, exchanged
+from studio.datasets.formats.exports import ANY_SESSION, Export, exchanged
 from studio.datasets.messages import finding, parts
 from studio.datasets.messages.finding import is_envelope, messages_in
 from studio.datasets.messages.lists import USUAL_KEYS, is_message, message_lists
@@ -14,11 +14,6 @@ from studio.datasets.paths import opened
 from studio.datasets.reading import Reading
 from studio.datasets.record import Record, as_text, keys_among
 
-SESSION = tuple(
-    f"{above}{name}"
-    for above in ("", "metadata.")
-    for name in ("conversation_id", "session_id", "thread_id", "chat_id")
-)
 TIME = ("timestamp", "created_at", "start_time", "time", "created", "turn")
 _REPLIES = tuple(each for each in finding.ANSWERED if not each.startswith("reference"))
 
@@ -64,7 +59,7 @@ CALLS = Calls(
     asked=(),
     id=("id", "custom_id", "request_id"),
     group=("group",),
-    session=SESSION,
+    session=ANY_SESSION,
     time=TIME,
 )
 

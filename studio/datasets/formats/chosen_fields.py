@@ -7,8 +7,8 @@ from typing import Any
 
 from studio.core.conversation import Conversation, Turn
 from studio.datasets import vocabulary
-from studio.datasets.formats.calls import SESSION, TIME
-from studio.datasets.formats.exports import Export
+from studio.datasets.formats.calls import TIME
+from studio.datasets.formats.exports import ANY_SESSION, Export
 from studio.datasets.layout import Layout, NoConversations
 from studio.datasets.paths import Route, first, paths_like, select, spelled
 from studio.datasets.reading import Reading
@@ -67,15 +67,15 @@ def chosen_fields(layout: Layout) -> ChosenFields:
         _ROWS + path if path.startswith("[") else path
         for path in (layout.user_field or "", layout.reply_field or "")
     )
-    own = (layout.id_column,) if layout.id_column else SESSION
     return ChosenFields(
         NAME,
         TITLE,
         marks=(),
         asked=(user,),
         answered=(reply,),
-        system=(layout.system_column,) if layout.system_column else vocabulary.SYSTEM,
-        session=() if layout.id_column == "" else own,
+        system=vocabulary.SYSTEM,
+        session=ANY_SESSION,
+        id=("id", "uuid", "key"),
         time=TIME,
     )
 

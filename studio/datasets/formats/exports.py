@@ -1,11 +1,13 @@
 """An Export: where one program keeps each thing, and the reader that all such programs share."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self
 
 from studio.core.conversation import Conversation, Step, Turn
+from studio.datasets import vocabulary
 from studio.datasets.assembly import assemble, conversation
+from studio.datasets.layout import Layout
 from studio.datasets.messages import parts
 from studio.datasets.messages.authors import refined
 from studio.datasets.messages.finding import is_encoded, is_envelope, messages_in
@@ -22,6 +24,13 @@ from studio.datasets.vocabulary import label, plain, words
 
 Paths = tuple[str, ...]
 """Tried in turn, until one leads to anything."""
+ANY_SESSION = ("*",)
+"""Stands for any field that is named like a conversation's id."""
+_SESSIONS = tuple(
+    name
+    for name in vocabulary.CONVERSATION_ID
+    if not any(single in name for single in ("call", "interaction", "case", "transcript"))
+)
 _TOOLS = words("tool retriever execute_tool retrieval")
 _PROGRAMS = ("", *words("chain agent span workflow task invoke_agent invoke_workflow unknown"))
 _UNSEEN = words("embedding embeddings evaluator guardrail reranker parser prompt event")
@@ -107,6 +116,25 @@ class Export:
             return given, []
         return exchanged(given, returned, wrapped=bool(self.trace) and self._kind(data) != "model")
 
+    def with_columns(self, layout: Layout) -> Self:
+        """With the columns that a person named in place of its own."""
+        named = {"system": layout.system_column, "group": layout.group_column}
+        named |= dict.fromkeys(("id", "session"), layout.id_column)
+        paths: dict[str, Any] = {
+            key: (name,) if name else () for key, name in named.items() if name is not None
+        }
+        return replace(self, **paths)
+
+    def session_paths(self, data: Any) -> Paths:
+        if self.session != ANY_SESSION:
+            return self.session
+        metadata = ("metadata.conversation_id", "metadata.session_id", "metadata.thread_id")
+        named = keys_among(tuple(data), _SESSIONS)
+        return (
+            *(key for key in named if not isinstance(opened(data[key]), dict | list)),
+            *metadata,
+        )
+
     def held(self, data: Any, turns: tuple[Turn, ...]) -> Any:
         """What to look through for text that went unread. A program's own notes are none."""
         if not (self.trace or any(turn.reply for turn in turns)):
@@ -115,8 +143,11 @@ class Export:
         return {side[0]: first(data, side) for side in sides if side}
 
     def used(self, record: Record) -> set[str]:
-        paths = (*self.asked, *self.answered, *self.opening, *self.system, *self.id, *self.session)
-        return {record.key((plain(path.partition(".")[0]),)) for path in (*paths, *self.group)}
+        paths = (*self.asked, *self.answered, *self.opening, *self.system, *self.id)
+        return {
+            record.key((plain(path.partition(".")[0]),))
+            for path in (*paths, *self.group, *self.session_paths(record.data))
+        }
 
     def _expanded(self, record: Record) -> Iterator[Record]:
         yield record
@@ -170,7 +201,7 @@ class Export:
             system,
             list(turns),
             id=text(self.id),
-            session=text(self.session),
+            session=text(self.session_paths(data)),
             trace=text(self.trace),
             kind=kind,
             is_root=not first(data, self.parent),
@@ -230,6 +261,8 @@ def _turns(
     repeated = [text for who, text, _ in after if reading.side(who) == "user"]
     users = [at for at, (who, *_) in enumerate(before) if reading.side(who) == "user"]
     starts = [at for at in users if repeated and before[at][1] == repeated[0]]
+    if repeated and users:
+        starts = starts or [users[-min(len(repeated), len(users))]]
     if starts:
         own_prompt = reading.side(after[0][0]) == "system"
         before = [] if own_prompt else before[: starts[-1] if len(repeated) == 1 else starts[0]]

@@ -1,6 +1,6 @@
 """The programs whose exports are known, each as the paths to its fields."""
 
-from studio.datasets.formats.exports import Export
+from studio.datasets.formats.exports import ANY_SESSION, Export
 
 
 def _paths(text: str) -> tuple[str, ...]:
@@ -156,6 +156,7 @@ SOURCES = (
         asked=("turns", "input"),
         answered=("actual_output",),
         id=("id", "name"),
+        session=ANY_SESSION,
     ),
     Export(
         "inspect",

@@ -15,7 +15,7 @@ TITLE = "A whole transcript in each row"
 _FIELDS = vocabulary.words(
     "transcript chat_transcript conversation chat dialogue dialog messages chat_log log history"
 )
-_BAR = re.compile(r" ?\|\|? ?(?=([^\W\d_][\w-]{1,11}) ?:)")
+_BAR = re.compile(r"[ \xa0]?\|\|?[ \xa0]?(?=([^\W\d_][\w-]{1,11}) ?:)")
 
 
 def matches(record: Record) -> bool:
@@ -28,7 +28,7 @@ def read(record: Record, reading: Reading) -> list[Conversation]:
     system, turns = transcript.one_conversation(reading, _lines(record.text(key)), record.place)
     tags = record.tags({key, own, prompt})
     system = system or record.text(prompt) or None
-    reading.haul.audit.compare(record.data, record.place, turns, system)
+    reading.haul.audit.compare(record.data, record.place, turns, system, record.text(key))
     return conversation(reading, record.place, record.text(own).strip(), turns, system, tags)
 
 

@@ -43,10 +43,15 @@ def with_text(reading: Reading, table: Table) -> Table:
     marked = sum(map(is_html, texts))
     is_desk = first_named(table.columns, vocabulary.words("ticket ticket_id public is_public"))
     reading.html = bool(marked) and (bool(is_desk) or 4 * marked > 3 * len(texts) > 3)
-    is_one_side = len(said) == 1 and not layout.text_column
-    if texts and all(map(is_encoded, texts)) and not (is_one_side and "\\" not in "".join(texts)):
+    filled = {at: [cells[at] for _, cells in table.sample if cells[at].strip()] for at in said}
+    quoted = [at for at, cells in filled.items() if cells and all(map(is_encoded, cells))]
+    # One side may have been told to use quotation marks, but would not write escapes.
+    both = len(quoted) == len(said) and (len(said) > 1 or layout.text_column)
+    if encoded := [at for at in quoted if both or "\\" in "".join(filled[at])]:
         reading.haul.notes.remark("The messages were written as JSON text, and are decoded.")
-        return _changed(table, said, lambda cells, at: cells[at] and (unquoted(cells[at]) or BLANK))
+        return _changed(
+            table, encoded, lambda cells, at: cells[at] and (unquoted(cells[at]) or BLANK)
+        )
     return table
 
 

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QPlainTextEdit
 
-from studio.core.conversation import Aside, Conversation, Step, Turn
+from studio.core.conversation import Aside, Conversation, Step, Tool, Turn
 from studio.core.dataset import Content
 from studio.gui import places
 from studio.gui.datasets.draft_dialog import DraftDialog
@@ -209,7 +209,7 @@ def test_a_chosen_model_drafts_anew_and_accepted_drafts_stay(drive, screen, work
 
 def test_steps_are_folded_inside_their_turn_and_outlast_an_edit(drive, context, workspace):
     turn = Turn("Stock?", "Four.", steps=(Step("stock", "{}", "4"),), reasoning="Look.")
-    workspace.datasets.add("shop", Content([Conversation("1", (turn,))]))
+    workspace.datasets.add("shop", Content([Conversation("1", (turn,), tools=(Tool("stock"),))]))
     screen = drive.show(DatasetsScreen(context), 1116, 690)
     screen.visit(places.Datasets())
     drive.until(lambda: screen.detail.transcript.bubbles)
@@ -223,3 +223,4 @@ def test_steps_are_folded_inside_their_turn_and_outlast_an_edit(drive, context, 
     drive.until(lambda: not screen.findChildren(ConversationDialog))
     [saved] = workspace.datasets.conversations("shop")
     assert saved.turns == (Turn("Stock?", "Five.", (), turn.steps, "Look."),)
+    assert saved.tools == (Tool("stock"),)
