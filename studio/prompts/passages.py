@@ -71,6 +71,10 @@ def passages(prompt: str) -> Passages:
 
 def _titles(nodes: Sequence[Node]) -> Iterator[Node]:
     """The opening headings that are over nothing or everything, or that read like a name."""
+    headings = [node for node in nodes if node.block.kind == "heading"]
+    # A line or two may stand before the one heading under which all the others are.
+    if len(headings) == 1 and headings[0] is not nodes[0] and headings[0].block.depth == 1:
+        yield from (h for h in headings if any(c.block.kind == "heading" for c in h.children))
     for at, node in enumerate(nodes):
         block, rest = node.block, nodes[at + 1 :]
         if block.kind not in ("heading", "opening"):

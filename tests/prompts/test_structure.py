@@ -81,6 +81,7 @@ def test_it_reads_the_same_however_it_was_saved(saved):
         ),
         ('## Call flow\n### 1. Greeting\n"Hi there!"', 'Greeting: "Hi there!"', True),
         ("## Steps\n### 2. Delivery\n- Take the address.", "Delivery: Take the address.", True),
+        ("# Airline policy\nBe kind.\n## Background\nWe fly daily.", "Be kind.", False),
         ("Before booking, get a clear yes.", "Before booking, get a clear yes.", True),
         ("You are patient, warm and brief.", "You are patient, warm and brief.", False),
         (

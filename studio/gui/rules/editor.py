@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from studio.core.errors import Cancelled, HoldfastError
@@ -73,6 +73,7 @@ class RuleEditor(QWidget):
         self._detail.form.edited.connect(self._edit)
         self._detail.prompt.chosen.connect(lambda mark: perform(self, partial(self._choose, mark)))
         self._try.sample.textChanged.connect(self._inspect)
+        self._detail.prompt.stepped.connect(self._step)
         self._plugins.found.connect(self._set_scorers)
         self._select()
 
@@ -123,6 +124,22 @@ class RuleEditor(QWidget):
         self._tools.search.clear()
         self._show([rule_id])
         self._detail.show_rule()
+
+    def undo(self) -> None:
+        self._step(back=True)
+
+    def redo(self) -> None:
+        self._step(back=False)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """In the main window the Edit menu takes these keys. A dialog has no menu."""
+        keys = QKeySequence.StandardKey
+        if event.matches(keys.Undo) or event.matches(keys.Redo):
+            self._step(back=event.matches(keys.Undo))
+        elif event.matches(keys.Find):
+            self._tools.search.setFocus()
+        else:
+            super().keyPressEvent(event)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._plugins.start()

@@ -18,6 +18,8 @@ _GAP = "\N{NO-BREAK SPACE}"
 class MarkedPrompt(TextBox):
     chosen = Signal(Mark)
     """A passage was clicked, or Enter was pressed in it."""
+    stepped = Signal(bool)
+    """Undo (True) or redo was asked for, which here can only mean the rules."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -63,6 +65,12 @@ class MarkedPrompt(TextBox):
             self.setTextCursor(cursor)
             if not self.viewport().rect().adjusted(0, 0, 0, -40).contains(self.cursorRect()):
                 self.centerCursor()
+
+    def undo(self) -> None:
+        self.stepped.emit(True)
+
+    def redo(self) -> None:
+        self.stepped.emit(False)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)

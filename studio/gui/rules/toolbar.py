@@ -55,16 +55,9 @@ class RuleToolbar(QWidget):
                 spacing=2,
             )
         )
-        standard = QKeySequence.StandardKey
-        for keys, action in (
-            (QKeySequence("Del"), self._delete.click),
-            (QKeySequence("Alt+Up"), self._up.click),
-            (QKeySequence("Alt+Down"), self._down.click),
-            (QKeySequence(standard.Undo), self._undo.click),
-            (QKeySequence(standard.Redo), self._redo.click),
-            (QKeySequence(standard.Find), self.search.setFocus),
-        ):
-            QShortcut(keys, rules, action).setContext(Qt.ShortcutContext.WidgetShortcut)
+        for keys, button in (("Del", self._delete), ("Alt+Up", self._up), ("Alt+Down", self._down)):
+            shortcut = QShortcut(QKeySequence(keys), rules, button.click)
+            shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
 
     def show_state(self, history: DraftHistory, *, has_prompt: bool) -> None:
         rows, rules = self._list.selected_rows(), history.now.rules

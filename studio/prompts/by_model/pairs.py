@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from studio.core.engine import Request
 from studio.core.rule import JUDGE, Rule
+from studio.core.text import listed
 from studio.prompts.by_model.asking import Ask, lines_of, request, shared
 from studio.scoring.conflicts import Conflict
 
@@ -55,7 +56,7 @@ def contradictions(rules: Sequence[Rule], ask: Ask) -> tuple[Conflict, ...]:
     live = [rule for rule in rules if rule.text.strip() and rule.counts and not rule.off]
     return tuple(
         Conflict(
-            one.id, other.id, f"“{one.text}” and “{other.text}” seem to contradict each other."
+            one.id, other.id, f"{listed([one.text, other.text])} seem to contradict each other."
         )
         for one, other in _pairs(live, _CONTRADICTS, ask)
     )

@@ -46,7 +46,8 @@ def test_a_passage_leads_to_its_rule_and_one_left_out_becomes_a_rule(drive, wind
     ]
     assert editor.rules()[1:] == before
     assert "1\xa0\xa0You book" in drive.find(MARKED).document().toRawText()
-    drive.click("Undo")
+    drive.find(MARKED).setFocus()
+    QTest.keyClick(drive.find(MARKED), Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
     assert editor.rules() == before
 
 
