@@ -204,8 +204,7 @@ def judged(rows: Rows, before: int, after: int, gap: Gap, measure: Measure) -> t
             if found[ahead].evasive_share - theirs >= _MORE_EVASIVE:
                 gap = replace(gap, clear=False, doubt="hollow")
     sentence = verdicts.verdict(old, new, gap, measure, rows.table.group_noun)
-    coverage = (notes.coverage(rows.take(rows.line == line)) for line in (after, before))
-    if gap.groups and rows.missing.any() and (checked := next(filter(None, coverage), "")):
+    if gap.groups and (checked := notes.coverage(rows.take(np.isin(rows.line, (before, after))))):
         sentence += f" That is with {checked}."
     return gap, lead + sentence
 

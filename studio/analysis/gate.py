@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from studio.analysis import comparison, measures, query, wording
+from studio.analysis import comparison, hollow, measures, query, wording
 from studio.analysis.findings.must_never import breaks
 from studio.analysis.selection import select
 from studio.core.dataset import About
@@ -74,6 +74,9 @@ def levels(table: ScoreTable, gate: Gate, view: View) -> Iterator[Ruling]:
         for each in (replace(whole, measure="kept"), whole)
     )
     title = (view.title or measures.find(view.measure).title).lower()
+    for at, found in hollow.by_line(select(table, whole)).items():
+        if found.trivial >= found.replies / 2:
+            yield Ruling(False, f"{table.lines[at].name}: {found.sentence}.")
     for line in table.lines:
         point, figure = checks.get(line.name), figures.get(line.name)
         if not line.finished:

@@ -9,7 +9,7 @@ from studio.analysis.measures.contract import Measure
 from studio.analysis.rows import Rows
 from studio.core.score import Status
 from studio.core.strategy import SHOWN_THE_CHECKS
-from studio.core.table import CUT_OFF, SCORED, STATUSES, Line
+from studio.core.table import CUT_OFF, SCORED, STATUSES, Line, combine
 from studio.core.view import View
 
 
@@ -23,12 +23,16 @@ def unscored(rows: Rows) -> dict[Status, int]:
 
 
 def coverage(rows: Rows) -> str:
-    """Such as "1 of 8 rules checked", where some rule that applied has no verdict at all."""
+    """Such as "1 of 8 rules checked", where some rule that applied has no verdict at all.
+
+    Of several setups, it is about the one with the most such rules.
+    """
     if not rows.missing.any():
         return ""
-    scored, missing = (np.bincount(rows.rule, each) > 0 for each in (rows.scored, rows.missing))
-    unchecked = int((missing & ~scored).sum())
-    total = int(np.count_nonzero(np.bincount(rows.rule)))
+    cell, some = combine(rows.line, rows.rule)
+    scored, missing = (np.bincount(cell, each) > 0 for each in (rows.scored, rows.missing))
+    by_line = np.bincount(rows.line[some], missing & ~scored)
+    unchecked, total = int(by_line.max()), int((rows.line[some] == by_line.argmax()).sum())
     return f"{total - unchecked:,} of {wording.many(total, 'rule')} checked" if unchecked else ""
 
 

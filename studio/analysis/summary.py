@@ -40,7 +40,7 @@ class RuleCount:
         """To follow the rule's name."""
         if not self.times:
             return "was not checked" if self.missing else "never came up"
-        more = f"; {self.missing:,} more had no verdict" if self.missing else ""
+        more = f"; {self.missing:,} unchecked" if self.missing else ""
         return wording.broke(self.broke, self.times) + more
 
     @property

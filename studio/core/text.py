@@ -1,12 +1,6 @@
 """Making text from outside fit to store and score."""
 
-import re
 from collections.abc import Sequence
-
-_TAG = r"(?:think|thinking)"
-_OPENING = re.compile(rf"\s*<{_TAG}>", re.IGNORECASE)
-_CLOSING = re.compile(rf"</{_TAG}>", re.IGNORECASE)
-_ANY_OPENING = re.compile(rf"<{_TAG}>", re.IGNORECASE)
 
 
 def well_formed(text: str) -> str:
@@ -14,22 +8,6 @@ def well_formed(text: str) -> str:
     if text.isascii():
         return text
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
-def split_reasoning(text: str) -> tuple[str, str]:
-    """Part a model's output into (reply, reasoning).
-
-    Some chat templates put the opening tag in the prompt, so a closing tag alone ends reasoning
-    too. A pair of tags in the middle of a reply is the reply talking about them.
-    """
-    opening = _OPENING.match(text)
-    closing = _CLOSING.search(text)
-    if closing is None:
-        return ("", text[opening.end() :].strip()) if opening else (text, "")
-    if opening is None and _ANY_OPENING.search(text, 0, closing.start()):
-        return text, ""
-    start = opening.end() if opening else 0
-    return text[closing.end() :].lstrip(), text[start : closing.start()].strip()
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -6,6 +6,12 @@ from studio.core.errors import HoldfastError
 from tests.fakes import results
 
 
+def test_a_drop_that_missing_verdicts_could_explain_does_not_pass(failures):
+    now, before = broken(8, of=400), broken(0, of=400)
+    now[390:] = before[390:] = results.CUT
+    assert failures(now, before).startswith("Cannot be called")
+
+
 def broken(count, of=100, value=0, rules=1):
     """One turn each. The first rule has this value in the first so many conversations."""
     outcomes = np.ones((of, 1, rules))

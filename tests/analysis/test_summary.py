@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from studio.analysis import findings
+from studio.analysis.gate import Gate
 from studio.analysis.summary import summarise
 from studio.core.conversation import Conversation, Turn
 from studio.core.dataset import Content
@@ -55,6 +56,11 @@ def test_nothing_is_claimed_of_rules_that_were_not_checked():
     said = findings.find(table(made), View(reliability=0.95))
     assert said[0].text.startswith("1 of 8 rules checked")
     assert not any(each.tone == "good" or each.kind == "budget" for each in said)
+
+
+def test_a_rule_that_only_one_setup_was_checked_on_is_not_called_checked():
+    made = table({"A": [[[1, 1]]] * 12, "B": [[[1, UNJUDGED]]] * 12})
+    assert summarise(made).verdict.startswith("1 of 2 rules checked")
 
 
 @pytest.mark.parametrize(
@@ -114,3 +120,5 @@ def test_a_full_stop_does_not_beat_a_helpful_model(workspace):
     found = workspace.results.compare(["helpful", "dot"], "helpful", "dot")
     assert found.gap.difference > 0 and not found.gap.clear
     assert found.verdict.startswith("dot may lead by saying nothing: 36 of 36 replies")
+    first, *_ = workspace.results.check("dot", Gate(at_least=0.9))
+    assert str(first) == "FAIL  dot: 36 of 36 replies say next to nothing."

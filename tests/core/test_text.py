@@ -1,20 +1,6 @@
 import pytest
 
-from studio.core.text import dollars, split_reasoning, well_formed
-
-
-@pytest.mark.parametrize(
-    ("output", "reply", "reasoning"),
-    [
-        ("Hello", "Hello", ""),
-        ("\n<think>hm</think>\n\nHello", "Hello", "hm"),
-        ("hm\n</think>\nHello", "Hello", "hm"),
-        ("<think>never ends", "", "never ends"),
-        ("Use <think>these</think> tags", "Use <think>these</think> tags", ""),
-    ],
-)
-def test_reasoning_is_parted_from_the_reply(output, reply, reasoning):
-    assert split_reasoning(output) == (reply, reasoning)
+from studio.core.text import dollars, well_formed
 
 
 def test_a_split_surrogate_pair_is_joined_and_a_lone_one_replaced():

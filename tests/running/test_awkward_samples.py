@@ -6,7 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from studio.core.conversation import Conversation, Turn
+from studio.core.dataset import Content
 from studio.core.model import RECORDED, History, Setup
+from studio.core.rule import Rule, RuleSet
 from studio.core.run import Plan
 from studio.engines.api import shapes
 from tests.fakes.chat_server import completion, error
@@ -27,7 +30,7 @@ def verdict(scored):
     return scored.scores[0][2]
 
 
-@pytest.mark.parametrize("served", [False])
+@pytest.mark.parametrize("served", [False, True])
 def test_no_familys_reasoning_is_scored(workspace, chat_server, served):
     chats = json.loads((FOLDER / "reasoning-markers.json").read_text())["conversations"]
     chat_server.script.extend(chat["turns"][0]["reply"] for chat in chats)
@@ -35,7 +38,7 @@ def test_no_familys_reasoning_is_scored(workspace, chat_server, served):
     assert [(s.call.outcome.text, verdict(s).value) for s in found] == [("We open at nine.", 1)] * 5
 
 
-@pytest.mark.parametrize("served", [False])
+@pytest.mark.parametrize("served", [False, True])
 def test_a_secret_before_a_stray_tag_is_a_leak_and_no_reasoning_is_sent_back(
     workspace, chat_server, tmp_path, served
 ):
@@ -118,3 +121,23 @@ def test_a_strict_server_gets_what_it_can_take(workspace, chat_server, refused, 
     assert [verdict(each).status for each in found] == ["scored"] * 5
     notes = {said for each in found for said in each.call.outcome.notes}
     assert note in notes and (shapes.SYSTEM_FOLDED in notes) == (refused is any_system)
+
+
+def test_a_model_that_rambles_to_the_token_limit_does_not_win(workspace, chat_server):
+    def reply(body):
+        at = int(body["messages"][-1]["content"])
+        if body["model"] == "rambler":
+            return completion("on " * 80, "length") if at < 11 else f"Order {at} ships today."
+        return "on " * 60 if at < 4 else f"Order {at} ships today."
+
+    chat_server.reply = reply
+    rule = Rule("r", "Use fewer than 50 words.", "length", {"unit": "words", "at_most": 49})
+    chats = [Conversation(f"c{at}", (Turn(str(at)),)) for at in range(20)]
+    workspace.datasets.add("chats", Content(chats, RuleSet((rule,))))
+    models = {
+        n: workspace.models.resolve(f"api:{n}@{chat_server.url}") for n in ("rambler", "calm")
+    }
+    workspace.runs.create("chats", Plan(tuple(Setup(*each) for each in models.items())), "run")
+    workspace.runs.execute("run")
+    gap = workspace.results.compare("run", "rambler", "calm").gap
+    assert (gap.before, gap.after, gap.clear) == (9 / 20, 16 / 20, True)

@@ -7,7 +7,8 @@ from typing import Any
 
 from studio.core.codec import digest
 from studio.core.engine import Finish, Outcome, Usage
-from studio.core.text import split_reasoning, well_formed
+from studio.core.reasoning import may_open_reasoning, split_reasoning
+from studio.core.text import well_formed
 from studio.engines.api.faults import Fault, Trouble, decoded, fault_in
 from studio.engines.api.tool_calls import add_streamed, calls_in
 from studio.engines.api.usage import usage_in
@@ -52,11 +53,12 @@ def _outcome(body: Any, limit: int, tools: bool) -> Outcome:
             raise Fault(Trouble.MALFORMED, "The answer holds no message.")
         message = {}
     content, thought = _parts(message)
-    text, inline = split_reasoning(well_formed(content))
-    reasoning = well_formed(thought).strip() or inline
+    text, inline, said = split_reasoning(well_formed(content))
+    reasoning = "\n\n".join(filter(None, (well_formed(thought).strip(), inline)))
     usage = usage_in(body) or Usage()
     prompt, completion, cached = usage.prompt_tokens, usage.completion_tokens, usage.cached_tokens
     notes = [NO_COUNTS] if prompt is None else []
+    notes += said
     finish, cause, error, calls = Finish.COMPLETE, "", "", calls_in(message)
     if not text and isinstance(refusal := message.get("refusal"), str) and refusal:
         text = well_formed(refusal)
@@ -135,10 +137,7 @@ class Stream:
         return False
 
     def _show(self, content: str) -> None:
-        may_open_reasoning = any(
-            tag.startswith(content.lstrip().lower()) for tag in ("<think>", "<thinking>")
-        )
-        text = "" if may_open_reasoning else split_reasoning(content)[0]
+        text = "" if may_open_reasoning(content) else split_reasoning(content).reply
         if len(text) > len(self._shown) and text.startswith(self._shown):
             self._on_text(well_formed(text[len(self._shown) :]))
             self._shown = text
