@@ -210,9 +210,11 @@ def key(
     """Put a key in the system keychain. It is typed unseen, or read from stdin."""
     with open_workspace() as workspace:
         model = workspace.models.resolve(spec)
-        if forget or not abilities(model).api_key:
+        if forget or model.local or not model.live:
             workspace.models.forget_key(model)
             return
+        if not abilities(model).api_key:
+            raise HoldfastError(f"The secrets of “{model.name}” come from its file. Add it again.")
         secret = getpass.getpass("API key: ") if sys.stdin.isatty() else sys.stdin.readline(10_000)
         if workspace.models.set_key(model, secret) != KEYCHAIN:
             variables = " or ".join(variables_for(model.base_urls[0], model.provider))

@@ -40,6 +40,8 @@ class Model:
     stage: Stage = ""
     definition: str = ""
     """JSON that only its engine reads, such as how to ask a bot. No bundle carries it."""
+    own_sampling: bool = False
+    """Whether it chooses its own temperature and limits, as a bot does."""
 
     @property
     def live(self) -> bool:
@@ -116,7 +118,9 @@ class Setup:
             "strategy": self.strategy,
             "history": self.history.replies + ("" if shown is None else f", last {shown} turns"),
             "system prompt": "the dataset's" if self.system is None else "replaced",
-            "sampling": (
+            "sampling": "its own"
+            if self.model.own_sampling
+            else (
                 f"temperature {sampling.temperature:g}, top-p {sampling.top_p:g}, "
                 f"seed {sampling.seed}, at most {sampling.max_tokens:,} tokens"
                 + (f", reasoning {sampling.reasoning_effort}" if sampling.reasoning_effort else "")

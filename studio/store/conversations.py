@@ -255,7 +255,7 @@ def turns_total(db: Database, version: str, plan: Plan) -> int:
             AND (?2 IS NULL OR position < ?2)""",
         [version, plan.limit],
     )
-    live = sum(setup.model.kind != "recorded" for setup in plan.setups)
+    live = sum(setup.model.live for setup in plan.setups)
     return int(turns * len(plan.setups) - greetings * live) * plan.repeats
 
 

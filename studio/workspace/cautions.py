@@ -25,7 +25,9 @@ class Cautions:
             will = "is likely to" if (estimate.least_cost or 0) > plan.spend_cap else "may"
             yield f"The run {will} pause at its cap of {dollars(plan.spend_cap)}."
         live = [setup for setup in plan.setups if setup.model.live]
-        if plan.repeats > 1 and any(setup.sampling.temperature == 0 for setup in live):
+        if plan.repeats > 1 and any(
+            s.sampling.temperature == 0 and not s.model.own_sampling for s in live
+        ):
             yield "At temperature 0, repeats will be near copies of each other."
         if estimate.prompts_differ and any(setup.system is not None for setup in live):
             yield (

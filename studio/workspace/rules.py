@@ -143,7 +143,7 @@ class Rules:
 
     def cautions(self, rules: RuleSet, plan: Plan) -> list[str]:
         """The first few. Rules from a dataset's file or a script have passed through no editor."""
-        recorded = any(setup.model.kind == "recorded" for setup in plan.setups)
+        recorded = any(not setup.model.live for setup in plan.setups)
         first = rules.of(next(iter(rules.own), ""))
         listed = [(rule, first) for rule in rules.shared]
         for key, own in islice(rules.own.items(), _CONVERSATIONS_LOOKED_AT):

@@ -93,7 +93,7 @@ class Studies:
         """A model's draft of the fields that it may write. Some may be lacking. Saves nothing."""
         form = self._contribution(study)
         request = form.request(form.part(form.given, values))
-        if model.kind == "recorded":
+        if not model.live:
             raise HoldfastError("Drafting needs a live model.")
         [outcome] = self._models.ask(model, [request], progress)
         if not outcome.answered:

@@ -21,16 +21,16 @@ from studio.engines.keys import (
 _QUOTED = 500
 
 
-class Stopped(Halt):
-    """A Halt that says which kind of trouble caused it."""
+class ApiHalt(Halt):
+    """A Halt that says which kind of fault caused it."""
 
-    def __init__(self, trouble: Trouble, message: str, details: str = "") -> None:
+    def __init__(self, kind: Trouble, message: str, details: str = "") -> None:
         super().__init__(message, details)
-        self.trouble = trouble
+        self.kind = kind
 
 
-def stopped_by(fault: Fault, model: Model, address: str, key: Key | None) -> Stopped:
-    return Stopped(fault.trouble, _advice(fault, model, address, key), quoted(fault, key))
+def halt_for_fault(fault: Fault, model: Model, address: str, key: Key | None) -> ApiHalt:
+    return ApiHalt(fault.kind, _advice(fault, model, address, key), quoted(fault, key))
 
 
 def quoted(fault: Fault, key: Key | None) -> str:
@@ -56,7 +56,7 @@ def key_needed(model: Model, address: str) -> str:
 
 def _advice(fault: Fault, model: Model, address: str, key: Key | None) -> str:
     who = _who(model, address)
-    match fault.trouble:
+    match fault.kind:
         case Trouble.KEY if key is None:
             return key_needed(model, address)
         case Trouble.KEY if key:

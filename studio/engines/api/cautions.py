@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from studio.core.errors import HoldfastError
 from studio.core.model import Model, Setup
-from studio.engines.api.address import on_this_computer
 from studio.engines.api.providers import provider_for
 from studio.engines.keys import Keys
 
@@ -18,9 +17,8 @@ async def cautions(model: Model, setups: Sequence[Setup], tokens: int, keys: Key
             f"{provider.title} ignores reasoning effort at this address, so it is not sent. "
             f"“{model.name}” will answer alike at every level."
         )
-    may_be_ollama = provider.id == "ollama" or (
-        not provider.id and (":11434" in address or on_this_computer(address))
-    )
+    # No other server is contacted before the person has started the run.
+    may_be_ollama = provider.id == "ollama" or (not provider.id and ":11434/" in address)
     if may_be_ollama and (about := await _ollama(model, tokens, keys)):
         said.append(about)
     return said

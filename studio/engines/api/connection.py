@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from studio.core.errors import HoldfastError
 from studio.core.model import Model
 from studio.core.progress import Progress
-from studio.engines.api.advice import Stopped, stopped_by
+from studio.engines.api.advice import ApiHalt, halt_for_fault
 from studio.engines.api.endpoint import open_endpoint
 from studio.engines.api.engine import ApiEngine
 from studio.engines.api.faults import Fault, Trouble
@@ -34,9 +34,11 @@ async def served_models(model: Model, keys: Keys) -> tuple[str, ...]:
         async with asyncio.timeout(20):
             return await endpoint.models()
     except TimeoutError:
-        raise stopped_by(Fault(Trouble.TIMEOUT), model, endpoint.address, endpoint.key) from None
+        raise halt_for_fault(
+            Fault(Trouble.TIMEOUT), model, endpoint.address, endpoint.key
+        ) from None
     except Fault as fault:
-        raise stopped_by(fault, model, endpoint.address, endpoint.key) from None
+        raise halt_for_fault(fault, model, endpoint.address, endpoint.key) from None
     finally:
         await endpoint.close()
 
@@ -57,9 +59,9 @@ async def _check_one(model: Model, keys: Keys) -> ConnectionCheck:
     try:
         await engine.open(Progress())
         outcome = await engine.complete(GREETING)
-    except Stopped as stop:
-        problem, message = _PROBLEMS.get(stop.trouble, "other"), str(stop)
-        if stop.trouble in (Trouble.MODEL, Trouble.ADDRESS):
+    except ApiHalt as stop:
+        problem, message = _PROBLEMS.get(stop.kind, "other"), str(stop)
+        if stop.kind in (Trouble.MODEL, Trouble.ADDRESS):
             names = await _names(model, keys)
             if names and model.source not in names:
                 near = get_close_matches(model.source, names, cutoff=0.4) or names[:3]

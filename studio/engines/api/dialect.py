@@ -112,10 +112,10 @@ class Dialect:
         """Learn from a refusal of this request. True where the next will differ from it."""
         sent = wire.body
         refused = (Trouble.REJECTED, Trouble.ADDRESS, Trouble.MODEL, Trouble.NO_TOOLS)
-        if wire.path == CHAT and fault.trouble in refused and _RESPONSES_ONLY.search(fault.said):
+        if wire.path == CHAT and fault.kind in refused and _RESPONSES_ONLY.search(fault.said):
             self._path = RESPONSES
             return True
-        if fault.trouble is not Trouble.REJECTED:
+        if fault.kind is not Trouble.REJECTED:
             return False
         if wire.path == CHAT and "tools" in sent and _UNKNOWN_TOOLS.search(fault.said):
             self._old_style_tools = True

@@ -14,7 +14,7 @@ from studio import __version__
 from studio.core.errors import Halt
 from studio.core.model import Model
 from studio.engines.api.address import RESPONSES, base_url, on_this_computer, url_of
-from studio.engines.api.advice import Stopped, key_needed
+from studio.engines.api.advice import ApiHalt, key_needed
 from studio.engines.api.faults import Fault, Trouble, decoded, fault_in
 from studio.engines.api.providers import Provider, provider_for
 from studio.engines.api.replies import Stream
@@ -115,7 +115,7 @@ class Endpoint:
         except TimeoutError:
             return False
         except Fault as fault:
-            return fault.trouble not in (Trouble.UNREACHABLE, Trouble.DROPPED, Trouble.UNAVAILABLE)
+            return fault.kind not in (Trouble.UNREACHABLE, Trouble.DROPPED, Trouble.UNAVAILABLE)
         return True
 
     async def close(self) -> None:
@@ -176,10 +176,10 @@ class Endpoint:
 
 
 def open_endpoint(model: Model, address: str, keys: Keys) -> Endpoint:
-    """May wait on the keychain. Raises Stopped where a key is plainly missing."""
+    """May wait on the keychain. Raises ApiHalt where a key is plainly missing."""
     address = base_url(address)
     provider = provider_for(address, model.provider)
     key = keys.find(address, model.provider)
     if key is None and provider.cloud:
-        raise Stopped(Trouble.KEY, key_needed(model, address))
+        raise ApiHalt(Trouble.KEY, key_needed(model, address))
     return Endpoint(address, provider, key)

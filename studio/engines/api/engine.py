@@ -16,7 +16,7 @@ from studio.core.text import counted
 from studio.core.tools import with_ids
 from studio.engines.api import ollama
 from studio.engines.api.address import CHAT, RESPONSES
-from studio.engines.api.advice import Stopped, quoted, stopped_by
+from studio.engines.api.advice import ApiHalt, halt_for_fault, quoted
 from studio.engines.api.cluster import Cluster, Server
 from studio.engines.api.dialect import Dialect, WireRequest
 from studio.engines.api.endpoint import open_endpoint
@@ -63,7 +63,7 @@ class ApiEngine:
         self._reached = False
         self._answers = 0
         self._lost_in_a_row = 0
-        self._stop: Stopped | None = None
+        self._stop: ApiHalt | None = None
         self._stopping = asyncio.Event()
 
     async def open(self, progress: Progress) -> Mapping[str, str]:
@@ -81,7 +81,7 @@ class ApiEngine:
     ) -> Outcome:
         try:
             return await self._complete(request, on_text, meter)
-        except Stopped as stop:
+        except ApiHalt as stop:
             self._stop = self._stop or stop
             self._stopping.set()
             raise
@@ -108,7 +108,7 @@ class ApiEngine:
             server = self._cluster.server_for(request.thread)
             async with server.throttle, self._all_servers:
                 if self._stop:
-                    raise Stopped(self._stop.trouble, str(self._stop), self._stop.details)
+                    raise ApiHalt(self._stop.kind, str(self._stop), self._stop.details)
                 # A second try comes whole: what was shown cannot be taken back, and some servers
                 # explain an error only where they have not begun to stream.
                 stream = on_text is not None and not (shown or failures)
@@ -118,21 +118,21 @@ class ApiEngine:
                     break
                 except Fault as error:
                     fault = error
-                if fault.trouble is Trouble.OUT_OF_TOKENS:
+                if fault.kind is Trouble.OUT_OF_TOKENS:
                     # It spent them all on reasoning, or on a tool call.
                     outcome = Outcome(finish=Finish.CUT_OFF)
                     break
                 if meter and fault.may_be_billed:
-                    meter.wasted(fault.usage, fault.trouble.value)
+                    meter.wasted(fault.usage, fault.kind.value)
                 if self._dialect.adapt(fault, wire):
                     continue
                 failures += 1
                 if failures == self._retries.attempts // 2:
                     # Answers that were already on their way do not show that the server is up.
                     answers_before = self._answers
-                stalls += fault.trouble is Trouble.TIMEOUT
+                stalls += fault.kind is Trouble.TIMEOUT
                 wait = self._retries.wait(fault, failures)
-                if fault.trouble is Trouble.BUSY:
+                if fault.kind is Trouble.BUSY:
                     server.throttle.refused(min(wait, self._retries.longest_asked_wait))
             if not self._worth_retrying(fault, server, failures, stalls):
                 outcome = await self._give_up(fault, server, failures, answers_before)
@@ -159,7 +159,7 @@ class ApiEngine:
                 answer = await server.endpoint.chat(wire.path, wire.body, show, on_life)
                 outcome = outcome_of(answer, limit, tools=bool(request.tools))
                 seconds = time.monotonic() - started
-                evidence = await self._shortfall(server, request, answer, outcome)
+                outcome = await self._checked_for_loss(server, request, answer, outcome)
         except TimeoutError:
             silence = f"No answer came in {time.monotonic() - started:.0f} seconds."
             raise Fault(Trouble.TIMEOUT, silence) from None
@@ -169,7 +169,7 @@ class ApiEngine:
         server.resting_until = 0.0
         self._reached, self._answers, self._lost_in_a_row = True, self._answers + 1, 0
         secret = server.endpoint.key.secret if server.endpoint.key else ""
-        outcome = replace(
+        return replace(
             outcome,
             text=reply_without_key(outcome.text, secret),
             reasoning=reply_without_key(outcome.reasoning, secret),
@@ -182,64 +182,63 @@ class ApiEngine:
             ),
             seconds=seconds,
         )
-        if not evidence:
+
+    async def _checked_for_loss(
+        self, server: Server, request: Request, answer: dict[str, object], outcome: Outcome
+    ) -> Outcome:
+        """An overflow instead, where there is evidence that the model did not see everything."""
+        if not (tokens := outcome.prompt_tokens):
+            return outcome
+        endpoint, name, evidence = server.endpoint, self._model.source, ""
+        remedy = "Give the model a longer context on the server."
+        fingerprint = answer.get("system_fingerprint")
+        is_ollama = self._provider.id == "ollama" or fingerprint == ollama.FINGERPRINT
+        # Asked each time, since another client can have the model loaded anew.
+        if is_ollama and (context := await ollama.context_of(endpoint, name)):
+            note = f"Ollama has loaded this model with a context of {context:,} tokens."
+            outcome, remedy = replace(outcome, notes=(*outcome.notes, note)), ollama.REMEDY
+            evidence = await ollama.shortfall(endpoint, name, context, request, outcome)
+        if not (evidence := evidence or self._truncation.shortfall(request.messages, tokens)):
             return outcome
         return replace(
             outcome,
             finish=Finish.OVERFLOW,
             cause="History shortened by the server",
-            error=f"The server dropped part of the conversation. {evidence}",
+            error=f"The server dropped part of the conversation. {evidence} {remedy}",
         )
 
-    async def _shortfall(
-        self, server: Server, request: Request, answer: dict[str, object], outcome: Outcome
-    ) -> str:
-        """The evidence that the model did not see everything, and the remedy. Empty if none."""
-        if not outcome.prompt_tokens:
-            return ""
-        endpoint, name = server.endpoint, self._model.source
-        if answer.get("system_fingerprint") == ollama.FINGERPRINT or self._provider.id == "ollama":
-            # Asked each time, since another client can have the model loaded anew.
-            context = await ollama.context_of(endpoint, name)
-            if context and (
-                seen := await ollama.shortfall(endpoint, name, context, request, outcome)
-            ):
-                return f"{seen} {ollama.REMEDY}"
-        seen = self._truncation.shortfall(request.messages, outcome.prompt_tokens)
-        return seen and f"{seen} Give the model a longer context on the server."
-
     def _worth_retrying(self, fault: Fault, server: Server, failures: int, stalls: int) -> bool:
-        """Raises Stopped where no other call would fare better."""
-        retries, endpoint, trouble = self._retries, server.endpoint, fault.trouble
-        if trouble in FATAL or (fault.wait or 0) > retries.longest_asked_wait:
-            raise stopped_by(fault, self._model, endpoint.address, endpoint.key)
-        if trouble is not Trouble.UNREACHABLE:
+        """Raises ApiHalt where no other call would fare better."""
+        retries, endpoint, kind = self._retries, server.endpoint, fault.kind
+        if kind in FATAL or (fault.wait or 0) > retries.longest_asked_wait:
+            raise halt_for_fault(fault, self._model, endpoint.address, endpoint.key)
+        if kind is not Trouble.UNREACHABLE:
             self._reached = True
         elif not self._cluster.rest(server) and not self._reached and failures > 1:
-            raise stopped_by(fault, self._model, endpoint.address, endpoint.key)
-        if failures % 4 == 0 and trouble is not Trouble.BUSY:
+            raise halt_for_fault(fault, self._model, endpoint.address, endpoint.key)
+        if failures % 4 == 0 and kind is not Trouble.BUSY:
             self._cluster.rest(server)
-        if trouble is Trouble.OVER_RATE_LIMIT:
+        if kind is Trouble.OVER_RATE_LIMIT:
             return failures < _TRIES_OVER_RATE_LIMIT
         most_stalls = retries.stalls if self._answers else min(retries.stalls, 2)
-        return trouble not in FINAL and failures < retries.attempts and stalls < most_stalls
+        return kind not in FINAL and failures < retries.attempts and stalls < most_stalls
 
     async def _give_up(
         self, fault: Fault, server: Server, failures: int, answers_before: int
     ) -> Outcome:
         """The failure of this call, unless it is a sign of an outage: then the run must pause."""
-        endpoint, trouble = server.endpoint, fault.trouble
+        endpoint, kind = server.endpoint, fault.kind
         error = quoted(fault, endpoint.key)
-        if trouble not in FINAL:
+        if kind not in FINAL:
             self._lost_in_a_row += 1
             others_answered = self._answers > answers_before
             if (
-                trouble in (Trouble.UNREACHABLE, Trouble.BUSY)
-                or (trouble is Trouble.UNAVAILABLE and not others_answered)
+                kind in (Trouble.UNREACHABLE, Trouble.BUSY)
+                or (kind is Trouble.UNAVAILABLE and not others_answered)
                 or self._lost_in_a_row > _MOST_LOST_IN_A_ROW
                 or not await endpoint.alive()
             ):
-                raise stopped_by(fault, self._model, endpoint.address, endpoint.key)
+                raise halt_for_fault(fault, self._model, endpoint.address, endpoint.key)
             error += f" (tried {counted(failures, 'time')})"
-        finish = Finish.OVERFLOW if trouble is Trouble.OVERFLOW else Finish.ERROR
-        return Outcome(finish=finish, cause=trouble.value, error=error)
+        finish = Finish.OVERFLOW if kind is Trouble.OVERFLOW else Finish.ERROR
+        return Outcome(finish=finish, cause=kind.value, error=error)

@@ -41,10 +41,10 @@ class Fault(Exception):
     """One attempt that failed. `said` is in the server's words, so it may hold the key."""
 
     def __init__(
-        self, trouble: Trouble, said: str = "", wait: float | None = None, field: str = ""
+        self, kind: Trouble, said: str = "", wait: float | None = None, field: str = ""
     ) -> None:
-        super().__init__(trouble.value)
-        self.trouble = trouble
+        super().__init__(kind.value)
+        self.kind = kind
         self.said = said
         self.wait = wait
         """The seconds that the server asked to be left alone."""
@@ -56,7 +56,7 @@ class Fault(Exception):
     def may_be_billed(self) -> bool:
         """A model may have written an answer that never arrived whole."""
         lost = (Trouble.TIMEOUT, Trouble.DROPPED, Trouble.MALFORMED)
-        return self.usage is not None or self.trouble in lost
+        return self.usage is not None or self.kind in lost
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
@@ -134,12 +134,12 @@ def fault_in(status: int, data: bytes, headers: Mapping[str, str]) -> Fault:
     field = " ".join([str(error.get("param") or ""), *_BLAMED.findall(said)]).strip()
     if 300 <= status < 400:
         said = f"It redirects to {headers.get('location', '').partition('?')[0]}"
-    fault = Fault(_trouble(status, whole, wait), f"HTTP {status}: {said}", wait, field)
+    fault = Fault(_kind_of(status, whole, wait), f"HTTP {status}: {said}", wait, field)
     fault.usage = usage_in(body)
     return fault
 
 
-def _trouble(status: int, text: str, wait: float | None) -> Trouble:
+def _kind_of(status: int, text: str, wait: float | None) -> Trouble:
     if 300 <= status < 400:
         return Trouble.ADDRESS
     if status == 402:

@@ -64,9 +64,9 @@ async def shortfall(
     try:
         await endpoint.beside_v1("/api/chat", strict)
     except Fault as fault:
-        if fault.trouble is Trouble.OVERFLOW:
+        if fault.kind is Trouble.OVERFLOW:
             return f"The conversation is longer than the {context:,} tokens that Ollama has loaded."
-        if fault.trouble not in (Trouble.ADDRESS, Trouble.REJECTED):
+        if fault.kind not in (Trouble.ADDRESS, Trouble.REJECTED):
             raise
     return ""
 

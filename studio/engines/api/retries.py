@@ -31,7 +31,7 @@ class Retries:
 
     def wait(self, fault: Fault, failures: int) -> float:
         """Never less than the server asked for, and spread so that calls do not return at once."""
-        busy = fault.trouble is Trouble.BUSY
+        busy = fault.kind is Trouble.BUSY
         longest = self.longest_busy_wait if busy and not fault.wait else self.longest_wait
         backoff = min(self.first_wait * 2.0 ** (failures - 1), longest) * random.uniform(0.5, 1)
         return max(backoff, (fault.wait or 0.0) * random.uniform(1, 1.2))

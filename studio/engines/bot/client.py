@@ -165,7 +165,7 @@ class BotClient:
 
 def _refusal(answer: httpx2.Response, text: str) -> Fault:
     status, wait = answer.status_code, retry_after(answer.headers, "")
-    trouble = _BY_STATUS.get(status, Trouble.REJECTED if status < 500 else Trouble.SERVER)
+    kind = _BY_STATUS.get(status, Trouble.REJECTED if status < 500 else Trouble.SERVER)
     if answer.is_redirect:
         text = f"It redirects to {answer.headers.get('location', '').partition('?')[0]}"
-    return Fault(trouble, f"HTTP {status}: {text[:20_000]}", wait)
+    return Fault(kind, f"HTTP {status}: {text[:20_000]}", wait)

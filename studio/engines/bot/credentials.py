@@ -13,6 +13,9 @@ from studio.engines.bot.definition import BotDefinition, read_definition
 from studio.engines.bot.placeholders import SECRET
 from studio.engines.keys import KEYCHAIN, MEMORY, Keys
 
+PROVIDER = "bot"
+"""A model with a provider is never given HOLDFAST_API_KEY, nor keeps it from another."""
+
 _PLAIN_HEADERS = ("accept", "accept-language", "content-type", "origin", "user-agent")
 _SECRET_FIELD = re.compile(
     r"(key|token|secret|password|signature|credentials?|authorization)$|^(auth|code|sig|jwt)$", re.I
@@ -69,7 +72,7 @@ def find_secrets(bot: BotDefinition, keys: Keys) -> tuple[Secrets, str]:
     """And where they were. They belong to one server, and are not found for another."""
     if (
         bot.secrets_id
-        and (key := keys.find(keychain_entry(bot)))
+        and (key := keys.find(keychain_entry(bot), PROVIDER))
         and key.place in (KEYCHAIN, MEMORY)
     ):
         return json.loads(key.secret), key.place

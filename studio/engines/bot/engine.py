@@ -48,8 +48,8 @@ _ADVICE = {
 }
 
 
-def halt_for(fault: Fault, client: BotClient, origin: str) -> Halt:
-    advice = _ADVICE.get(fault.trouble, "keeps failing on its own side. Try again later.")
+def bot_halt(fault: Fault, client: BotClient, origin: str) -> Halt:
+    advice = _ADVICE.get(fault.kind, "keeps failing on its own side. Try again later.")
     said = client.without_secrets(fault.said)
     return Halt(f"The bot at {host_of(origin)} {advice} {said}".strip(), said)
 
@@ -107,22 +107,22 @@ class BotEngine:
                 except Fault as error:
                     fault = error
             self._failures_in_a_row += 1
-            unheard = fault.trouble in _NEVER_HEARD
+            unheard = fault.kind in _NEVER_HEARD
             refusals += unheard
             self._failures[turn] += not unheard
             tries = refusals if unheard else self._failures[turn]
             self._halt_if_hopeless(fault, tries, continues)
-            if fault.trouble is Trouble.REJECTED or tries >= self._retries.attempts:
+            if fault.kind is Trouble.REJECTED or tries >= self._retries.attempts:
                 return self._failed(fault, self._failures.pop(turn))
             wait = self._retries.wait(fault, tries)
-            if fault.trouble is Trouble.BUSY:
+            if fault.kind is Trouble.BUSY:
                 self._throttle.refused(wait)
             await asyncio.sleep(wait)
             if continues and not unheard:
                 self._fresh_starts[request.thread] += 1
                 if self._fresh_starts[request.thread] > _MOST_FRESH_STARTS:
                     return self._failed(fault, _MOST_FRESH_STARTS)
-                said = self._client.without_secrets(fault.said) or fault.trouble.value
+                said = self._client.without_secrets(fault.said) or fault.kind.value
                 raise SessionLost(f"The bot failed, so start the conversation again. {said}", said)
         self._failures.pop(turn, None)
         session.turns += 1
@@ -171,22 +171,22 @@ class BotEngine:
         return Outcome(text, reasoning=reasoning, notes=notes, steps=steps)
 
     def _halt_if_hopeless(self, fault: Fault, tries: int, continues: bool) -> None:
-        trouble, retries = fault.trouble, self._retries
+        kind, retries = fault.kind, self._retries
         # Before any answer, the same failure again and again shows a mistake in the definition.
         mistaken = not self._answered and self._failures_in_a_row >= (
-            2 if trouble is Trouble.UNREACHABLE else retries.attempts
+            2 if kind is Trouble.UNREACHABLE else retries.attempts
         )
         if (
-            trouble in (Trouble.KEY, Trouble.CREDIT, Trouble.CERTIFICATE)
+            kind in (Trouble.KEY, Trouble.CREDIT, Trouble.CERTIFICATE)
             # Later in a conversation, a 404 is a session that has expired.
-            or (trouble is Trouble.ADDRESS and not continues)
-            or (trouble in _NEVER_HEARD and tries >= retries.attempts)
+            or (kind is Trouble.ADDRESS and not continues)
+            or (kind in _NEVER_HEARD and tries >= retries.attempts)
             or (fault.wait or 0) > retries.longest_asked_wait
             or self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW
             or mistaken
         ):
-            raise halt_for(fault, self._client, self._bot.origin)
+            raise bot_halt(fault, self._client, self._bot.origin)
 
     def _failed(self, fault: Fault, tries: int) -> Outcome:
         error = f"{self._client.without_secrets(fault.said)} (tried {counted(tries, 'time')})"
-        return Outcome(finish=Finish.ERROR, cause=fault.trouble.value, error=error)
+        return Outcome(finish=Finish.ERROR, cause=fault.kind.value, error=error)

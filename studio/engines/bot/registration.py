@@ -12,6 +12,7 @@ from studio.core.model import FREE, Model, Setup
 from studio.core.progress import Progress
 from studio.engines.api.address import host_of
 from studio.engines.bot.credentials import (
+    PROVIDER,
     Secrets,
     find_secrets,
     keep_secrets,
@@ -48,7 +49,7 @@ class BotEngineType(EngineType):
         return BotEngine(model, options.keys, ceiling=options.ceiling)
 
     def validated(self, model: Model) -> Model:
-        return replace(model, base_urls=(checked(definition_of(model)).origin,))
+        return replace(model, base_urls=(checked(definition_of(model)).origin,), provider=PROVIDER)
 
     def saving(self, model: Model, keys: Keys) -> Model:
         bot, secrets = separated(definition_of(model), keys)
@@ -91,7 +92,15 @@ class BotEngineType(EngineType):
 
 
 def bot_model(name: str, bot: BotDefinition) -> Model:
-    return Model(name, BotEngineType.kind, "A bot", (bot.origin,), definition=to_json(bot))
+    return Model(
+        name,
+        BotEngineType.kind,
+        "A bot",
+        (bot.origin,),
+        PROVIDER,
+        definition=to_json(bot),
+        own_sampling=True,
+    )
 
 
 def separated(bot: BotDefinition, keys: Keys) -> tuple[BotDefinition, Secrets]:

@@ -8,7 +8,7 @@ from studio.engines.bot.answers import AnswerField
 from studio.engines.bot.client import BotClient
 from studio.engines.bot.credentials import Secrets
 from studio.engines.bot.definition import BotDefinition
-from studio.engines.bot.engine import halt_for
+from studio.engines.bot.engine import bot_halt
 
 GREETING = "Hello! What can you help me with?"
 _SECONDS = 120
@@ -23,9 +23,9 @@ async def answer_fields(bot: BotDefinition, secrets: Secrets) -> list[AnswerFiel
                 [Message("user", GREETING)], client.new_session(), lambda _: None
             )
     except TimeoutError:
-        raise halt_for(Fault(Trouble.TIMEOUT), client, bot.origin) from None
+        raise bot_halt(Fault(Trouble.TIMEOUT), client, bot.origin) from None
     except Fault as fault:
-        raise halt_for(fault, client, bot.origin) from None
+        raise bot_halt(fault, client, bot.origin) from None
     finally:
         await client.close()
     return list(answer.fields())

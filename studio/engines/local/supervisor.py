@@ -102,7 +102,7 @@ class Supervisor:
             case protocol.PartialText(id, so_far):
                 if (asked := self._open.get(id)) and asked.on_text:
                     asked.on_text(so_far)
-            case protocol.Answer(id, value):
+            case protocol.WorkerAnswer(id, value):
                 self._fatal_in_a_row = 0
                 self._settle(id, value)
             case protocol.Refusal(0, reason, details):

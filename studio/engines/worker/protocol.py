@@ -1,7 +1,7 @@
 """What the app and its worker say to each other, and how it is framed.
 
 Both ends are this program, so messages are pickled. A new kind of request is a dataclass here,
-which the worker answers with one `Answer` or `Refusal` of the same id.
+which the worker answers with one `WorkerAnswer` or `Refusal` of the same id.
 """
 
 import pickle
@@ -82,7 +82,7 @@ class PartialText:
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class WorkerAnswer:
     id: int
     value: Any
 

@@ -12,7 +12,7 @@ from typing import IO
 from studio.core.conversation import Message
 from studio.core.errors import Halt, HoldfastError
 from studio.engines.worker import protocol
-from studio.engines.worker.protocol import Answer, Ask, Load, Refusal, Render, Withdraw
+from studio.engines.worker.protocol import Ask, Load, Refusal, Render, Withdraw, WorkerAnswer
 
 _SPECIMEN = (Message("system", "{system prompt}"), Message("user", "{user's message}"))
 _NAP = 0.01
@@ -71,7 +71,7 @@ def _serve(inbox: queue.SimpleQueue[object], send: Callable[[object], None]) -> 
         return
 
     def answer(id: int, value: object) -> None:
-        send(Answer(id, value))
+        send(WorkerAnswer(id, value))
 
     scheduler = Scheduler(backend.decoder, answer, repeatable=load.repeatable)
     capacity = scheduler.capacity

@@ -13,7 +13,7 @@ from studio.engines.api.address import deployment_in
 from studio.engines.api.providers import provider_for
 from studio.engines.api.registration import name_for
 from studio.engines.prices import price_in_words
-from studio.gui.models.checking import Verdict
+from studio.gui.models.checking import ConnectionBanner
 from studio.gui.models.details import DetailsForm, titled
 from studio.gui.models.provider_choice import ProviderChoice
 from studio.gui.tasks import Loader
@@ -53,7 +53,7 @@ class ApiPage(QWidget):
                 popup.setObjectName("completions")
         self._list = Button("List models", self._list_models)
         self._test = Button("Test connection", self._check, icon="lightning")
-        self.verdict = Verdict()
+        self.verdict = ConnectionBanner()
         self.details = DetailsForm(self._start)
         self.fold = Fold("Name, price and family", self.details, opened=model is not None)
         self._price = ElidedLabel("", "caption")

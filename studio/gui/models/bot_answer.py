@@ -17,7 +17,7 @@ from studio.gui.widgets.text import Label, tip
 _SESSION = re.compile(r"(session|conversation|thread|chat)[-_.]?id\W?$|session$", re.IGNORECASE)
 _STEPS = re.compile(r"(steps|tool_?calls|tools?(_used)?|sources|documents|citations)$", re.I)
 _SHOWN = 200
-_LIST_HEIGHT = 124
+_LIST_HEIGHT = 118
 
 
 class AnswerPicker(QWidget):

@@ -21,7 +21,7 @@ from studio.engines.bot.definition import (
 )
 from studio.engines.bot.registration import bot_model
 from studio.gui.models.bot_answer import AnswerPicker
-from studio.gui.models.checking import Verdict
+from studio.gui.models.checking import ConnectionBanner
 from studio.gui.models.details import titled
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button, TextBox, named
@@ -38,7 +38,7 @@ _PLACEHOLDERS = (
     "Holdfast fills in {{message}}, {{history}}, {{session}} and {{system}}. "
     "Keys go to the keychain."
 )
-_BOX_HEIGHT = 104
+_BOX_HEIGHT = 88
 
 
 class BotPage(QWidget):
@@ -58,7 +58,7 @@ class BotPage(QWidget):
         self._opening = QLineEdit(placeholderText="Only if the bot needs one")
         self._opening.setToolTip(tip("Holdfast posts here before each conversation."))
         self._send = Button("Send a test message", self._try, icon="lightning")
-        self.verdict, self.picker = Verdict(), AnswerPicker()
+        self.verdict, self.picker = ConnectionBanner(), AnswerPicker()
         paste = Button("Paste a curl command", self._paste, icon="clipboard-text")
         more = row(
             (titled("Name in Holdfast", self.name), 1),

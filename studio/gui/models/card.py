@@ -8,7 +8,7 @@ from PySide6.QtGui import QMouseEvent
 from studio.engines.keys import KEYCHAIN, MEMORY
 from studio.engines.prices import price_in_words
 from studio.engines.registry import abilities
-from studio.gui.models.checking import Verdict
+from studio.gui.models.checking import ConnectionBanner
 from studio.gui.models.details import STAGES
 from studio.gui.models.helper_choice import HELPER_MEANING
 from studio.gui.models.local_status import LocalStatus
@@ -43,7 +43,7 @@ class ModelCard(Card):
         model = standing.model
         self.setAccessibleName(model.name)
         self._state = Chip(*(("Needs a key", "warning") if standing.needs_key else ("Not tested",)))
-        self._verdict = Verdict()
+        self._verdict = ConnectionBanner()
         self._helper = Chip("Helper", "accent")
         self._helper.setToolTip(tip(HELPER_MEANING))
         title: list[Item] = [

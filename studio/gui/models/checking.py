@@ -14,7 +14,7 @@ from studio.gui.widgets.text import tip
 T = TypeVar("T")
 
 
-class Verdict(Banner):
+class ConnectionBanner(Banner):
     """Says what is being asked of a server, with a way to stop it, and then how it went."""
 
     def __init__(self) -> None:

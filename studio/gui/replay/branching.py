@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from studio.core.branch import Branch
 from studio.core.playback import Playback
+from studio.engines.registry import abilities
 from studio.gui import places
 from studio.gui.context import Context
 from studio.gui.dialogs import ask, confirm, with_progress
@@ -46,7 +47,7 @@ class Branching(QObject):
         saved = await asyncio.to_thread(
             lambda: [*workspace.models.all(), *workspace.local_models.offered()]
         )
-        models = [m for m in dict.fromkeys([*own, *saved]) if m.live]
+        models = [m for m in dict.fromkeys([*own, *saved]) if abilities(m).any_prompt]
         dialog = WhatIfDialog(self._screen, played, min(turn, len(played.turns)), models)
         if not await ask(dialog):
             return

@@ -10,6 +10,7 @@ from studio.core.branch import Branch, WhatIf
 from studio.core.model import Model
 from studio.core.playback import Playback
 from studio.core.progress import Progress
+from studio.engines.registry import abilities
 from studio.gui.dialogs import Prompt, fitting_height
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button, ElidedComboBox, TextBox
@@ -41,7 +42,7 @@ class WhatIfDialog(Prompt):
         height = max(fitting_height(parent, _HEIGHT) - _ALL_BUT_THE_PROMPT, 64)
         system = _Editor("System prompt", played.conversation.system or "", height)
         own = played.setup.model
-        same = own.live and not played.run.foreign
+        same = abilities(own).any_prompt and not played.run.foreign
         choices: list[Model | None] = [None] if same else []
         choices += [model for model in models if not (same and model == own)]
         picker = ElidedComboBox()

@@ -12,6 +12,7 @@ from studio.core.errors import HoldfastError
 from studio.core.rule import Rule, RuleSet
 from studio.core.run import Run
 from studio.core.text import counted
+from studio.engines.registry import abilities
 from studio.gui.dialogs import Dialog, Prompt, ask, with_progress
 from studio.gui.rules.editor import RuleEditor
 from studio.gui.tasks import Loader
@@ -109,7 +110,8 @@ class DatasetRulesDialog(Dialog):
             "its check or when it applies."
         )
         content: list[Item] = [Label(about, "muted", wrap=True), listing]
-        models = [m for m in await asyncio.to_thread(self._workspace.models.all) if m.source]
+        saved = await asyncio.to_thread(self._workspace.models.all)
+        models = [each for each in saved if abilities(each).any_prompt]
         judge = named(QComboBox(), "Judge")
         judge.addItems(["Each run's own, if it has one", *(model.name for model in models)])
         if any(rule.needs_judge for rule in rules):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from studio.core.dataset import Dataset
 from studio.core.model import RECORDED, Model
 from studio.core.run import Run
+from studio.engines.registry import abilities
 from studio.gui import places
 
 if TYPE_CHECKING:
@@ -42,7 +43,8 @@ class Choices:
     @property
     def judges(self) -> list[Model]:
         present = self.extended.plan.judge if self.extended else None
-        return list({each.name: each for each in (*self.models, present) if each}.values())
+        able = (each for each in (*self.models, present) if each and abilities(each).any_prompt)
+        return list({each.name: each for each in able}.values())
 
     def able_to_answer(self, dataset: Dataset | None) -> list[Model]:
         own = dataset and dataset.recorded_count and not dataset.about.advice.answer_key

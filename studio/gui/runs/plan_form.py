@@ -84,7 +84,7 @@ class PlanForm(QWidget):
     def worth_a_pilot(self) -> bool:
         dataset = self._chosen()
         size = min(dataset.conversation_count, self._settings.limit() or 1 << 40) if dataset else 0
-        paid_or_slow = any(model.kind != "recorded" for model in self._setups.models())
+        paid_or_slow = any(model.live for model in self._setups.models())
         calls_a_model = paid_or_slow or self._judge.currentIndex() > 0
         return size > PILOT and calls_a_model and self.choices.extended is None
 
@@ -166,7 +166,7 @@ class PlanForm(QWidget):
         if advice.temperature is None:
             self._settings.follow_repeats(self._repeats.value())
         # A paid model is never ticked unasked.
-        free = [each.name for each in offered if each.kind != "api"]
+        free = [each.name for each in offered if not each.base_urls]
         self._setups.reset([model] if model else free[:1], suggested=advice.strategies)
 
     def _take_settings(self, plan: Plan, concurrency: int | None = None) -> None:
@@ -195,7 +195,7 @@ def _list(name: str) -> QComboBox:
 
 
 def _live(plan: Plan) -> list[Setup]:
-    return [each for each in plan.setups if each.model.kind != "recorded"]
+    return [each for each in plan.setups if each.model.live]
 
 
 def _summary(dataset: Dataset) -> str:

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from studio.core.errors import HoldfastError
 from studio.core.model import Model
+from studio.engines.registry import abilities
 from studio.gui.datasets.choice import Choice
 from studio.gui.dialogs import Dialog, confirm, with_progress
 from studio.gui.tasks import Loader, spawn
@@ -61,7 +62,8 @@ class ContributionDialog(Dialog):
         )
 
         def read() -> tuple[list[Model], list[str]]:
-            models = [*workspace.models.all(), *workspace.local_models.offered()]
+            saved = [each for each in workspace.models.all() if abilities(each).any_prompt]
+            models = [*saved, *workspace.local_models.offered()]
             return models, [each.name for each in workspace.studies.datasets(study.name)]
 
         Loader(self).load(read, lambda found: self._offer(*found))

@@ -63,7 +63,7 @@ def _of_run(run: Run, authors: list[Author]) -> str:
 
 
 def _of_setup(setup: Setup) -> str:
-    if setup.model.kind == "recorded":
+    if not setup.model.live:
         return f"“{setup.name}” scores the replies recorded in the dataset."
     settings, last = setup.settings, setup.history.last_turns
     parts = [

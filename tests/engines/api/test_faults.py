@@ -20,7 +20,7 @@ def gemini(quota_id):
 
 
 @pytest.mark.parametrize(
-    ("status", "body", "trouble"),
+    ("status", "body", "kind"),
     [
         (429, said(QUOTA, code="insufficient_quota"), Trouble.CREDIT),
         (429, gemini("GenerateRequestsPerDayPerProjectPerModel-FreeTier"), Trouble.CREDIT),
@@ -52,8 +52,8 @@ def gemini(quota_id):
         (500, "oops", Trouble.SERVER),
     ],
 )
-def test_each_providers_wording_is_understood(status, body, trouble):
-    assert fault_in(status, json.dumps(body).encode(), {}).trouble is trouble
+def test_each_providers_wording_is_understood(status, body, kind):
+    assert fault_in(status, json.dumps(body).encode(), {}).kind is kind
 
 
 @pytest.mark.parametrize(

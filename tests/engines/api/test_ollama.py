@@ -67,9 +67,10 @@ def test_what_ollama_loses_without_a_word_is_an_overflow(spec, asked):
 
 
 def test_the_loaded_context_is_a_caution_before_the_run(spec, workspace):
-    ask(spec, request(max_tokens=1))
-    assert workspace.models.cautions(parse_spec(spec), [], 256) == []
-    [caution] = workspace.models.cautions(parse_spec(spec), [], 629)
+    assert "context of 256 tokens" in ask(spec, request(max_tokens=1)).notes[0]
+    model = replace(parse_spec(spec), provider="ollama")
+    assert workspace.models.cautions(model, [], 256) == []
+    [caution] = workspace.models.cautions(model, [], 629)
     assert "about 629 tokens" in caution and "gives it 256" in caution
 
 

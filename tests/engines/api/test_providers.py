@@ -95,17 +95,17 @@ def test_models_that_cannot_chat_are_not_listed(chat_server, workspace):
 
 
 @pytest.mark.parametrize(
-    ("raw", "trouble"),
+    ("raw", "kind"),
     [
         (json.dumps({"error": {"message": "prompt is too long: 9 > 8"}}), Trouble.OVERFLOW),
         ("the input was flagged", Trouble.FILTERED),
         ({"error": {"message": "roles must alternate"}}, Trouble.REJECTED),
     ],
 )
-def test_the_error_behind_openrouters_is_read(raw, trouble):
+def test_the_error_behind_openrouters_is_read(raw, kind):
     body = error(400, "Provider returned error", code=400, metadata={"raw": raw}).body
     fault = fault_in(400, json.dumps(body).encode(), {})
-    assert fault.trouble is trouble and fault.said.split(": ")[2][:9] in str(raw)
+    assert fault.kind is kind and fault.said.split(": ")[2][:9] in str(raw)
 
 
 def test_groqs_413_is_a_rate_limit_and_no_overflow(chat_server):
