@@ -5,7 +5,7 @@ import os
 from studio.core.errors import Halt
 from studio.core.model import Model
 from studio.engines.api.address import host_of
-from studio.engines.api.faults import Fault, Trouble
+from studio.engines.api.faults import Fault, FaultKind
 from studio.engines.api.providers import provider_for
 from studio.engines.api.redaction import without_key
 from studio.engines.api.timeouts import VARIABLE
@@ -24,7 +24,7 @@ _QUOTED = 500
 class ApiHalt(Halt):
     """A Halt that says which kind of fault caused it."""
 
-    def __init__(self, kind: Trouble, message: str, details: str = "") -> None:
+    def __init__(self, kind: FaultKind, message: str, details: str = "") -> None:
         super().__init__(message, details)
         self.kind = kind
 
@@ -57,54 +57,54 @@ def key_needed(model: Model, address: str) -> str:
 def _advice(fault: Fault, model: Model, address: str, key: Key | None) -> str:
     who = _who(model, address)
     match fault.kind:
-        case Trouble.KEY if key is None:
+        case FaultKind.KEY if key is None:
             return key_needed(model, address)
-        case Trouble.KEY if key:
+        case FaultKind.KEY if key:
             place = "" if key.place in (KEYCHAIN, MEMORY) else f" in {key.place}"
             return (
                 f"{who} refused the API key{place}. Check that it is whole, is for this provider "
                 "and model, and has not been revoked."
             )
-        case Trouble.CREDIT:
+        case FaultKind.CREDIT:
             return (
                 f"The account at {who} has no credit or quota left. Add credit, or wait until "
                 "the quota is renewed."
             )
-        case Trouble.MODEL:
+        case FaultKind.MODEL:
             return f"{who} has no chat model named “{model.source}” for you. Check the name."
-        case Trouble.ADDRESS | Trouble.MALFORMED:
+        case FaultKind.ADDRESS | FaultKind.MALFORMED:
             hint = "" if "/v1" in address or "?" in address else "; most end in /v1"
             return f"{address} does not answer as a model's API does. Check the address{hint}."
-        case Trouble.CERTIFICATE:
+        case FaultKind.CERTIFICATE:
             return (
                 f"The certificate of {who} is not trusted. Check the address, or name your "
                 "organisation's certificate file in SSL_CERT_FILE."
             )
-        case Trouble.UNREACHABLE | Trouble.DROPPED:
+        case FaultKind.UNREACHABLE | FaultKind.DROPPED:
             return (
                 f"{address} cannot be reached. Check the address, your network and that the "
                 "server is running."
             )
-        case Trouble.TIMEOUT:
+        case FaultKind.TIMEOUT:
             return (
                 f"{who} does not answer in time. Check the server, or allow it more seconds "
                 f"in {VARIABLE}."
             )
-        case Trouble.BUSY:
+        case FaultKind.BUSY:
             minutes = round((fault.wait or 0) / 60)
             when = f"in {minutes:,} minutes" if minutes > 1 else "later"
             return f"{who} is turning calls away: its rate limit is reached. Try again {when}."
-        case Trouble.OVER_RATE_LIMIT:
+        case FaultKind.OVER_RATE_LIMIT:
             return (
                 f"These requests are larger than your rate limit at {who} allows in a minute. "
                 "Lower the token limit of a reply, or raise the account's rate limit."
             )
-        case Trouble.NO_TOOLS:
+        case FaultKind.NO_TOOLS:
             return (
                 f"“{model.source}” at {who} cannot call tools. Choose another model, or run "
                 f"without tools. {quoted(fault, key)}"
             )
-        case Trouble.UNAVAILABLE | Trouble.SERVER:
+        case FaultKind.UNAVAILABLE | FaultKind.SERVER:
             return f"{who} keeps failing on its own side. Try again later."
     return f"{who} would not take the request. {quoted(fault, key)}"
 

@@ -10,20 +10,20 @@ from studio.core.progress import Progress
 from studio.engines.api.advice import ApiHalt, halt_for_fault
 from studio.engines.api.endpoint import open_endpoint
 from studio.engines.api.engine import ApiEngine
-from studio.engines.api.faults import Fault, Trouble
+from studio.engines.api.faults import Fault, FaultKind
 from studio.engines.api.retries import INTERACTIVE_RETRIES
 from studio.engines.check import GREETING, ConnectionCheck, Problem
 from studio.engines.keys import Keys
 
-_PROBLEMS: dict[Trouble, Problem] = {
-    Trouble.KEY: "key",
-    Trouble.CREDIT: "credit",
-    Trouble.MODEL: "model",
-    Trouble.ADDRESS: "address",
-    Trouble.CERTIFICATE: "address",
-    Trouble.UNREACHABLE: "address",
-    Trouble.DROPPED: "address",
-    Trouble.MALFORMED: "address",
+_PROBLEMS: dict[FaultKind, Problem] = {
+    FaultKind.KEY: "key",
+    FaultKind.CREDIT: "credit",
+    FaultKind.MODEL: "model",
+    FaultKind.ADDRESS: "address",
+    FaultKind.CERTIFICATE: "address",
+    FaultKind.UNREACHABLE: "address",
+    FaultKind.DROPPED: "address",
+    FaultKind.MALFORMED: "address",
 }
 
 
@@ -35,7 +35,7 @@ async def served_models(model: Model, keys: Keys) -> tuple[str, ...]:
             return await endpoint.models()
     except TimeoutError:
         raise halt_for_fault(
-            Fault(Trouble.TIMEOUT), model, endpoint.address, endpoint.key
+            Fault(FaultKind.TIMEOUT), model, endpoint.address, endpoint.key
         ) from None
     except Fault as fault:
         raise halt_for_fault(fault, model, endpoint.address, endpoint.key) from None
@@ -61,7 +61,7 @@ async def _check_one(model: Model, keys: Keys) -> ConnectionCheck:
         outcome = await engine.complete(GREETING)
     except ApiHalt as stop:
         problem, message = _PROBLEMS.get(stop.kind, "other"), str(stop)
-        if stop.kind in (Trouble.MODEL, Trouble.ADDRESS):
+        if stop.kind in (FaultKind.MODEL, FaultKind.ADDRESS):
             names = await _names(model, keys)
             if names and model.source not in names:
                 near = get_close_matches(model.source, names, cutoff=0.4) or names[:3]
@@ -71,7 +71,7 @@ async def _check_one(model: Model, keys: Keys) -> ConnectionCheck:
         return ConnectionCheck(problem, message, stop.details)
     finally:
         await engine.close()
-    if outcome.cause == Trouble.MALFORMED.value:
+    if outcome.cause == FaultKind.MALFORMED.value:
         message = f"{model.base_urls[0]} does not answer as a model's API does. Check the address."
         return ConnectionCheck("address", message, outcome.error)
     if not outcome.answered:

@@ -9,7 +9,7 @@ from studio.core.engine import Request
 from studio.core.model import Sampling
 from studio.engines.api import responses, shapes
 from studio.engines.api.address import CHAT, RESPONSES
-from studio.engines.api.faults import Fault, Trouble
+from studio.engines.api.faults import Fault, FaultKind
 from studio.engines.api.providers import Provider
 from studio.engines.api.tool_calls import chat_messages, offered
 
@@ -111,11 +111,11 @@ class Dialect:
     def adapt(self, fault: Fault, wire: WireRequest) -> bool:
         """Learn from a refusal of this request. True where the next will differ from it."""
         sent = wire.body
-        refused = (Trouble.REJECTED, Trouble.ADDRESS, Trouble.MODEL, Trouble.NO_TOOLS)
+        refused = (FaultKind.REJECTED, FaultKind.ADDRESS, FaultKind.MODEL, FaultKind.NO_TOOLS)
         if wire.path == CHAT and fault.kind in refused and _RESPONSES_ONLY.search(fault.said):
             self._path = RESPONSES
             return True
-        if fault.kind is not Trouble.REJECTED:
+        if fault.kind is not FaultKind.REJECTED:
             return False
         if wire.path == CHAT and "tools" in sent and _UNKNOWN_TOOLS.search(fault.said):
             self._old_style_tools = True

@@ -15,7 +15,7 @@ from studio.core.errors import Halt
 from studio.core.model import Model
 from studio.engines.api.address import RESPONSES, base_url, on_this_computer, url_of
 from studio.engines.api.advice import ApiHalt, key_needed
-from studio.engines.api.faults import Fault, Trouble, decoded, fault_in
+from studio.engines.api.faults import Fault, FaultKind, decoded, fault_in
 from studio.engines.api.providers import Provider, provider_for
 from studio.engines.api.replies import Stream
 from studio.engines.api.responses import ResponseStream, as_completion
@@ -95,7 +95,7 @@ class Endpoint:
         # Together sends the list bare; Ollama sends null while it has no model.
         listed = (body["data"] or []) if isinstance(body, dict) and "data" in body else body
         if not isinstance(listed, list):
-            raise Fault(Trouble.ADDRESS, "The answer is not a list of models.")
+            raise Fault(FaultKind.ADDRESS, "The answer is not a list of models.")
         names = {
             each["id"].removeprefix("models/") if self.provider.id == "gemini" else each["id"]
             for each in listed
@@ -115,7 +115,11 @@ class Endpoint:
         except TimeoutError:
             return False
         except Fault as fault:
-            return fault.kind not in (Trouble.UNREACHABLE, Trouble.DROPPED, Trouble.UNAVAILABLE)
+            return fault.kind not in (
+                FaultKind.UNREACHABLE,
+                FaultKind.DROPPED,
+                FaultKind.UNAVAILABLE,
+            )
         return True
 
     async def close(self) -> None:
@@ -181,5 +185,5 @@ def open_endpoint(model: Model, address: str, keys: Keys) -> Endpoint:
     provider = provider_for(address, model.provider)
     key = keys.find(address, model.provider)
     if key is None and provider.cloud:
-        raise ApiHalt(Trouble.KEY, key_needed(model, address))
+        raise ApiHalt(FaultKind.KEY, key_needed(model, address))
     return Endpoint(address, provider, key)

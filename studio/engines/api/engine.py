@@ -20,7 +20,7 @@ from studio.engines.api.advice import ApiHalt, halt_for_fault, quoted
 from studio.engines.api.cluster import Cluster, Server
 from studio.engines.api.dialect import Dialect, WireRequest
 from studio.engines.api.endpoint import open_endpoint
-from studio.engines.api.faults import Fault, Trouble
+from studio.engines.api.faults import Fault, FaultKind
 from studio.engines.api.providers import provider_for
 from studio.engines.api.redaction import reply_without_key
 from studio.engines.api.replies import outcome_of
@@ -118,7 +118,7 @@ class ApiEngine:
                     break
                 except Fault as error:
                     fault = error
-                if fault.kind is Trouble.OUT_OF_TOKENS:
+                if fault.kind is FaultKind.OUT_OF_TOKENS:
                     # It spent them all on reasoning, or on a tool call.
                     outcome = Outcome(finish=Finish.CUT_OFF)
                     break
@@ -130,9 +130,9 @@ class ApiEngine:
                 if failures == self._retries.attempts // 2:
                     # Answers that were already on their way do not show that the server is up.
                     answers_before = self._answers
-                stalls += fault.kind is Trouble.TIMEOUT
+                stalls += fault.kind is FaultKind.TIMEOUT
                 wait = self._retries.wait(fault, failures)
-                if fault.kind is Trouble.BUSY:
+                if fault.kind is FaultKind.BUSY:
                     server.throttle.refused(min(wait, self._retries.longest_asked_wait))
             if not self._worth_retrying(fault, server, failures, stalls):
                 outcome = await self._give_up(fault, server, failures, answers_before)
@@ -162,7 +162,7 @@ class ApiEngine:
                 outcome = await self._checked_for_loss(server, request, answer, outcome)
         except TimeoutError:
             silence = f"No answer came in {time.monotonic() - started:.0f} seconds."
-            raise Fault(Trouble.TIMEOUT, silence) from None
+            raise Fault(FaultKind.TIMEOUT, silence) from None
         if meter:
             meter.used(usage_in(answer))
         server.throttle.succeeded()
@@ -212,13 +212,13 @@ class ApiEngine:
         retries, endpoint, kind = self._retries, server.endpoint, fault.kind
         if kind in FATAL or (fault.wait or 0) > retries.longest_asked_wait:
             raise halt_for_fault(fault, self._model, endpoint.address, endpoint.key)
-        if kind is not Trouble.UNREACHABLE:
+        if kind is not FaultKind.UNREACHABLE:
             self._reached = True
         elif not self._cluster.rest(server) and not self._reached and failures > 1:
             raise halt_for_fault(fault, self._model, endpoint.address, endpoint.key)
-        if failures % 4 == 0 and kind is not Trouble.BUSY:
+        if failures % 4 == 0 and kind is not FaultKind.BUSY:
             self._cluster.rest(server)
-        if kind is Trouble.OVER_RATE_LIMIT:
+        if kind is FaultKind.OVER_RATE_LIMIT:
             return failures < _TRIES_OVER_RATE_LIMIT
         most_stalls = retries.stalls if self._answers else min(retries.stalls, 2)
         return kind not in FINAL and failures < retries.attempts and stalls < most_stalls
@@ -233,12 +233,12 @@ class ApiEngine:
             self._lost_in_a_row += 1
             others_answered = self._answers > answers_before
             if (
-                kind in (Trouble.UNREACHABLE, Trouble.BUSY)
-                or (kind is Trouble.UNAVAILABLE and not others_answered)
+                kind in (FaultKind.UNREACHABLE, FaultKind.BUSY)
+                or (kind is FaultKind.UNAVAILABLE and not others_answered)
                 or self._lost_in_a_row > _MOST_LOST_IN_A_ROW
                 or not await endpoint.alive()
             ):
                 raise halt_for_fault(fault, self._model, endpoint.address, endpoint.key)
             error += f" (tried {counted(failures, 'time')})"
-        finish = Finish.OVERFLOW if kind is Trouble.OVERFLOW else Finish.ERROR
+        finish = Finish.OVERFLOW if kind is FaultKind.OVERFLOW else Finish.ERROR
         return Outcome(finish=finish, cause=kind.value, error=error)

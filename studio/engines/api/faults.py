@@ -14,7 +14,7 @@ from studio.core.text import well_formed
 from studio.engines.api.usage import usage_in
 
 
-class Trouble(Enum):
+class FaultKind(Enum):
     """The value is the cause by which failures are grouped."""
 
     KEY = "Key refused"
@@ -41,7 +41,7 @@ class Fault(Exception):
     """One attempt that failed. `said` is in the server's words, so it may hold the key."""
 
     def __init__(
-        self, kind: Trouble, said: str = "", wait: float | None = None, field: str = ""
+        self, kind: FaultKind, said: str = "", wait: float | None = None, field: str = ""
     ) -> None:
         super().__init__(kind.value)
         self.kind = kind
@@ -55,7 +55,7 @@ class Fault(Exception):
     @property
     def may_be_billed(self) -> bool:
         """A model may have written an answer that never arrived whole."""
-        lost = (Trouble.TIMEOUT, Trouble.DROPPED, Trouble.MALFORMED)
+        lost = (FaultKind.TIMEOUT, FaultKind.DROPPED, FaultKind.MALFORMED)
         return self.usage is not None or self.kind in lost
 
 
@@ -139,47 +139,51 @@ def fault_in(status: int, data: bytes, headers: Mapping[str, str]) -> Fault:
     return fault
 
 
-def _kind_of(status: int, text: str, wait: float | None) -> Trouble:
+def _kind_of(status: int, text: str, wait: float | None) -> FaultKind:
     if 300 <= status < 400:
-        return Trouble.ADDRESS
+        return FaultKind.ADDRESS
     if status == 402:
         # OpenRouter holds back credit for calls in flight, and then says when to come back.
-        return Trouble.CREDIT if wait is None else Trouble.BUSY
+        return FaultKind.CREDIT if wait is None else FaultKind.BUSY
     if _CREDIT.search(text) or (status == 429 and _DAILY.search(text)):
-        return Trouble.CREDIT
+        return FaultKind.CREDIT
     if status == 401 or (status < 500 and _KEY.search(text)):
-        return Trouble.KEY
+        return FaultKind.KEY
     if status in (413, 429) and "Request too large" in text and "tokens per" in text:
         # Waiting helps only a request that the allowance could hold.
         sizes = _ALLOWANCE.search(text)
-        return Trouble.BUSY if sizes and int(sizes[2]) <= int(sizes[1]) else Trouble.OVER_RATE_LIMIT
+        return (
+            FaultKind.BUSY
+            if sizes and int(sizes[2]) <= int(sizes[1])
+            else FaultKind.OVER_RATE_LIMIT
+        )
     if "model output limit was reached" in text:
-        return Trouble.OUT_OF_TOKENS
+        return FaultKind.OUT_OF_TOKENS
     if _NO_TOOLS.search(text):
-        return Trouble.NO_TOOLS
+        return FaultKind.NO_TOOLS
     if status == 413 and "rate_limit" in text:
-        return Trouble.BUSY
+        return FaultKind.BUSY
     if status == 429 or (status == 200 and re.search("rate.limit", text, re.IGNORECASE)):
         if "exceeded your current quota" in text and wait is None and "quotaId" not in text:
-            return Trouble.CREDIT
-        return Trouble.BUSY
+            return FaultKind.CREDIT
+        return FaultKind.BUSY
     if _OVERFLOW.search(text):
-        return Trouble.OVERFLOW
+        return FaultKind.OVERFLOW
     if status < 500 and _FILTERED.search(text):
-        return Trouble.FILTERED
+        return FaultKind.FILTERED
     if status < 500 and _MODEL.search(text):
-        return Trouble.MODEL
+        return FaultKind.MODEL
     if status == 200 and "Unexpected endpoint" in text:
-        return Trouble.ADDRESS
-    usual = Trouble.REJECTED if 400 <= status < 500 else Trouble.SERVER
+        return FaultKind.ADDRESS
+    usual = FaultKind.REJECTED if 400 <= status < 500 else FaultKind.SERVER
     return _BY_STATUS.get(status, usual)
 
 
 _BY_STATUS = {
-    403: Trouble.KEY,
-    **dict.fromkeys((404, 405, 407, 410, 501), Trouble.ADDRESS),
-    **dict.fromkeys((408, 409, 425), Trouble.SERVER),
-    **dict.fromkeys((498, 502, 503, 504, 529), Trouble.UNAVAILABLE),
+    403: FaultKind.KEY,
+    **dict.fromkeys((404, 405, 407, 410, 501), FaultKind.ADDRESS),
+    **dict.fromkeys((408, 409, 425), FaultKind.SERVER),
+    **dict.fromkeys((498, 502, 503, 504, 529), FaultKind.UNAVAILABLE),
 }
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from studio.core.conversation import Message
 from studio.core.engine import Outcome, Request
 from studio.engines.api.endpoint import Endpoint
-from studio.engines.api.faults import Fault, Trouble, decoded
+from studio.engines.api.faults import Fault, FaultKind, decoded
 from studio.engines.api.tool_calls import offered
 
 FINGERPRINT = "fp_ollama"
@@ -64,9 +64,9 @@ async def shortfall(
     try:
         await endpoint.beside_v1("/api/chat", strict)
     except Fault as fault:
-        if fault.kind is Trouble.OVERFLOW:
+        if fault.kind is FaultKind.OVERFLOW:
             return f"The conversation is longer than the {context:,} tokens that Ollama has loaded."
-        if fault.kind not in (Trouble.ADDRESS, Trouble.REJECTED):
+        if fault.kind not in (FaultKind.ADDRESS, FaultKind.REJECTED):
             raise
     return ""
 

@@ -9,7 +9,7 @@ from studio.core.codec import digest
 from studio.core.engine import Finish, Outcome, Usage
 from studio.core.reasoning import may_open_reasoning, split_reasoning
 from studio.core.text import well_formed
-from studio.engines.api.faults import Fault, Trouble, decoded, fault_in
+from studio.engines.api.faults import Fault, FaultKind, decoded, fault_in
 from studio.engines.api.tool_calls import add_streamed, calls_in
 from studio.engines.api.usage import usage_in
 
@@ -46,11 +46,11 @@ def _outcome(body: Any, limit: int, tools: bool) -> Outcome:
     message = choice.get("message")
     stopped = str(choice.get("finish_reason") or "").lower()
     if stopped in _BROKEN:
-        raise Fault(Trouble.SERVER, f"The server gave up on the reply ({stopped}).")
+        raise Fault(FaultKind.SERVER, f"The server gave up on the reply ({stopped}).")
     filtered = stopped.startswith(_FILTERED)
     if not isinstance(message, dict):
         if not (filtered or stopped in _CUT_OFF):
-            raise Fault(Trouble.MALFORMED, "The answer holds no message.")
+            raise Fault(FaultKind.MALFORMED, "The answer holds no message.")
         message = {}
     content, thought = _parts(message)
     text, inline, said = split_reasoning(well_formed(content))
@@ -65,7 +65,7 @@ def _outcome(body: Any, limit: int, tools: bool) -> Outcome:
         notes.append(REFUSED)
     elif filtered:
         # What a filter let through is not what the model would have said.
-        finish, cause = Finish.ERROR, Trouble.FILTERED.value
+        finish, cause = Finish.ERROR, FaultKind.FILTERED.value
         error = "The provider's content filter stopped the reply."
     elif stopped in _CUT_OFF or (not stopped and (completion or 0) >= limit):
         finish, calls = Finish.CUT_OFF, ()
@@ -73,9 +73,9 @@ def _outcome(body: Any, limit: int, tools: bool) -> Outcome:
         finish, cause = Finish.ERROR, "Called a tool"
         error = "The model called a tool instead of replying, though it was offered none."
     elif not calls and not text and (message.get("tool_calls") or stopped.endswith("_calls")):
-        raise Fault(Trouble.MALFORMED, "The answer holds a tool call that names no tool.")
+        raise Fault(FaultKind.MALFORMED, "The answer holds a tool call that names no tool.")
     elif not (text or calls or stopped) and message.get("content") is None:
-        raise Fault(Trouble.MALFORMED, "The answer holds neither a reply nor a reason for none.")
+        raise Fault(FaultKind.MALFORMED, "The answer holds neither a reply nor a reason for none.")
     if reasoning and not (text or calls):
         notes.append(ONLY_REASONING)
     # A hash, since some servers name a model by the path of its file.
@@ -115,7 +115,7 @@ class Stream:
         self.feed(b"\n")
         if not (self._done or self._stopped):
             with _billed_for(self._body):
-                raise Fault(Trouble.DROPPED, "The reply broke off.")
+                raise Fault(FaultKind.DROPPED, "The reply broke off.")
         choice = {"message": self._message, "finish_reason": self._stopped}
         return {**self._body, "choices": [choice]}
 
@@ -145,7 +145,7 @@ class Stream:
 
 def _raise_error_in(body: Any) -> None:
     if not isinstance(body, dict):
-        raise Fault(Trouble.MALFORMED, "The answer is not the JSON of a chat completion.")
+        raise Fault(FaultKind.MALFORMED, "The answer is not the JSON of a chat completion.")
     for part in (body, _first_choice(body)):
         if part.get("error") or part.get("object") == "error":
             raise fault_in(200, json.dumps({"error": part.get("error") or part}).encode(), {})
@@ -165,7 +165,7 @@ def _parts(message: dict[str, Any]) -> tuple[str, str]:
         pieces = [piece for piece in content if isinstance(piece, dict)]
         thought = thought or "".join(_joined(piece.get("thinking")) for piece in pieces)
     elif not isinstance(content, str | None):
-        raise Fault(Trouble.MALFORMED, "The reply is not text.")
+        raise Fault(FaultKind.MALFORMED, "The reply is not text.")
     return _joined(content), _joined(thought)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from studio.core.conversation import Message, Tool
 from studio.core.text import well_formed
-from studio.engines.api.faults import Fault, Trouble, decoded, fault_in
+from studio.engines.api.faults import Fault, FaultKind, decoded, fault_in
 from studio.engines.api.tool_calls import state_of
 
 LIMIT = "max_output_tokens"
@@ -89,7 +89,7 @@ class ResponseStream:
     def body(self) -> Any:
         self.feed(b"\n")
         if self._response is None:
-            raise Fault(Trouble.DROPPED, "The reply broke off.")
+            raise Fault(FaultKind.DROPPED, "The reply broke off.")
         return as_completion(self._response)
 
 

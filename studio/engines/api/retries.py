@@ -3,14 +3,14 @@
 import random
 from dataclasses import dataclass
 
-from studio.engines.api.faults import Fault, Trouble
+from studio.engines.api.faults import Fault, FaultKind
 
 FATAL = (
-    *(Trouble.KEY, Trouble.CREDIT, Trouble.MODEL),
-    *(Trouble.ADDRESS, Trouble.CERTIFICATE, Trouble.NO_TOOLS),
+    *(FaultKind.KEY, FaultKind.CREDIT, FaultKind.MODEL),
+    *(FaultKind.ADDRESS, FaultKind.CERTIFICATE, FaultKind.NO_TOOLS),
 )
 """Every other call would fail in the same way."""
-FINAL = (Trouble.OVERFLOW, Trouble.FILTERED, Trouble.REJECTED)
+FINAL = (FaultKind.OVERFLOW, FaultKind.FILTERED, FaultKind.REJECTED)
 """This call would fail in the same way again."""
 
 
@@ -31,7 +31,7 @@ class Retries:
 
     def wait(self, fault: Fault, failures: int) -> float:
         """Never less than the server asked for, and spread so that calls do not return at once."""
-        busy = fault.kind is Trouble.BUSY
+        busy = fault.kind is FaultKind.BUSY
         longest = self.longest_busy_wait if busy and not fault.wait else self.longest_wait
         backoff = min(self.first_wait * 2.0 ** (failures - 1), longest) * random.uniform(0.5, 1)
         return max(backoff, (fault.wait or 0.0) * random.uniform(1, 1.2))

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 
 import httpx2
 
-from studio.engines.api.faults import Fault, Trouble
+from studio.engines.api.faults import Fault, FaultKind
 
 _LARGEST = 32_000_000
 
@@ -16,11 +16,11 @@ def connection_fault(error: BaseException) -> Fault:
         chain.append(cause)
     said = next((str(each) for each in reversed(chain) if str(each)), "")
     if any(isinstance(each, ssl.SSLCertVerificationError) for each in chain):
-        return Fault(Trouble.CERTIFICATE, said)
+        return Fault(FaultKind.CERTIFICATE, said)
     unreached = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
     if any(isinstance(each, unreached) for each in chain):
-        return Fault(Trouble.UNREACHABLE, said)
-    return Fault(Trouble.DROPPED, said)
+        return Fault(FaultKind.UNREACHABLE, said)
+    return Fault(FaultKind.DROPPED, said)
 
 
 async def pieces(response: httpx2.Response) -> AsyncIterator[bytes]:
@@ -28,7 +28,7 @@ async def pieces(response: httpx2.Response) -> AsyncIterator[bytes]:
     async for data in response.aiter_bytes():
         size += len(data)
         if size > _LARGEST:
-            raise Fault(Trouble.REJECTED, f"The answer is larger than {_LARGEST // 10**6} MB.")
+            raise Fault(FaultKind.REJECTED, f"The answer is larger than {_LARGEST // 10**6} MB.")
         yield data
 
 

@@ -11,7 +11,7 @@ import jmespath
 
 from studio.core.conversation import Step
 from studio.core.text import well_formed
-from studio.engines.api.faults import Fault, Trouble, decoded
+from studio.engines.api.faults import Fault, FaultKind, decoded
 from studio.engines.bot.definition import HEADER
 
 WHOLE = "@"
@@ -41,10 +41,14 @@ class BotAnswer:
         found = [texts for each in self.events if (texts := list(_texts(_search(path, each))))]
         errors = [each for each in self.events if isinstance(each, dict) and _reports_error(each)]
         if errors and (len(self.events) > 1 or not any(map(any, found))):
-            raise Fault(Trouble.SERVER, f"It answered: {json.dumps(errors[0], ensure_ascii=False)}")
+            raise Fault(
+                FaultKind.SERVER, f"It answered: {json.dumps(errors[0], ensure_ascii=False)}"
+            )
         if not found:
             paths = ", ".join(each.path for each in islice(self.fields(), 8)) or "nothing"
-            raise Fault(Trouble.MALFORMED, f"The answer has no text at “{path}”. It has: {paths}.")
+            raise Fault(
+                FaultKind.MALFORMED, f"The answer has no text at “{path}”. It has: {paths}."
+            )
         return well_formed(_joined(["\n\n".join(texts) for texts in found]))
 
     def session(self, path: str) -> str | int | None:
@@ -80,7 +84,7 @@ def read_answer(text: str, headers: Mapping[str, str]) -> BotAnswer:
     if lines and all(isinstance(each, dict) for each in lines):
         return BotAnswer(tuple(lines), headers)
     if "json" in kind or ("html" in kind and re.match(r"\s*<(!doctype|html)", text, re.I)):
-        raise Fault(Trouble.MALFORMED, f"The answer is a web page, or broken JSON: {text[:200]}")
+        raise Fault(FaultKind.MALFORMED, f"The answer is a web page, or broken JSON: {text[:200]}")
     return BotAnswer((text,), headers)
 
 
@@ -98,7 +102,7 @@ def _server_sent(text: str) -> Iterator[Any]:
             elif all(isinstance(part, dict) for part in each):
                 yield from each
             elif data.startswith('{"'):
-                raise Fault(Trouble.DROPPED, "The reply broke off.")
+                raise Fault(FaultKind.DROPPED, "The reply broke off.")
             else:
                 yield data
 

@@ -15,7 +15,7 @@ from studio import __version__
 from studio.core.conversation import Message
 from studio.core.errors import Halt
 from studio.engines.api.address import on_this_computer
-from studio.engines.api.faults import Fault, Trouble, retry_after
+from studio.engines.api.faults import Fault, FaultKind, retry_after
 from studio.engines.api.redaction import reply_without_key, without_key
 from studio.engines.api.transport import connection_fault, pieces
 from studio.engines.bot.answers import BotAnswer, read_answer
@@ -34,11 +34,11 @@ _QUOTED = 500
 _CONTENT = re.compile(rb"^(?!:|event:|data: *(\{\})?\s*$)\s*\S", re.MULTILINE)
 """A line that is more than a keep-alive."""
 _BY_STATUS = {
-    **dict.fromkeys((401, 403), Trouble.KEY),
-    **dict.fromkeys((*range(300, 400), 404, 405, 410), Trouble.ADDRESS),
-    **dict.fromkeys((408, 409, 425), Trouble.SERVER),
-    402: Trouble.CREDIT,
-    429: Trouble.BUSY,
+    **dict.fromkeys((401, 403), FaultKind.KEY),
+    **dict.fromkeys((*range(300, 400), 404, 405, 410), FaultKind.ADDRESS),
+    **dict.fromkeys((408, 409, 425), FaultKind.SERVER),
+    402: FaultKind.CREDIT,
+    429: FaultKind.BUSY,
 }
 
 
@@ -118,7 +118,7 @@ class BotClient:
         path = self._bot.session or next(sent_as, "")
         found = (answer.session(path) if path else None) or session.id
         if found is not None and not (str(found).isascii() and str(found).isprintable()):
-            raise Fault(Trouble.MALFORMED, "The session id is not plain text.")
+            raise Fault(FaultKind.MALFORMED, "The session id is not plain text.")
         return found
 
     async def _exchange(
@@ -146,7 +146,7 @@ class BotClient:
         except (httpx2.HTTPError, OSError) as error:
             raise connection_fault(error) from None
         except httpx2.InvalidURL as error:
-            raise Fault(Trouble.REJECTED, str(error)) from None
+            raise Fault(FaultKind.REJECTED, str(error)) from None
         text = received.decode(got.encoding or "utf-8", errors="replace").removeprefix("\ufeff")
         if not got.is_success:
             raise _refusal(got, text)
@@ -165,7 +165,7 @@ class BotClient:
 
 def _refusal(answer: httpx2.Response, text: str) -> Fault:
     status, wait = answer.status_code, retry_after(answer.headers, "")
-    kind = _BY_STATUS.get(status, Trouble.REJECTED if status < 500 else Trouble.SERVER)
+    kind = _BY_STATUS.get(status, FaultKind.REJECTED if status < 500 else FaultKind.SERVER)
     if answer.is_redirect:
         text = f"It redirects to {answer.headers.get('location', '').partition('?')[0]}"
     return Fault(kind, f"HTTP {status}: {text[:20_000]}", wait)

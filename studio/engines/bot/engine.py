@@ -13,7 +13,7 @@ from studio.core.progress import Progress
 from studio.core.reasoning import split_reasoning
 from studio.core.text import counted
 from studio.engines.api.address import host_of
-from studio.engines.api.faults import Fault, Trouble
+from studio.engines.api.faults import Fault, FaultKind
 from studio.engines.api.retries import RUN_RETRIES, Retries
 from studio.engines.api.throttle import Throttle
 from studio.engines.api.timeouts import AdaptiveTimeout
@@ -33,18 +33,18 @@ _USUAL_CEILING = 4
 _MOST_FAILURES_IN_A_ROW = 30
 _MOST_FRESH_STARTS = 200
 """Of one conversation. With three faults in ten, ten turns take 35 on average."""
-_NEVER_HEARD = (Trouble.UNREACHABLE, Trouble.BUSY)
+_NEVER_HEARD = (FaultKind.UNREACHABLE, FaultKind.BUSY)
 """After any other failure, the bot may have taken the message in."""
 _ADVICE = {
-    Trouble.KEY: "refused the request. Check its key and other headers.",
-    Trouble.CREDIT: "says that payment is needed.",
-    Trouble.ADDRESS: "has nothing at that address. Check the address.",
-    Trouble.CERTIFICATE: "has a certificate that is not trusted. Name yours in SSL_CERT_FILE.",
-    Trouble.UNREACHABLE: "cannot be reached. Check the address, and that it is running.",
-    Trouble.BUSY: "is turning calls away. Try again later.",
-    Trouble.REJECTED: "would not take the request. Check the body.",
-    Trouble.MALFORMED: "answered, but not with a reply. Check the reply's field.",
-    Trouble.TIMEOUT: "does not answer in time. Allow it more seconds in HOLDFAST_API_TIMEOUT.",
+    FaultKind.KEY: "refused the request. Check its key and other headers.",
+    FaultKind.CREDIT: "says that payment is needed.",
+    FaultKind.ADDRESS: "has nothing at that address. Check the address.",
+    FaultKind.CERTIFICATE: "has a certificate that is not trusted. Name yours in SSL_CERT_FILE.",
+    FaultKind.UNREACHABLE: "cannot be reached. Check the address, and that it is running.",
+    FaultKind.BUSY: "is turning calls away. Try again later.",
+    FaultKind.REJECTED: "would not take the request. Check the body.",
+    FaultKind.MALFORMED: "answered, but not with a reply. Check the reply's field.",
+    FaultKind.TIMEOUT: "does not answer in time. Allow it more seconds in HOLDFAST_API_TIMEOUT.",
 }
 
 
@@ -112,10 +112,10 @@ class BotEngine:
             self._failures[turn] += not unheard
             tries = refusals if unheard else self._failures[turn]
             self._halt_if_hopeless(fault, tries, continues)
-            if fault.kind is Trouble.REJECTED or tries >= self._retries.attempts:
+            if fault.kind is FaultKind.REJECTED or tries >= self._retries.attempts:
                 return self._failed(fault, self._failures.pop(turn))
             wait = self._retries.wait(fault, tries)
-            if fault.kind is Trouble.BUSY:
+            if fault.kind is FaultKind.BUSY:
                 self._throttle.refused(wait)
             await asyncio.sleep(wait)
             if continues and not unheard:
@@ -143,7 +143,7 @@ class BotEngine:
                 answer = await self._client.send(request.messages, session, on_life)
         except TimeoutError:
             silence = f"No answer came in {time.monotonic() - started:.0f} seconds."
-            raise Fault(Trouble.TIMEOUT, silence) from None
+            raise Fault(FaultKind.TIMEOUT, silence) from None
         outcome = self._outcome(answer, request, session)
         self._throttle.succeeded()
         self._answered, self._failures_in_a_row = True, 0
@@ -156,7 +156,7 @@ class BotEngine:
         text, reasoning, notes = split_reasoning(clean(answer.reply(self._bot.reply)))
         if session.id is None:
             raise Fault(
-                Trouble.MALFORMED, f"The answer has no session id at “{self._bot.session}”."
+                FaultKind.MALFORMED, f"The answer has no session id at “{self._bot.session}”."
             )
         if request.messages[0].role == "system" and "system" not in self._placeholders:
             notes += (OWN_PROMPT,)
@@ -174,12 +174,12 @@ class BotEngine:
         kind, retries = fault.kind, self._retries
         # Before any answer, the same failure again and again shows a mistake in the definition.
         mistaken = not self._answered and self._failures_in_a_row >= (
-            2 if kind is Trouble.UNREACHABLE else retries.attempts
+            2 if kind is FaultKind.UNREACHABLE else retries.attempts
         )
         if (
-            kind in (Trouble.KEY, Trouble.CREDIT, Trouble.CERTIFICATE)
+            kind in (FaultKind.KEY, FaultKind.CREDIT, FaultKind.CERTIFICATE)
             # Later in a conversation, a 404 is a session that has expired.
-            or (kind is Trouble.ADDRESS and not continues)
+            or (kind is FaultKind.ADDRESS and not continues)
             or (kind in _NEVER_HEARD and tries >= retries.attempts)
             or (fault.wait or 0) > retries.longest_asked_wait
             or self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW

@@ -3,7 +3,7 @@
 import asyncio
 
 from studio.core.conversation import Message
-from studio.engines.api.faults import Fault, Trouble
+from studio.engines.api.faults import Fault, FaultKind
 from studio.engines.bot.answers import AnswerField
 from studio.engines.bot.client import BotClient
 from studio.engines.bot.credentials import Secrets
@@ -23,7 +23,7 @@ async def answer_fields(bot: BotDefinition, secrets: Secrets) -> list[AnswerFiel
                 [Message("user", GREETING)], client.new_session(), lambda _: None
             )
     except TimeoutError:
-        raise bot_halt(Fault(Trouble.TIMEOUT), client, bot.origin) from None
+        raise bot_halt(Fault(FaultKind.TIMEOUT), client, bot.origin) from None
     except Fault as fault:
         raise bot_halt(fault, client, bot.origin) from None
     finally:

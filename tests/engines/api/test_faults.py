@@ -4,7 +4,7 @@ from email.utils import formatdate
 
 import pytest
 
-from studio.engines.api.faults import Trouble, fault_in
+from studio.engines.api.faults import FaultKind, fault_in
 from studio.engines.api.retries import Retries
 
 QUOTA = "You exceeded your current quota, please check your plan and billing details."
@@ -22,34 +22,34 @@ def gemini(quota_id):
 @pytest.mark.parametrize(
     ("status", "body", "kind"),
     [
-        (429, said(QUOTA, code="insufficient_quota"), Trouble.CREDIT),
-        (429, gemini("GenerateRequestsPerDayPerProjectPerModel-FreeTier"), Trouble.CREDIT),
-        (429, gemini("GenerateContentPaidTierInputTokensPerModelPerMinute"), Trouble.BUSY),
-        (402, said("Insufficient Balance"), Trouble.CREDIT),
-        (400, said("Your credit balance is too low to access the API."), Trouble.CREDIT),
-        (200, said("Insufficient credits", code=402), Trouble.CREDIT),
-        (200, said("Slow down", code=429), Trouble.BUSY),
-        (400, [said("API key not valid. Please pass a valid API key.")], Trouble.KEY),
-        (401, {"message": "Unauthorized"}, Trouble.KEY),
-        (403, said("Your input was flagged for harassment"), Trouble.FILTERED),
-        (400, said("The response was filtered", code="content_filter"), Trouble.FILTERED),
-        (404, said("No such deployment", code="DeploymentNotFound"), Trouble.MODEL),
-        (404, said("model: claude-x", type="not_found_error"), Trouble.MODEL),
-        (404, said('model "x" not found, try pulling it first'), Trouble.MODEL),
-        (400, said("Model Not Exist"), Trouble.MODEL),
-        (400, said("x/y is not a valid model ID"), Trouble.MODEL),
-        (404, {"detail": "Not Found"}, Trouble.ADDRESS),
-        (200, {"error": "Unexpected endpoint or method. (POST /chat)"}, Trouble.ADDRESS),
-        (400, said("prompt is too long: 208310 tokens > 200000 maximum"), Trouble.OVERFLOW),
-        (400, said("the request exceeds the available context size"), Trouble.OVERFLOW),
+        (429, said(QUOTA, code="insufficient_quota"), FaultKind.CREDIT),
+        (429, gemini("GenerateRequestsPerDayPerProjectPerModel-FreeTier"), FaultKind.CREDIT),
+        (429, gemini("GenerateContentPaidTierInputTokensPerModelPerMinute"), FaultKind.BUSY),
+        (402, said("Insufficient Balance"), FaultKind.CREDIT),
+        (400, said("Your credit balance is too low to access the API."), FaultKind.CREDIT),
+        (200, said("Insufficient credits", code=402), FaultKind.CREDIT),
+        (200, said("Slow down", code=429), FaultKind.BUSY),
+        (400, [said("API key not valid. Please pass a valid API key.")], FaultKind.KEY),
+        (401, {"message": "Unauthorized"}, FaultKind.KEY),
+        (403, said("Your input was flagged for harassment"), FaultKind.FILTERED),
+        (400, said("The response was filtered", code="content_filter"), FaultKind.FILTERED),
+        (404, said("No such deployment", code="DeploymentNotFound"), FaultKind.MODEL),
+        (404, said("model: claude-x", type="not_found_error"), FaultKind.MODEL),
+        (404, said('model "x" not found, try pulling it first'), FaultKind.MODEL),
+        (400, said("Model Not Exist"), FaultKind.MODEL),
+        (400, said("x/y is not a valid model ID"), FaultKind.MODEL),
+        (404, {"detail": "Not Found"}, FaultKind.ADDRESS),
+        (200, {"error": "Unexpected endpoint or method. (POST /chat)"}, FaultKind.ADDRESS),
+        (400, said("prompt is too long: 208310 tokens > 200000 maximum"), FaultKind.OVERFLOW),
+        (400, said("the request exceeds the available context size"), FaultKind.OVERFLOW),
         (
             429,
             said("Request too large for gpt-4o on tokens per min (TPM)"),
-            Trouble.OVER_RATE_LIMIT,
+            FaultKind.OVER_RATE_LIMIT,
         ),
-        (400, said("roles must alternate"), Trouble.REJECTED),
-        (529, said("Overloaded"), Trouble.UNAVAILABLE),
-        (500, "oops", Trouble.SERVER),
+        (400, said("roles must alternate"), FaultKind.REJECTED),
+        (529, said("Overloaded"), FaultKind.UNAVAILABLE),
+        (500, "oops", FaultKind.SERVER),
     ],
 )
 def test_each_providers_wording_is_understood(status, body, kind):

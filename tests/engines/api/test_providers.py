@@ -11,7 +11,7 @@ from studio.core.model import Sampling, Setup
 from studio.core.tools import ToolCall
 from studio.engines.api.address import url_of
 from studio.engines.api.dialect import Dialect
-from studio.engines.api.faults import Trouble, fault_in
+from studio.engines.api.faults import FaultKind, fault_in
 from studio.engines.api.providers import provider_for
 from studio.engines.keys import Keys
 from studio.engines.spec import parse_spec
@@ -97,9 +97,9 @@ def test_models_that_cannot_chat_are_not_listed(chat_server, workspace):
 @pytest.mark.parametrize(
     ("raw", "kind"),
     [
-        (json.dumps({"error": {"message": "prompt is too long: 9 > 8"}}), Trouble.OVERFLOW),
-        ("the input was flagged", Trouble.FILTERED),
-        ({"error": {"message": "roles must alternate"}}, Trouble.REJECTED),
+        (json.dumps({"error": {"message": "prompt is too long: 9 > 8"}}), FaultKind.OVERFLOW),
+        ("the input was flagged", FaultKind.FILTERED),
+        ({"error": {"message": "roles must alternate"}}, FaultKind.REJECTED),
     ],
 )
 def test_the_error_behind_openrouters_is_read(raw, kind):
