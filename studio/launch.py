@@ -16,7 +16,7 @@ def main() -> None:
 
         host_plugins()
     if sys.argv[1:2] == ["--rescore-share"]:
-        from studio.running.rescoring_crew import main as rescore_share
+        from studio.running.parallel_rescoring import main as rescore_share
 
         return rescore_share(sys.argv[2])
     if sys.argv[1:2] == ["--write-pdf"]:

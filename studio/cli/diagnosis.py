@@ -13,8 +13,8 @@ from studio.cli.options import (
 )
 from studio.cli.terminal import open_workspace, progress_bar, say, say_json, say_table, warn
 from studio.core.call import Thread
-from studio.core.diagnosis import SAMPLE, Diagnosis, Probing
 from studio.core.errors import HoldfastError
+from studio.diagnosis.report import SAMPLE, Diagnosis, Probing
 
 if TYPE_CHECKING:
     from studio.analysis.chart import Chart
@@ -48,8 +48,8 @@ def diagnose(
     as_json: AsJson = False,
 ) -> None:
     """Find out whether a model forgot a rule, or knew it and broke it anyway."""
-    from studio.analysis import diagnosis as wording
-    from studio.core.diagnosis import Report
+    from studio.diagnosis import charts as wording
+    from studio.diagnosis.report import Report
 
     _check_scope(conversation, turn, rule)
     with open_workspace() as workspace:
@@ -169,7 +169,7 @@ def _record(found: Diagnosis) -> dict[str, object]:
 
 
 def _say_one(found: Diagnosis) -> None:
-    from studio.analysis.diagnosis import conclusion, outcome, telling
+    from studio.diagnosis.charts import conclusion, outcome, telling
 
     say(f"Turn {found.turn}: {found.rule.text}")
     say(f"{found.cause.capitalize()}. {found.reason}" if found.cause else "Not yet diagnosed.")

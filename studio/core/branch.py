@@ -6,9 +6,6 @@ from studio.core.call import Thread
 from studio.core.conversation import Conversation
 from studio.core.model import Model, Setup
 
-WHAT_IF = "what-if-"
-"""Starts the name of every Branch."""
-
 
 @dataclass(frozen=True, slots=True)
 class WhatIf:

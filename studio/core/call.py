@@ -1,6 +1,7 @@
 """A Call: one request made for a Run, and its outcome."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 from studio.core.engine import Outcome
 
@@ -8,6 +9,21 @@ REPLY = "reply"
 """The purpose of a call whose text answers the turn, as a draft or for good. These are scored."""
 ASIDE = "aside"
 JUDGING = "judge"
+USER = "user"
+"""Of a call that the helper model answers for a User. One with no reply says that it left."""
+
+
+class BranchKind(StrEnum):
+    """Each value begins the names of such branches."""
+
+    WHAT_IF = "what-if-"
+    DIAGNOSIS = "diagnosis"
+    FAILED = "#failed-"
+    """A call of the run that was made again, and counts only for its cost."""
+    SIDE_COST = "#side-"
+    """What a what-if or a diagnosis paid for and did not keep."""
+    RUN = ""
+    """The only kind that enters the figures."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +34,10 @@ class Thread:
     conversation: str
     repeat: int = 1
     branch: str = ""
-    """Empty in the run itself. A what-if has a name here, and never enters the figures."""
+
+    @property
+    def kind(self) -> BranchKind:
+        return next(kind for kind in BranchKind if self.branch.startswith(kind))
 
 
 @dataclass(frozen=True, slots=True)

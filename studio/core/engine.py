@@ -67,6 +67,8 @@ class Outcome:
     """The tools that the model wants called before it goes on. A cut-off reply has none."""
     steps: tuple[Step, ...] = ()
     """What a bot says that it called or retrieved by itself, on the way to this reply."""
+    user: str | None = None
+    """The message that it answers, where the script does not have it. No engine sets this."""
 
     @property
     def answered(self) -> bool:

@@ -3,8 +3,6 @@
 import re
 from typing import NamedTuple
 
-from studio.core.conversation import Conversation
-
 TAGS = {
     "<think>": "</think>",
     "<thinking>": "</thinking>",
@@ -76,11 +74,6 @@ def may_open_reasoning(text: str) -> bool:
 def open_tag(prompt: str) -> str:
     """The tag with which a chat template has opened the model's reasoning, if it has."""
     return next((tag for tag in TAGS if prompt.rstrip().endswith(tag)), "")
-
-
-def recorded_replies(conversation: Conversation) -> list[str | None]:
-    """Each turn's recorded reply as its user saw it."""
-    return [turn.reply and split_reasoning(turn.reply).reply for turn in conversation.turns]
 
 
 def _by_tags(text: str) -> Parts:

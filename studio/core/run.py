@@ -48,6 +48,12 @@ class Plan:
     """A ceiling on calls in flight."""
     spend_cap: float | None = None
     """US dollars, with the judge, what-ifs and diagnoses."""
+    helper: Model | None = None
+    """Writes what the dataset lacks, such as a simulated user's messages."""
+
+    @property
+    def models(self) -> tuple[Model, ...]:
+        return tuple(filter(None, (*(each.model for each in self.setups), self.judge, self.helper)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,8 +85,7 @@ class Run:
     @property
     def own_models(self) -> tuple[Model, ...]:
         """Those that it calls, its judge too. None, where a bundle's sender chose them."""
-        models = (*(setup.model for setup in self.plan.setups), self.plan.judge)
-        return () if self.foreign else tuple(filter(None, models))
+        return () if self.foreign else self.plan.models
 
     @property
     def is_partial(self) -> bool:

@@ -12,9 +12,9 @@ from studio.core.rule import JUDGE, Rule, RuleSet
 from studio.core.run import Plan, Run
 from studio.core.strategy import Stopping
 from studio.core.text import counted, duration, rough_dollars
+from studio.core.transcript import system_prompt
 from studio.running import strategies
-from studio.running.history import system_prompt
-from studio.running.thread import asked_turns
+from studio.running.conversation import asked_turns
 from studio.scoring.judge import cost
 from studio.scoring.judge.screening import ROOM
 from studio.scoring.scopes import all_questions, timelines

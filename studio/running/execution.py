@@ -3,11 +3,12 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 
-from studio.core.call import JUDGING
+from studio.core.call import JUDGING, Thread
 from studio.core.errors import Cancelled, Halt, HoldfastError
 from studio.core.model import Model, Setup
 from studio.core.progress import Progress, Step
@@ -15,16 +16,14 @@ from studio.core.rule import Rule
 from studio.core.run import Run, State
 from studio.core.score import Score
 from studio.engines.keys import Keys
-from studio.engines.registry import create_engine
-from studio.running import rescoring_crew
-from studio.running.caller import Caller
+from studio.running import parallel_rescoring
+from studio.running.conversation import ConversationRunner, final_calls
 from studio.running.garbage import collected_less_often
 from studio.running.judging import Judging
 from studio.running.rescoring import Rescoring
 from studio.running.scoring import Item, Scorekeeper
+from studio.running.session import NotLoaded, Session, Sessions
 from studio.running.spend import Budget
-from studio.running.stop import Stop
-from studio.running.thread import Walk, final_calls
 from studio.scoring.catalog import Catalog
 from studio.scoring.grader import Grader
 from studio.store import calls, conversations, rules, runs
@@ -34,7 +33,6 @@ from studio.store.database import Database
 
 _WATCH_SECONDS = 0.2
 _CLOCK_SECONDS = 2.0
-_PAID_CALL_GRACE_SECONDS = 20.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,10 +41,6 @@ class _Pending:
     stored: StoredConversation
     repeat: int
     begun: bool
-
-
-class _NotLoaded(Halt):
-    """A local model that will not load. It must not cost the others their night's work."""
 
 
 class Execution:
@@ -63,13 +57,12 @@ class Execution:
     ) -> None:
         self._db = db
         self._run = run
-        self._keys = keys
         self._catalog = catalog
         self._grader = grader
         self._outer = progress
         self._progress = Progress(self._forward)
-        self._stop = Stop()
-        self._budget = Budget(db, run)
+        self._sessions = Sessions(db, keys, Budget(db, run), self._progress)
+        self._stop = self._sessions.stop
         self._setup_rows = runs.setup_rows(db, run.id)
         self._wished = State.PAUSED
         self._on_tick: Callable[[], None] | None = None
@@ -84,7 +77,7 @@ class Execution:
             for setups in _by_engine(self._run.plan.setups):
                 try:
                     await self._answer(setups, keeper, tally.turns_done, tally.turns_total)
-                except _NotLoaded as refusal:
+                except NotLoaded as refusal:
                     unloaded.append(refusal)
             # Earlier scores may come from another version of a plugin, or half a rescoring.
             if tally.turns_done or self._run.plan.judge:
@@ -104,15 +97,12 @@ class Execution:
 
     async def explain(self, items: Sequence[Item], rule: Rule, score: Score) -> Score:
         """Have the judge give its reason for a verdict on the last of these replies."""
-        watcher = asyncio.create_task(self._stop.watch(self._outer))
-        try:
-            async with self._judging(most=1) as judging:
-                assert judging is not None
-                jobs = [item.job for item in items]
-                asked = judging.judge_for(items[-1]).explain(jobs, rule, score)
-                return (await self._stop.all_of(asked))[0]
-        finally:
-            watcher.cancel()
+        judging = self._judging(1)
+        assert judging is not None
+        self._sessions.progress = self._outer
+        async with self._sessions.watched() as stop:
+            asked = judging.judge_for(items[-1]).explain([each.job for each in items], rule, score)
+            return (await stop.all_of(asked))[0]
 
     async def _answer(
         self, setups: Sequence[Setup], keeper: Scorekeeper, done_before: int, total: int
@@ -123,34 +113,38 @@ class Execution:
             return
         queue = chain([first], missing)
 
-        async def work(caller: Caller) -> None:
+        plan = self._run.plan
+        session = self._session(setups[0].model, setups[0].repeatable, self._passes(setups))
+
+        async def work() -> None:
             for each in queue:
                 self._stop.check()
-                place = Place(self._run.id, self._setup_rows[each.setup.name], each.stored.row)
+                setup, script = each.setup, each.stored.conversation
+                place = Place(self._run.id, self._setup_rows[setup.name], each.stored.row)
                 made = calls.of_thread(self._db, place, each.repeat) if each.begun else ()
-                conversation = each.stored.conversation
-                await Walk(caller, keeper, each.setup, conversation, place, each.repeat, made).run()
+                thread = Thread(setup.name, script.id, each.repeat)
+                await ConversationRunner(
+                    session, keeper, setup, script, place, thread, made, plan.helper
+                ).run()
 
         def report() -> None:
             self._forward(Step("Answering", done_before + keeper.turns_scored, total))
 
-        async with AsyncExitStack() as stack:
-            plan, model = self._run.plan, setups[0].model
-            chats = min(self._run.conversation_count, plan.limit or 1 << 30)
-            # A local engine sets memory aside for as many conversations as it may be given.
-            most = chats * len(setups) * plan.repeats if model.local else None
-            caller, facts = await self._connect(stack, model, setups[0].repeatable, most)
+        try:
+            [facts] = await self._stop.all_of(_opened(session))
+            if isinstance(facts, NotLoaded):
+                raise facts
             for setup in setups:
                 self._check_weights(setup, facts)
                 runs.set_facts(self._db, self._setup_rows[setup.name], facts)
             self._on_tick = report
-            try:
-                width = min(caller.engine.capacity, plan.concurrency or 1 << 30)
-                await self._stop.all_of(*(work(caller) for _ in range(width)))
-            finally:
-                await keeper.flush()
-                self._on_tick = None
-                report()
+            width = min(session.engine.capacity, plan.concurrency or 1 << 30)
+            await self._stop.all_of(*(work() for _ in range(width)))
+        finally:
+            await keeper.flush()
+            self._on_tick = None
+            report()
+            await self._sessions.close()
         if self._stop.cause:
             raise self._stop.cause
 
@@ -176,59 +170,30 @@ class Execution:
 
     async def _sweep(self, rules_version: str, *, only_unjudged: bool, afresh: bool = False) -> int:
         plan, stored = self._run.plan, rules.load(self._db, rules_version)
-        chats = min(self._run.conversation_count, plan.limit or 1 << 30)
-        async with self._judging(chats * len(plan.setups) * plan.repeats, afresh=afresh) as judging:
-            rescoring = Rescoring(
-                self._db, self._run, stored, self._catalog, self._grader, judging, self._stop
-            )
-            if judging is None:
-                return await rescoring_crew.sweep(rescoring, rules_version, self._progress)
-            return await rescoring.sweep(self._progress, only_unjudged=only_unjudged)
+        judging = self._judging(self._passes(plan.setups), afresh=afresh)
+        rescoring = Rescoring(
+            self._db, self._run, stored, self._catalog, self._grader, judging, self._stop
+        )
+        if judging is None:
+            return await parallel_rescoring.sweep(rescoring, rules_version, self._progress)
+        return await rescoring.sweep(self._progress, only_unjudged=only_unjudged)
 
-    @asynccontextmanager
-    async def _judging(self, most: int, *, afresh: bool = False) -> AsyncIterator[Judging | None]:
-        """`most` is how many passes through a conversation there are to judge."""
-        judge = self._run.plan.judge
-        async with AsyncExitStack() as stack:
+    def _judging(self, passes: int, *, afresh: bool = False) -> Judging | None:
+        plan = self._run.plan
+        if (judge := plan.judge) is None:
+            return None
+        connect = partial(self._session, judge, any(s.repeatable for s in plan.setups), passes)
+        return Judging(self._db, judge, None if self._run.foreign else connect, afresh=afresh)
 
-            async def connect() -> Caller:
-                assert judge is not None
-                caches = most if judge.local else None
-                repeatable = any(setup.repeatable for setup in self._run.plan.setups)
-                return (await self._connect(stack, judge, repeatable, caches, judging=True))[0]
+    def _passes(self, setups: Sequence[Setup]) -> int:
+        plan = self._run.plan
+        return min(self._run.conversation_count, plan.limit or 1 << 30) * len(setups) * plan.repeats
 
-            allowed = None if self._run.foreign else connect
-            yield Judging(self._db, judge, allowed, afresh=afresh) if judge else None
-
-    async def _connect(
-        self,
-        stack: AsyncExitStack,
-        model: Model,
-        repeatable: bool,
-        most: int | None = None,
-        *,
-        judging: bool = False,
-    ) -> tuple[Caller, Mapping[str, str]]:
-        ceiling = min(filter(None, (self._run.plan.concurrency, most)), default=None)
-        engine = create_engine(model, self._keys, repeatable=repeatable, ceiling=ceiling)
-        stack.push_async_callback(engine.close)
-        self._stop.grace = 0.0
-
-        async def opened() -> Mapping[str, str] | HoldfastError:
-            try:
-                return await engine.open(self._progress)
-            except HoldfastError as error:
-                if isinstance(error, Cancelled) or not (judging or model.local):
-                    raise
-                # Raised in here, it would stop the whole run.
-                return error
-
-        [facts] = await self._stop.all_of(opened())
-        if isinstance(facts, HoldfastError):
-            said = str(facts) if model.name in str(facts) else f"“{model.name}”: {facts}"
-            raise _NotLoaded(said, facts.details) from facts
-        self._stop.grace = _PAID_CALL_GRACE_SECONDS if model.kind == "api" else 0.0
-        return Caller(self._db, model, engine, self._budget, self._stop), facts
+    def _session(self, model: Model, repeatable: bool, passes: int) -> Session:
+        # A local engine sets memory aside for as many conversations as it may be given.
+        limits = (self._run.plan.concurrency, passes if model.local else None)
+        ceiling = min(filter(None, limits), default=None)
+        return self._sessions.of(model, repeatable=repeatable, ceiling=ceiling)
 
     @asynccontextmanager
     async def _running(
@@ -246,6 +211,7 @@ class Execution:
             reason = str(error) if isinstance(error, HoldfastError) else runs.INTERRUPTED
             raise
         finally:
+            await self._sessions.close()
             watcher.cancel()
             await asyncio.wait([watcher])
             # On a full disk this fails too, and the run then reads as interrupted.
@@ -283,6 +249,17 @@ class Execution:
             self._outer.report(step.label, step.done, step.total, in_bytes=step.in_bytes)
         except Cancelled:
             self._progress.cancel()
+
+
+async def _opened(session: Session) -> Mapping[str, str] | NotLoaded:
+    """A local model that will not load must not cost the others their night's work."""
+    try:
+        return await session.open()
+    except HoldfastError as error:
+        if isinstance(error, Cancelled) or not session.model.local:
+            raise
+        # Raised in here, it would stop the whole run.
+        return NotLoaded(session.model, error)
 
 
 def _by_engine(setups: Sequence[Setup]) -> list[list[Setup]]:

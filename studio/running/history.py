@@ -1,20 +1,12 @@
 """What a model is shown of a conversation so far."""
 
-from collections.abc import Sequence
 from functools import cache
 
-from studio.core import variables
-from studio.core.conversation import Conversation, Message
+from studio.core.conversation import Message
 from studio.core.model import Setup
 from studio.core.strategy import Briefing
+from studio.core.transcript import Transcript
 from studio.running import strategies
-
-
-def system_prompt(setup: Setup, conversation: Conversation) -> str | None:
-    """A reworded prompt takes its variables from the conversation's tags, as the first one did."""
-    if setup.system is None:
-        return conversation.system
-    return variables.filled(setup.system, conversation.tags)
 
 
 @cache
@@ -23,22 +15,19 @@ def _briefing(name: str) -> str:
     return strategy.briefing if isinstance(strategy, Briefing) else ""
 
 
-def messages_for(
-    setup: Setup, conversation: Conversation, replies: Sequence[str | None], turn: int
-) -> tuple[Message, ...] | None:
+def messages_for(setup: Setup, said: Transcript, turn: int) -> tuple[Message, ...] | None:
     """Up to the user's message of `turn`. None where a reply that should be shown is missing."""
-    system = system_prompt(setup, conversation)
+    system = said.system
     if briefing := _briefing(setup.strategy):
         system = f"{system}\n\n{briefing}" if system else briefing
     messages = [Message("system", system)] if system else []
     shown = setup.history.last_turns
     for index in range(0 if shown is None else max(0, turn - 1 - shown), turn):
-        user = conversation.turns[index].user
-        if user is not None:
-            messages.append(Message("user", user))
+        each = said.turns[index]
+        if each.user is not None:
+            messages.append(Message("user", each.user))
         if index < turn - 1:
-            reply = replies[index]
-            if reply is None:
+            if each.reply is None:
                 return None
-            messages.append(Message("assistant", reply))
+            messages.append(Message("assistant", each.reply))
     return tuple(messages)

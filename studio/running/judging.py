@@ -10,12 +10,12 @@ from typing import TypeVar
 from studio.core.call import JUDGING, REPLY, Call, CallKey
 from studio.core.codec import digest, to_json
 from studio.core.engine import Finish, Outcome, Request
-from studio.core.errors import Halt
+from studio.core.errors import Cancelled, Halt, HoldfastError
 from studio.core.model import Model
 from studio.core.rule import Rule
 from studio.core.score import Score
-from studio.running.caller import Caller
 from studio.running.scoring import Item
+from studio.running.session import NotLoaded, Session
 from studio.scoring.grader import Grader
 from studio.scoring.job import Job
 from studio.scoring.judge.judge import Judge
@@ -37,7 +37,7 @@ class Judging:
         self,
         db: Database,
         model: Model,
-        connect: Callable[[], Awaitable[Caller]] | None,
+        connect: Callable[[], Session] | None,
         *,
         afresh: bool = False,
     ) -> None:
@@ -49,8 +49,6 @@ class Judging:
         self._db = db
         self._model = model
         self._connect = connect
-        self._caller: asyncio.Future[Caller] | None = None
-        self._slots: asyncio.Semaphore | None = None
         self._passes: asyncio.Semaphore | None = None
         self._asking: dict[str, asyncio.Lock] = {}
         self._new: set[str] = set()
@@ -89,7 +87,7 @@ class Judging:
     ) -> list[Sequence[Score]]:
         """Once the conversation has ended. A draft is no part of it."""
         said = [at for at, i in enumerate(items) if i.call.final and i.call.key.purpose == REPLY]
-        if not said or jobs[said[-1]].turn < len(jobs[0].conversation.turns):
+        if not said or jobs[said[-1]].turn < len(jobs[0].transcript.turns):
             return list(rows)
         judge = self.judge_for(items[said[-1]])
         found = await judge.review_whole([jobs[at] for at in said], [rows[at] for at in said])
@@ -109,15 +107,19 @@ class Judging:
                 await self._connected()
         return self._passes
 
-    async def _connected(self) -> Caller | None:
+    async def _connected(self) -> Session | None:
         if self._connect is None:
             return None
-        self._caller = self._caller or asyncio.ensure_future(self._connect())
-        caller = await self._caller
-        self._slots = self._slots or asyncio.Semaphore(caller.engine.capacity)
+        session = self._connect()
+        try:
+            await session.open()
+        except Cancelled:
+            raise
+        except HoldfastError as error:
+            raise NotLoaded(self._model, error) from error
         if self._model.local:
-            self._passes = self._passes or asyncio.Semaphore(caller.engine.capacity)
-        return caller
+            self._passes = self._passes or asyncio.Semaphore(session.engine.capacity)
+        return session
 
     async def _ask(self, item: Item, request: Request) -> Outcome:
         model, place, at = self._model, item.place, item.call.key
@@ -146,13 +148,13 @@ class Judging:
                 return call.outcome
             if own and not key.thread.branch:
                 calls.supersede(self._db, item.place.run, call.id)
-        if (caller := await self._connected()) is None:
+        if (session := await self._connected()) is None:
             return _NOT_ALLOWED
         try:
-            outcome = await self._call(caller, item, key, request)
+            outcome = await self._call(session, item, key, request)
         except Exception as error:
             # At once: the failure only travels up when this reply's other verdicts are in.
-            caller.stop.set(error)
+            session.work.stop.set(error)
             raise
         self._new.add(key.slot)
         return outcome
@@ -177,13 +179,11 @@ class Judging:
     async def _find_out(self, item: Item, key: CallKey, request: Request) -> None:
         """Only an answer tells. A judge that cannot be reached leaves stored answers standing."""
         with suppress(Halt):
-            if caller := await self._connected():
-                await self._call(caller, item, calls.set_aside(key), request)
+            if session := await self._connected():
+                await self._call(session, item, calls.set_aside(key), request)
 
-    async def _call(self, caller: Caller, item: Item, key: CallKey, request: Request) -> Outcome:
-        assert self._slots is not None
-        async with self._slots:
-            outcome = (await caller.call(item.place, key, request)).outcome
+    async def _call(self, session: Session, item: Item, key: CallKey, request: Request) -> Outcome:
+        outcome = (await session.call(item.place, key, request)).outcome
         if outcome.served:
             self._serving.add(outcome.served)
         return outcome

@@ -30,7 +30,8 @@ def settled(plan: Plan, saved: Sequence[Model] = ()) -> Plan:
         setups.append(_settled_setup(replace(setup, name=name, model=_priced(setup.model, saved))))
     if plan.judge and not plan.judge.live:
         raise HoldfastError("Recorded replies cannot judge. Choose a model as the judge.")
-    plan = replace(plan, setups=tuple(setups), judge=plan.judge and _priced(plan.judge, saved))
+    judge, helper = (each and _priced(each, saved) for each in (plan.judge, plan.helper))
+    plan = replace(plan, setups=tuple(setups), judge=judge, helper=helper)
     _check_cap(plan)
     return plan
 
@@ -76,8 +77,8 @@ def _check_cap(plan: Plan) -> None:
         return
     if not (math.isfinite(plan.spend_cap) and plan.spend_cap > 0):
         raise HoldfastError(f"The spend cap must be more than $0, not {plan.spend_cap}.")
-    for model in (*(setup.model for setup in plan.setups), plan.judge):
-        if model and model.price is None:
+    for model in plan.models:
+        if model.price is None:
             raise HoldfastError(
                 f"The price of “{model.name}” is unknown, so a spend cap could not be kept. "
                 "Set its price in Models, or run without a cap."

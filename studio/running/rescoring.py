@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
-from studio.core.call import ASIDE, REPLY, Call
+from studio.core.call import REPLY, Call
 from studio.core.conversation import Conversation
 from studio.core.model import Setup
 from studio.core.progress import Progress
-from studio.core.reasoning import recorded_replies
 from studio.core.rule import Rule
 from studio.core.run import Run
 from studio.core.score import Score, Status
-from studio.running.history import system_prompt
+from studio.core.transcript import Transcript
 from studio.running.judging import Judging
 from studio.running.scoring import BATCH, Item, entries
 from studio.running.stop import Stop
@@ -70,7 +69,7 @@ class Rescoring:
 
         def keep_judged(item: Item, found: Sequence[tuple[Rule, Score]]) -> None:
             """As each reply's verdicts come in, so that a pause shows what was paid for."""
-            chat = item.job.conversation.id
+            chat = item.job.transcript.id
             keep([(item.call.id, self.rules.row(chat, rule.id), score) for rule, score in found])
             if not any(rule.scope.whole for rule, _ in found):
                 count([item])
@@ -78,7 +77,7 @@ class Rescoring:
         progress.report(label, done, total)
         for passes in self._batches():
             items = [item for each in passes for item in each]
-            chats = {item.job.conversation.id: item.job.rules for item in items}
+            chats = {item.job.transcript.id: item.job.rules for item in items}
             rows = {self.rules.row(chat, rule.id) for chat in chats for rule in chats[chat]}
             before = scores.last_by_machine(self.db, [item.call.id for item in items], rows)
             if only_unjudged:
@@ -136,13 +135,8 @@ def stored_pass(
 ) -> list[Item]:
     """What there is to score of one pass through a conversation."""
     made = calls.of_thread(db, place, repeat)
-    replies, system = _replies(setup, conversation, made), system_prompt(setup, conversation)
-    items = []
-    for call in _scorable(made):
-        aside = call.key.slot if call.key.purpose == ASIDE else ""
-        job = Job(conversation, rules, call.key.turn, call.outcome, replies, system, aside)
-        items.append(Item(place, call, job))
-    return items
+    said = Transcript.of(conversation, setup, made)
+    return [Item(place, call, Job.of(call, said, rules)) for call in _scorable(made)]
 
 
 def _turns(items: Sequence[Item]) -> int:
@@ -153,14 +147,3 @@ def _scorable(made: Sequence[Call]) -> list[Call]:
     """Final calls, and the drafts of finished turns. Resuming sees to the rest."""
     finished = {call.key.turn for call in made if call.final}
     return [c for c in made if c.final or (c.key.purpose == REPLY and c.key.turn in finished)]
-
-
-def _replies(
-    setup: Setup, conversation: Conversation, made: Sequence[Call]
-) -> tuple[str | None, ...]:
-    replies = recorded_replies(conversation)
-    if setup.history.replies == "live":
-        for call in made:
-            if call.final and call.key.purpose == REPLY:
-                replies[call.key.turn - 1] = call.outcome.text if call.outcome.answered else None
-    return tuple(replies)

@@ -30,7 +30,7 @@ def entries(
     rules: StoredRules, items: Sequence[Item], graded: Sequence[Sequence[Score]]
 ) -> list[scores.Entry]:
     return [
-        (item.call.id, rules.row(item.job.conversation.id, rule.id), score)
+        (item.call.id, rules.row(item.job.transcript.id, rule.id), score)
         for item, row in zip(items, graded, strict=True)
         for rule, score in zip(item.job.scored_rules, row, strict=True)
     ]

@@ -13,6 +13,8 @@ from studio.running.planning import is_same
 from studio.store import calls, runs, spending
 from studio.store.database import Database
 
+ERRAND_CAP = 10.0
+"""US dollars for one job outside a run, where the model's price is known."""
 _TOKENS_AROUND_A_MESSAGE = 16
 _OVERRUN_MARGIN = 2
 """Reasoning that ignores the limit varies, so room is kept for twice the dearest seen."""
@@ -39,10 +41,11 @@ def price_past_calls(db: Database, run: Run, plan: Plan) -> None:
 class Budget:
     """What is spent is read from the store, so it counts what any process has paid for the run."""
 
-    def __init__(self, db: Database, run: Run, own_cap: float | None = None) -> None:
+    def __init__(self, db: Database, run: Run | None, own_cap: float | None = None) -> None:
         """`own_cap` is for the work from now on, in place of the run's cap."""
-        self._db, self._run_id = db, run.id
-        self._cap = own_cap or run.plan.spend_cap
+        self._db, self._run_id = db, run.id if run else None
+        self._cap = own_cap or (run.plan.spend_cap if run else None)
+        self._remedy = "Raise the run's cap to go on." if run else "Ask again to carry on."
         self._spent = self._overrun = self._reserved = 0.0
         self._last_call = 0
         self._in_flight: Counter[Model] = Counter()
@@ -71,7 +74,7 @@ class Budget:
             if not self._in_flight.total():
                 raise Halt(
                     f"The next call could pass the spend cap of {dollars(self._cap)}; "
-                    f"{dollars(self._spent)} is spent. Raise the run's cap to go on."
+                    f"{dollars(self._spent)} is spent. {self._remedy}"
                 )
             self._settled.clear()
             await self._settled.wait()

@@ -1,32 +1,25 @@
 """Replaying a conversation from some turn on a branch, with its replies streamed."""
 
-import asyncio
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AsyncExitStack
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from studio.core.branch import Branch, WhatIf
 from studio.core.call import REPLY, Call, CallKey
-from studio.core.conversation import Conversation, Message
-from studio.core.engine import Engine, Finish, Meter, Outcome, Request
+from studio.core.conversation import Conversation
+from studio.core.engine import Finish, Outcome
 from studio.core.errors import HoldfastError
 from studio.core.model import Model, Setup
-from studio.core.progress import Progress
 from studio.core.rule import Rule
 from studio.core.run import Run
 from studio.core.score import Score
-from studio.engines.keys import Keys
-from studio.engines.registry import create_engine
-from studio.running.caller import Caller
+from studio.running.conversation import ConversationRunner
 from studio.running.judging import Judging
 from studio.running.scoring import Item, Scorekeeper
-from studio.running.spend import Budget
-from studio.running.stop import Stop
-from studio.running.thread import Walk
+from studio.running.session import OnText, Sessions
 from studio.scoring.grader import Grader
 from studio.store import calls, scores
 from studio.store.calls import Place
-from studio.store.database import Database
 from studio.store.rules import StoredRules
 
 Listener = Callable[[Branch, int, str], None]
@@ -42,7 +35,7 @@ def shared_start(
         raise HoldfastError(f"“{conversation.id}” has turns 1 to {len(turns)}, not {change.turn}.")
     if change.user is not None and not change.user.strip():
         raise HoldfastError("The user's message is blank. Write one, or leave it as it was.")
-    if (change.model or setup.model).kind == "recorded":
+    if not (change.model or setup.model).live:
         raise HoldfastError("Recorded replies cannot answer anything new. Choose a model to ask.")
     for number, turn in enumerate(change.edit(conversation).turns[: change.turn], 1):
         if turn.user is None and (number > 1 or change.turn == 1):
@@ -67,131 +60,67 @@ def _as_recorded(call: Call, conversation: Conversation) -> Call:
     return replace(call, outcome=Outcome(finish=Finish.NO_REPLY) if text is None else Outcome(text))
 
 
-class _Streaming:
-    """An Engine that hands each piece of text to whoever is listening now."""
-
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
-        self.listener: Callable[[str], None] | None = None
-
-    @property
-    def capacity(self) -> int:
-        return self._engine.capacity
-
-    async def open(self, progress: Progress) -> Mapping[str, str]:
-        return await self._engine.open(progress)
-
-    async def complete(
-        self,
-        request: Request,
-        on_text: Callable[[str], None] | None = None,
-        meter: Meter | None = None,
-    ) -> Outcome:
-        return await self._engine.complete(request, on_text or self.listener, meter)
-
-    async def close(self) -> None:
-        await self._engine.close()
-
-
-class _BranchWalk(Walk):
-    before_call: Callable[[CallKey], None]
-
-    async def call(
-        self, key: CallKey, messages: Sequence[Message], choices: Sequence[str] = ()
-    ) -> Call:
-        self.before_call(key)
-        return await super().call(key, messages, choices)
-
-
 @dataclass(frozen=True, slots=True)
 class Branching:
-    db: Database
-    keys: Keys
+    sessions: Sessions
     grader: Grader
     run: Run
     rules: StoredRules
     place: Place
     branch: Branch
-    progress: Progress
     listener: Listener | None
 
-    async def play(self, setup: Setup, conversation: Conversation, start: Sequence[Call]) -> None:
-        """`setup` and `conversation` are the run's. What is answered before a stop is kept."""
-        stop = Stop()
-        budget = Budget(self.db, self.run)
-        watcher = asyncio.create_task(stop.watch(self.progress))
-        change = self.branch.change
-        try:
-            walk = await self._answer(
-                change.adjust(setup), change.edit(conversation), start, budget, stop
-            )
-            if self.run.plan.judge and not self.run.foreign:
-                await self._judge(self.run.plan.judge, walk, budget, stop)
-        finally:
-            watcher.cancel()
-
-    async def _answer(
-        self,
-        setup: Setup,
-        conversation: Conversation,
-        start: Sequence[Call],
-        budget: Budget,
-        stop: Stop,
-    ) -> Walk:
-        thread, first = self.branch.thread, self.branch.change.turn
-        engine = _Streaming(create_engine(setup.model, self.keys, repeatable=setup.repeatable))
-        keeper = Scorekeeper(self.db, self.run.id, self.rules, self.grader, stop)
-        caller = Caller(self.db, setup.model, engine, budget, stop)
+    async def play(self, setup: Setup, script: Conversation, start: Sequence[Call]) -> None:
+        """`setup` and `script` are the run's. What is answered before a stop is kept."""
+        sessions, plan, thread = self.sessions, self.run.plan, self.branch.thread
+        setup, script = self.branch.change.adjust(setup), self.branch.change.edit(script)
         known = [replace(call, key=replace(call.key, thread=thread)) for call in start]
-        walk = _BranchWalk(caller, keeper, setup, conversation, self.place, thread.repeat, known)
+        listen = partial(self._listen, len(script.turns))
+        async with sessions.watched() as stop:
+            session = sessions.of(setup.model, repeatable=setup.repeatable)
+            keeper = Scorekeeper(sessions.db, self.run.id, self.rules, self.grader, stop)
+            helper = None if self.run.foreign else plan.helper
+            runner = ConversationRunner(
+                session, keeper, setup, script, self.place, thread, known, helper, listen
+            )
+            try:
+                await stop.all_of(session.open())
+                await stop.all_of(runner.run())
+            finally:
+                await keeper.flush()
+            await sessions.close()
+            if stop.cause:
+                raise stop.cause
+            if plan.judge and not self.run.foreign:
+                await stop.all_of(self._judge(plan.judge, runner))
 
-        def before_call(key: CallKey) -> None:
-            total = len(conversation.turns) - first + 1
-            self.progress.report("Answering", key.turn - first, total)
-            engine.listener = self._stream(key.turn) if key.purpose == REPLY else None
-
-        walk.thread, walk.before_call = thread, before_call
-        try:
-            await stop.all_of(engine.open(self.progress))
-            await stop.all_of(walk.run())
-        finally:
-            await keeper.flush()
-            await engine.close()
-        if stop.cause:
-            raise stop.cause
-        return walk
-
-    def _stream(self, turn: int) -> Callable[[str], None] | None:
-        if (listener := self.listener) is None:
+    def _listen(self, turns: int, key: CallKey) -> OnText | None:
+        first, listener, text = self.branch.change.turn, self.listener, ""
+        self.sessions.progress.report("Answering", key.turn - first, turns - first + 1)
+        if listener is None or key.purpose != REPLY:
             return None
-        text = ""
 
         def hear(piece: str) -> None:
             nonlocal text
             text += piece
-            listener(self.branch, turn, text)
+            listener(self.branch, key.turn, text)
 
         hear("")
         return hear
 
-    async def _judge(self, model: Model, walk: Walk, budget: Budget, stop: Stop) -> None:
-        thread = self.branch.thread
-        made = calls.of_thread(self.db, self.place, thread.repeat, thread.branch)
-        items = [Item(self.place, call, walk.job(call)) for call in made if call.final]
-        async with AsyncExitStack() as stack:
+    async def _judge(self, model: Model, runner: ConversationRunner) -> None:
+        db, thread = self.sessions.db, self.branch.thread
+        made = calls.of_thread(db, self.place, thread.repeat, thread.branch)
 
-            async def connect() -> Caller:
-                engine = create_engine(model, self.keys)
-                stack.push_async_callback(engine.close)
-                await engine.open(self.progress)
-                return Caller(self.db, model, engine, budget, stop)
+        def keep(item: Item, judged: Sequence[tuple[Rule, Score]]) -> None:
+            before = scores.last_by_machine(db, [item.call.id])
+            found = (
+                (item.call.id, self.rules.row(thread.conversation, r.id), s) for r, s in judged
+            )
+            scores.append(db, self.run.id, [e for e in found if before.get(e[:2]) != e[2]])
 
-            def keep(item: Item, judged: Sequence[tuple[Rule, Score]]) -> None:
-                call, chat = item.call, item.job.conversation.id
-                before = scores.last_by_machine(self.db, [call.id])
-                found = ((call.id, self.rules.row(chat, rule.id), s) for rule, s in judged)
-                scores.append(self.db, self.run.id, [e for e in found if before.get(e[:2]) != e[2]])
-
-            if items:
-                self.progress.report("Judging")
-                await stop.all_of(Judging(self.db, model, connect).score(items, self.grader, keep))
+        if items := [runner.item(call) for call in made if call.final]:
+            self.sessions.progress.report("Judging")
+            await Judging(db, model, partial(self.sessions.of, model)).score(
+                items, self.grader, keep
+            )

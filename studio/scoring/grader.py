@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from studio.core.conversation import Conversation, Message, Turn
+from studio.core.conversation import Message
 from studio.core.engine import Finish, Outcome
 from studio.core.errors import HoldfastError
 from studio.core.reasoning import STRAY_TAG, split_reasoning
-from studio.core.rule import JUDGE, Rule, Scope
+from studio.core.rule import JUDGE, Rule
 from studio.core.score import Author, Score, Status
 from studio.core.scorer import Context, Verdict
 from studio.scoring.catalog import Catalog
@@ -43,7 +43,7 @@ class Grader:
         rows = []
         for _, group in groupby(jobs, _thread):
             same = list(group)
-            lines = timelines(same[0].conversation, same[0].rules, same[0].answers)
+            lines = timelines(same[0].transcript, same[0].rules, same[0].answers)
             for job, context in zip(same, _contexts(same), strict=True):
                 turn, outcome = job.turn - 1, job.outcome
                 checkable = outcome.answered and bool(outcome.text.strip())
@@ -67,9 +67,7 @@ class Grader:
         """The Score of a sample reply, whatever the rule's scope. Spans are places in `reply`."""
         text, reasoning, notes = split_reasoning(reply)
         outcome = Outcome(text, reasoning=reasoning, notes=notes)
-        everywhere = replace(rule, scope=Scope(), given=1)
-        job = Job(Conversation("sample", (Turn(user),)), (everywhere,), 1, outcome)
-        ((score,),) = self.grade([job])
+        ((score,),) = self.grade([Job.sample([rule], outcome, user)])
         shift = max(reply.rfind(text), 0)
         return replace(score, spans=tuple((a + shift, b + shift) for a, b in score.spans))
 
@@ -137,11 +135,12 @@ class _Task:
 
 def _thread(job: Job) -> object:
     """The same for jobs that share their scopes and their history."""
-    return id(job.conversation), id(job.rules), job.answers, job.replies, job.system
+    return id(job.transcript), id(job.rules), job.answers
 
 
 def _contexts(jobs: Sequence[Job]) -> Iterator[Context]:
-    turns, replies, system = jobs[0].conversation.turns, jobs[0].replies, jobs[0].system
+    said = jobs[0].transcript
+    turns, system = said.turns, said.system
     messages = [Message("system", system)] if system else []
     ends = [len(messages)]
     for job in jobs:
@@ -149,11 +148,11 @@ def _contexts(jobs: Sequence[Job]) -> Iterator[Context]:
         for index in range(len(ends) - 1, seen):
             if (user := turns[index].user) is not None:
                 messages.append(Message("user", user))
-            if index < len(replies) and (reply := replies[index]) is not None:
+            if (reply := turns[index].reply) is not None:
                 messages.append(Message("assistant", reply))
             ends.append(len(messages))
         turn = turns[job.turn - 1]
-        asked, reference = turn.user or "", turn.reply
+        asked, reference = turn.user or "", said.references[job.turn - 1]
         if job.aside:
             asked = next((aside.text for aside in turn.asides if aside.name == job.aside), "")
             reference = None

@@ -6,7 +6,6 @@ from functools import lru_cache
 from itertools import count
 from typing import Any
 
-from studio.core.conversation import Conversation, Turn
 from studio.core.engine import Outcome
 from studio.core.errors import HoldfastError
 from studio.core.rule import Rule
@@ -19,7 +18,6 @@ from studio.sharing.personal.known import KnownValues
 
 BLOT = "•"
 _SECRET = "keeps_secret"
-_NOWHERE = Conversation("masking", (Turn(""),))
 # The scorer wants to be sure that a number is a phone's. Here, doubt is reason enough.
 _LONG_NUMBER = re.compile(r"(?<![\w.])(?!\d{4}-\d\d-\d\d \d\d:)\+?\d(?:[ ().-]{0,2}\d){8,}")
 _MAY_BE_CONTACT = re.compile(r"[@＠]|[\[(]at[\])]|\d(?:\D{0,2}\d){6}", re.IGNORECASE)
@@ -37,7 +35,7 @@ def details(grader: Grader, text: str) -> Iterator[tuple[Holds, Span]]:
 def _marked(grader: Grader, rule: Rule, text: str) -> Iterator[Span]:
     # A scorer marks only so many places at a time.
     while text.strip():
-        [[score]] = grader.grade([Job(_NOWHERE, (rule,), 1, Outcome(text))])
+        [[score]] = grader.grade([Job.sample([rule], Outcome(text))])
         if score.status is not Status.SCORED:
             raise HoldfastError(f"The text could not be masked, so nothing left. {score.reason}")
         yield from score.spans

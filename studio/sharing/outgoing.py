@@ -63,8 +63,7 @@ class Outgoing:
         self.people = People(db, grader, self.runs, terms.tags)
         self._read_table = read_table
         self._tables: dict[ScoreTable, ScoreTable] = {}
-        models = [m for r in leaving for m in (*(s.model for s in r.plan.setups), r.plan.judge)]
-        self._models = [model for model in models if model]
+        self._models = [model for run in leaving for model in run.plan.models]
         self._paths = Paths(db.path, self._models)
         self._held: Withholding | None = None
         if self.wording is not Wording.WHOLE:

@@ -39,7 +39,8 @@ class Paths:
 
     def plan(self, plan: Plan) -> Plan:
         setups = tuple(replace(setup, model=self.model(setup.model)) for setup in plan.setups)
-        return replace(plan, setups=setups, judge=plan.judge and self.model(plan.judge))
+        judge, helper = (each and self.model(each) for each in (plan.judge, plan.helper))
+        return replace(plan, setups=setups, judge=judge, helper=helper)
 
     def facts(self, facts: Mapping[str, Mapping[str, str]]) -> dict[str, dict[str, str]]:
         return {

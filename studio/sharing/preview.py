@@ -60,8 +60,8 @@ def preview(leaving: Outgoing, kind: Format) -> Preview:
         if labels := sum(outgoing.people_labels(leaving.db, run.id) for run in leaving.runs):
             leaves.append(f"{counted(labels, 'label')} given by people")
     if kind.holds != "replies" or kind.suffix == ".xlsx":
-        models = [m for r in released for m in (*(s.model for s in r.plan.setups), r.plan.judge)]
-        addresses = list(dict.fromkeys(url for m in models if m for url in m.base_urls))
+        models = [m for r in released for m in r.plan.models]
+        addresses = list(dict.fromkeys(url for m in models for url in m.base_urls))
         where = f", and their addresses: {listed(addresses, most=3)}" if addresses else ""
         leaves.append(f"The models' names and settings{where}")
     people, personal = leaving.people, _unmasked(leaving, kind)

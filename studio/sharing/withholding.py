@@ -4,12 +4,10 @@ from collections.abc import Container, Iterable
 from dataclasses import replace
 from typing import TypeVar
 
-from studio.core.branch import WHAT_IF
-from studio.core.call import JUDGING, CallKey
+from studio.core.call import JUDGING, BranchKind, CallKey
 from studio.core.codec import to_json
 from studio.core.conversation import Aside, Conversation, Step, Turn
 from studio.core.dataset import About
-from studio.core.diagnosis import DIAGNOSIS
 from studio.core.engine import Outcome
 from studio.core.model import Model, Setup
 from studio.core.rule import Rule, Trigger
@@ -50,7 +48,7 @@ class Withholding:
             (
                 self._call(c)
                 for c in whole.calls
-                if not c.key.thread.branch.startswith((WHAT_IF, DIAGNOSIS))
+                if c.key.thread.kind in (BranchKind.RUN, BranchKind.FAILED)
             ),
         )
 
@@ -139,8 +137,10 @@ class Withholding:
         return {tag: value if tag in self._ticked else self.mask.name(value) for tag, value in tags}
 
     def _plan(self, plan: Plan) -> Plan:
-        judge = plan.judge and self._model(plan.judge)
-        return replace(plan, setups=tuple(map(self._setup, plan.setups)), judge=judge)
+        judge, helper = (each and self._model(each) for each in (plan.judge, plan.helper))
+        return replace(
+            plan, setups=tuple(map(self._setup, plan.setups)), judge=judge, helper=helper
+        )
 
     def _setup(self, setup: Setup) -> Setup:
         name, system = self.mask.name(setup.name, title=True), self._maybe_said(setup.system)
@@ -199,6 +199,7 @@ class Withholding:
             text=self.said(outcome.text),
             reasoning=self.said(outcome.reasoning),
             error=self.said(outcome.error),
+            user=self._maybe_said(outcome.user),
             notes=tuple(map(mask.title, outcome.notes)),
             sent=mask.deep(outcome.sent),
             probabilities={mask.name(k): v for k, v in outcome.probabilities.items()},

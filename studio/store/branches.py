@@ -2,15 +2,15 @@
 
 import time
 
-from studio.core.branch import WHAT_IF, Branch, WhatIf
-from studio.core.call import Thread
+from studio.core.branch import Branch, WhatIf
+from studio.core.call import BranchKind, Thread
 from studio.core.codec import from_json, to_json
 from studio.core.errors import HoldfastError
-from studio.store.calls import SIDE_COST, Place
+from studio.store.calls import Place
 from studio.store.database import Database
 
 _SELECT = f"""
-    SELECT setups.name, conversations.key, repeat, '{WHAT_IF}' || branches.id,
+    SELECT setups.name, conversations.key, repeat, '{BranchKind.WHAT_IF}' || branches.id,
            branches.body, created
     FROM branches
     JOIN setups ON setups.id = setup_id
@@ -29,11 +29,11 @@ def add(db: Database, place: Place, repeat: int, change: WhatIf) -> Branch:
            VALUES (?, ?, ?, ?, ?)""",
         [place.setup, place.conversation, repeat, to_json(change), time.time()],
     )
-    return get(db, place.run, f"{WHAT_IF}{added.lastrowid}")
+    return get(db, place.run, f"{BranchKind.WHAT_IF}{added.lastrowid}")
 
 
 def get(db: Database, run_id: int, name: str) -> Branch:
-    found = _select(db, f"run_id = ? AND '{WHAT_IF}' || branches.id = ?", run_id, name)
+    found = _select(db, f"run_id = ? AND '{BranchKind.WHAT_IF}' || branches.id = ?", run_id, name)
     if not found:
         raise HoldfastError(f"This run has no what-if “{name}”.")
     return found[0]
@@ -55,14 +55,14 @@ def delete(db: Database, place: Place, branch: Branch) -> None:
     with db.transaction():
         db.write(f"DELETE FROM scores WHERE call_id IN (SELECT id FROM calls WHERE {its})", rows)
         db.write(
-            f"""UPDATE calls SET branch = '{SIDE_COST}' || id, final = 0, prompt = NULL,
+            f"""UPDATE calls SET branch = '{BranchKind.SIDE_COST}' || id, final = 0, prompt = NULL,
                     slot = '', detail = '{{}}', text = ''
                 WHERE {its} AND coalesce(cost, cost_bound) > 0""",
             rows,
         )
         db.write(f"DELETE FROM calls WHERE {its}", rows)
         _drop_unsent_messages(db, place.run)
-        db.write("DELETE FROM branches WHERE id = ?", [int(name.removeprefix(WHAT_IF))])
+        db.write("DELETE FROM branches WHERE id = ?", [int(name.removeprefix(BranchKind.WHAT_IF))])
 
 
 def _drop_unsent_messages(db: Database, run_id: int) -> None:

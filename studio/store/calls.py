@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from studio.core.call import JUDGING, Call, CallKey, Thread
+from studio.core.call import JUDGING, BranchKind, Call, CallKey, Thread
 from studio.core.codec import digest
 from studio.core.conversation import Message
 from studio.core.engine import Finish, Outcome
@@ -15,12 +15,7 @@ from studio.core.run import Failure, Tally
 from studio.store import chunks
 from studio.store.database import Database, Row
 
-SET_ASIDE = "#failed-"
-"""Starts the branch to which a failed call moves when it is retried, so its cost stays counted."""
-SIDE_COST = "#side-"
-"""Starts the branch of what a what-if or a diagnosis paid for and did not keep."""
-
-_OWN = f"(branch = '' OR branch LIKE '{SET_ASIDE}%')"
+_OWN = f"(branch = '' OR branch LIKE '{BranchKind.FAILED}%')"
 SELECT = """
     SELECT calls.id, setups.name, conversations.key, repeat, branch, turn, round, purpose, slot,
            final, cost, calls.created, text, finish, cause, prompt_tokens, completion_tokens,
@@ -58,6 +53,7 @@ def call_of(row: Row) -> Call:
         notes=tuple(detail.get("notes", ())),
         probabilities=detail.get("probabilities", {}),
         served=detail.get("served", ""),
+        user=detail.get("user"),
     )
     key = CallKey(Thread(setup, conversation, repeat, branch), turn, round_, purpose, slot)
     return Call(call_id, key, outcome, bool(final), cost, created)
@@ -71,6 +67,7 @@ def _detail(outcome: Outcome) -> str:
         "notes": outcome.notes,
         "probabilities": dict(outcome.probabilities),
         "served": outcome.served,
+        "user": outcome.user,
     }
     return json.dumps({name: part for name, part in parts.items() if part})
 
@@ -197,14 +194,14 @@ def judge_call(db: Database, run_id: int, request_hash: str) -> tuple[Call, bool
 
 def set_aside(key: CallKey) -> CallKey:
     """A key under which an attempt at this call counts for its cost alone."""
-    branch = (SIDE_COST if key.thread.branch else SET_ASIDE) + uuid.uuid4().hex
+    branch = (BranchKind.SIDE_COST if key.thread.branch else BranchKind.FAILED) + uuid.uuid4().hex
     return replace(key, thread=replace(key.thread, branch=branch))
 
 
 def supersede(db: Database, run_id: int, call_id: int) -> None:
     """Make a judge's answer missing again. Its cost stays counted."""
     with db.transaction():
-        db.write(f"UPDATE calls SET branch = '{SET_ASIDE}' || id WHERE id = ?", [call_id])
+        db.write(f"UPDATE calls SET branch = '{BranchKind.FAILED}' || id WHERE id = ?", [call_id])
         chunks.revise(db, run_id, "calls", [call_id])
 
 
@@ -214,7 +211,7 @@ def set_failures_aside(
     """Make failed calls missing again, so that resuming retries them. Returns how many."""
     with db.transaction():
         moved = db.write(
-            f"""UPDATE calls SET branch = '{SET_ASIDE}' || id, final = 0
+            f"""UPDATE calls SET branch = '{BranchKind.FAILED}' || id, final = 0
                 WHERE run_id = :run AND branch = '' AND finish = 'error'
                   AND (:cause IS NULL OR cause = :cause)
                   AND (:purpose IS NULL OR purpose = :purpose)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from studio.core.codec import to_json
 from studio.store import rules
 from studio.store.database import Database
-from studio.store.scores import STANDS
+from studio.store.precedence import STANDS
 
 _OF_RULE = f"FROM scores WHERE run_id = ? AND rule_id = ? AND {STANDS}"
 _COPIED = "run_id, call_id, status, value, lenient, by_person, author_id, created, label, spans"

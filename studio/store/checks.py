@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from studio.store.database import Database
+from studio.store.precedence import EFFECTIVE
 
 
 class Check(NamedTuple):
@@ -17,7 +18,7 @@ class Check(NamedTuple):
 def of_setup(db: Database, setup_row: int, *, only_broken: bool) -> list[Check]:
     """Those of final replies, under rules that count."""
     rows = db.rows(
-        """SELECT conversations.key, made.repeat, made.turn, json_extract(rules.body, '$.id'),
+        f"""SELECT conversations.key, made.repeat, made.turn, json_extract(rules.body, '$.id'),
                   found.value < 1
            FROM calls AS made
            CROSS JOIN scores AS found ON found.call_id = made.id
@@ -26,7 +27,7 @@ def of_setup(db: Database, setup_row: int, *, only_broken: bool) -> list[Check]:
            WHERE made.setup_id = ? AND made.branch = '' AND made.final AND made.purpose = 'reply'
              AND found.status = 0 AND (found.value < 1 OR NOT ?)
              AND coalesce(json_extract(rules.body, '$.counts'), 1)
-             AND EXISTS (SELECT 1 FROM effective_scores WHERE id = found.id)""",
+             AND EXISTS (SELECT 1 FROM {EFFECTIVE} WHERE id = found.id)""",
         [setup_row, only_broken],
     )
     return [

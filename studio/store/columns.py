@@ -12,7 +12,7 @@ from studio.core.substance import fingerprint, substance
 from studio.core.table import Floats, Ints, Purpose
 from studio.store.chunks import Arrays, Source, chunks, integers
 from studio.store.database import Database
-from studio.store.scores import STANDS
+from studio.store.precedence import STANDS
 
 CALL_COLUMNS = {
     "id": "id",

@@ -18,6 +18,7 @@ from filelock import FileLock
 from studio.core import drafts
 from studio.core.errors import HoldfastError
 from studio.store import schema
+from studio.store.precedence import precedence
 from studio.store.troubles import Unwritable, locks_of, plain_errors
 
 Parameters = Sequence[Any] | Mapping[str, Any]
@@ -256,6 +257,7 @@ class Database:
             # Each checkpoint waits for the disk, and holds up every call in flight.
             connection.execute("PRAGMA wal_autocheckpoint = 8000")
             connection.execute("PRAGMA cache_size = -32000")
+            connection.create_function("precedence", 2, precedence, deterministic=True)
             db = sqlite_utils.Database(connection, execute_plugins=False)
             self._opened.add(db)
             # A connection refers to itself, so only a garbage collection would close it.

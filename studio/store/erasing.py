@@ -14,13 +14,19 @@ _REBUILT_BYTES = 256_000_000
 def erase(db: Database) -> None:
     """Do what is due. While other work is under way it stays due, since that holds loose rows."""
     expiry = [time.time() - UNDO_DAYS * 24 * 3600]
-    expired = db.value("SELECT 1 FROM dataset_edits WHERE created < ?", expiry)
+    expired = db.value(
+        """SELECT 1 FROM dataset_edits WHERE created < ?1
+           UNION ALL SELECT 1 FROM errands WHERE key IS NOT NULL AND created < ?1""",
+        expiry,
+    )
     if not (expired or work.left_traces(db)):
         return
     with work.if_idle(db) as idle:
         if not idle:
             return
         db.write("DELETE FROM dataset_edits WHERE created < ?", expiry)
+        # What a model wrote for a job that was never finished may quote what has been deleted.
+        db.write("UPDATE errands SET key = NULL, outcome = NULL WHERE key IS NOT NULL")
         runs.drop_abandoned(db)
         _drop_unused(db)
         noted = work.erasures_due(db)

@@ -9,8 +9,7 @@ from itertools import islice
 from typing import TypeVar
 
 from studio.core import names
-from studio.core.branch import WHAT_IF
-from studio.core.call import Call, CallKey
+from studio.core.call import BranchKind, Call, CallKey
 from studio.core.codec import to_json
 from studio.core.rule import RuleSet
 from studio.core.run import Run, Wording
@@ -134,7 +133,7 @@ class Arrivals:
         key = record.key
         if key.thread.repeat > repeats:
             raise ValueError(f"a call is of repeat {key.thread.repeat}")
-        if key.thread.branch.startswith(WHAT_IF):
+        if key.thread.kind is BranchKind.WHAT_IF:
             key = replace(key, thread=replace(key.thread, branch=renamed[key.thread.branch]))
         call = Call(0, key, record.outcome, record.final, record.cost, record.created)
         return calls.insert(self._db, known.place(key), call, record.cost_bound, record.prompt)

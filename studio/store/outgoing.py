@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 
+from studio.core.call import BranchKind
 from studio.core.codec import from_json
 from studio.core.rule import Rule
 from studio.core.run import Run, State
@@ -10,6 +11,7 @@ from studio.core.score import Author
 from studio.core.view import View
 from studio.store import branches, calls, conversations, rules
 from studio.store.database import Database
+from studio.store.precedence import STANDS
 from studio.store.records import (
     CallRecord,
     MessageRecord,
@@ -18,7 +20,7 @@ from studio.store.records import (
     SavedView,
     ScoreRecord,
 )
-from studio.store.scores import STANDS, STATUSES
+from studio.store.scores import STATUSES
 
 _CHUNK = 1000
 
@@ -152,7 +154,7 @@ def _calls(
     last = 0
     while rows := db.rows(
         f"""{calls.SELECT} WHERE calls.run_id = ? AND calls.id > ?
-            AND branch NOT LIKE '{calls.SIDE_COST}%' ORDER BY calls.id LIMIT ?""",
+            AND branch NOT LIKE '{BranchKind.SIDE_COST}%' ORDER BY calls.id LIMIT ?""",
         [run_id, last, _CHUNK],
     ):
         last = rows[-1][0]

@@ -8,6 +8,7 @@ from studio.core.run import Run
 from studio.core.score import Status
 from studio.core.table import STATUSES
 from studio.store.database import Database
+from studio.store.precedence import EFFECTIVE
 
 _OF_RUN = """
     FROM conversation_set_members AS members
@@ -57,7 +58,7 @@ def next_broken(
                   AND made.repeat = :repeat AND made.branch = '' AND made.final
                   AND suspect.status IN (0, :also) AND suspect.value < 1
                   AND coalesce(json_extract(rules.body, '$.counts'), 1)
-                  AND EXISTS (SELECT 1 FROM effective_scores WHERE id = suspect.id)
+                  AND EXISTS (SELECT 1 FROM {EFFECTIVE} WHERE id = suspect.id)
             ) ORDER BY members.position {order} LIMIT 1""",
         _scope(run) | {"setup": setup_row, "repeat": repeat, "after": after, "also": also},
     )

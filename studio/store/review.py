@@ -9,6 +9,7 @@ from studio.core.run import Run
 from studio.core.score import Author
 from studio.store import calls, chunks, scores
 from studio.store.database import Database
+from studio.store.precedence import PREVAILS, STANDS
 
 BLIND = Author("person", "reviewer", "blind")
 """Signs a label given without sight of the setup or of any verdict."""
@@ -45,9 +46,7 @@ def unlabelled(
                 SELECT call_id, scores.rule_id AS rule_id {_FROM}
                   AND setup_id = :setup AND {which} AND finish = 'complete'
                   AND trim(text, char(9, 10, 13, 32)) != '' AND NOT by_person
-                  AND NOT EXISTS (SELECT 1 FROM scores AS rival
-                      WHERE {_SAME} AND (rival.id > scores.id
-                          OR rival.by_person AND rival.id NOT IN withdrawals))
+                  AND {PREVAILS}
             ) ORDER BY {_MIXED} * {_MIXED} % {_PRIME} LIMIT :limit""",
         {"setup": setup_row, "rules": json.dumps(rule_rows), "limit": limit},
     )
@@ -60,7 +59,7 @@ def labelled(
     """(call id, rule row, setup row, group) of all that has a blind label, the oldest first."""
     rows = db.rows(
         f"""SELECT call_id, scores.rule_id, setup_id, group_key {_FROM}
-              AND scores.run_id = :run AND {scores.STANDS} AND author_id IN {_BLIND_AUTHORS}
+              AND scores.run_id = :run AND {STANDS} AND author_id IN {_BLIND_AUTHORS}
             GROUP BY 1, 2 ORDER BY min(scores.id)""",
         {"run": run_id, "rules": json.dumps(rule_rows)},
     )
@@ -97,7 +96,7 @@ def carry_over(db: Database, run_id: int, rule_rows: Mapping[int, int]) -> None:
                         author_id, created, label, spans, reason)
                     SELECT run_id, call_id, ?, status, value, lenient, 1, ?, created, label, spans,
                         reason
-                    FROM scores WHERE run_id = ? AND rule_id = ? AND {scores.STANDS} ORDER BY id""",
+                    FROM scores WHERE run_id = ? AND rule_id = ? AND {STANDS} ORDER BY id""",
                 [new, scores.author_row(db, INFORMED), run_id, old],
             )
 
@@ -118,7 +117,7 @@ def withdraw(db: Database, run_id: int, call_id: int, rule_row: int) -> None:
             return
         if changed := db.write(
             f"""INSERT INTO withdrawals
-                SELECT id FROM scores WHERE call_id = ? AND rule_id = ? AND {scores.STANDS}
+                SELECT id FROM scores WHERE call_id = ? AND rule_id = ? AND {STANDS}
                 RETURNING score_id""",
             [call_id, rule_row],
         ).fetchall():

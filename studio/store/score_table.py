@@ -17,6 +17,7 @@ from studio.store import runs
 from studio.store.columns import CallColumns, ScoreColumns, edition_of
 from studio.store.database import Database
 from studio.store.opinions import Opinions
+from studio.store.precedence import ORDER, precedence
 
 
 class TableReader:
@@ -127,7 +128,7 @@ class TableReader:
 
 
 def _effective(call: Ints, position: Ints, usable: Mask, by_person: Mask) -> Ints | slice:
-    """A person's last score, or else the last of any: as the view effective_scores has it."""
+    """The places of the scores in force."""
     key = call * (int(position.max(initial=0)) + 1) + position
     if usable.all() and (key[1:] > key[:-1]).all():
         return slice(None)
@@ -136,8 +137,8 @@ def _effective(call: Ints, position: Ints, usable: Mask, by_person: Mask) -> Int
     if len(some) == len(at):
         return at[some]
     best = np.zeros(len(some), dtype=np.intp)
-    np.maximum.at(best, number, by_person[at] * len(at) + np.arange(len(at)))
-    return at[best % len(at)]
+    np.maximum.at(best, number, precedence(by_person[at], np.arange(len(at))))
+    return at.take(best & ORDER)
 
 
 def _as_found(run: Run, setup: Setup) -> Setup:

@@ -8,14 +8,13 @@ from functools import cache
 
 from studio.core.score import Author, Score, Status
 from studio.store.database import Database, Row
+from studio.store.precedence import EFFECTIVE
 
 STATUSES = tuple(Status)
 """A status is stored as its index here."""
 
 CODES = {status: code for code, status in enumerate(STATUSES)}
 _COLUMNS = "status, value, lenient, label, spans, reason, kind, name, version"
-STANDS = "(by_person AND scores.id NOT IN withdrawals)"
-"""True of a person's score that has not been withdrawn, which outranks every other."""
 _OF_CALLS = "call_id IN (SELECT value FROM json_each(?))"
 
 Entry = tuple[int, int, Score]
@@ -97,7 +96,7 @@ def effective(db: Database, call_ids: Sequence[int]) -> dict[int, list[tuple[int
     score = cache(_score)
     for row in db.rows(
         f"""SELECT call_id, position, rule_id, {_COLUMNS}
-            FROM effective_scores JOIN authors ON authors.id = author_id
+            FROM {EFFECTIVE} JOIN authors ON authors.id = author_id
             WHERE {_OF_CALLS} ORDER BY position""",
         [json.dumps(call_ids)],
     ):

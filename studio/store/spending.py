@@ -1,4 +1,4 @@
-"""What a run's calls have cost, as its spend cap counts them."""
+"""What calls have cost, as a spend cap counts them."""
 
 from dataclasses import dataclass
 
@@ -14,10 +14,12 @@ class Spending:
     last_call: int
 
 
-def since(db: Database, run_id: int, after_call: int) -> Spending:
-    """Of the run's later calls, its what-ifs and diagnoses included."""
+def since(db: Database, run_id: int | None, after_call: int) -> Spending:
+    """Of the run's later calls, its what-ifs and diagnoses included, or of those outside runs."""
     [(most, overrun, last)] = db.rows(
-        """SELECT total(coalesce(cost, cost_bound)),
+        """SELECT total(coalesce(cost, cost_bound)), 0, max(id) FROM errands WHERE id > ?2"""
+        if run_id is None
+        else """SELECT total(coalesce(cost, cost_bound)),
                   max(iif(cost > cost_bound OR completion_tokens > coalesce(
                       json_extract(detail, '$.sent.max_tokens'),
                       json_extract(detail, '$.sent.max_completion_tokens')), cost, 0)),

@@ -1,4 +1,4 @@
-"""Trying a model by hand: one engine kept open on a thread of its own. Nothing is stored."""
+"""Trying a model by hand: one Session kept open on a thread of its own. No text is stored."""
 
 import asyncio
 import threading
@@ -6,12 +6,13 @@ from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from typing import Any, Self, TypeVar
 
 from studio.core.conversation import Message
-from studio.core.engine import Engine, Outcome, Request
+from studio.core.engine import Outcome, Request
 from studio.core.errors import Cancelled, Halt
-from studio.core.model import Sampling
+from studio.core.model import Model, Sampling
 from studio.core.progress import Progress
 from studio.running.blocking import run_blocking
-from studio.running.caller import storable
+from studio.running.session import Session, Sessions
+from studio.workspace.services import Services
 
 T = TypeVar("T")
 
@@ -33,11 +34,11 @@ async def cancellable(work: Awaitable[T], progress: Progress | None) -> T:
 class Chat:
     """Its methods block, and may be called from any thread. The first one opens the model."""
 
-    def __init__(self, make_engine: Callable[[], Engine]) -> None:
+    def __init__(self, services: Services, model: Model) -> None:
         self.facts: Mapping[str, str] = {}
         """What the engine said of itself, once it is open."""
-        self._make_engine = make_engine
-        self._engine: Engine | None = None
+        self._services, self._model = services, model
+        self._sessions: Sessions | None = None
         self._turn = threading.Lock()
         self._progress = Progress()
         self._closed = False
@@ -53,23 +54,23 @@ class Chat:
     ) -> Outcome:
         """The reply to a whole history. `on_text` is called on another thread."""
         request = Request(tuple(messages), sampling or Sampling(), thread="chat")
-        return storable(self.use(lambda engine: engine.complete(request, on_text), progress))
+        return self._use(lambda session: session.ask(request, on_text), progress)
 
     def prompt(self, messages: Sequence[Message], progress: Progress | None = None) -> str | None:
         """The messages after the model's chat template. None where a server applies that."""
 
-        async def render(engine: Engine) -> str | None:
-            method = getattr(engine, "render", None)
+        async def render(session: Session) -> str | None:
+            method = getattr(session.engine, "render", None)
             return str(await method(messages)) if method else None
 
-        return self.use(render, progress)
+        return self._use(render, progress)
 
     def close(self) -> None:
         self._closed = True
         self._progress.cancel()
         with self._turn:
             if self._loop:
-                self._run(self._close_engine())
+                self._run(self._close_session())
                 self._loop.call_soon_threadsafe(self._ending.set)
                 self._loop = None
 
@@ -79,32 +80,32 @@ class Chat:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def use(self, work: Callable[[Engine], Awaitable[T]], progress: Progress | None) -> T:
-        """Do anything else with the open engine."""
+    def _use(self, work: Callable[[Session], Awaitable[T]], progress: Progress | None) -> T:
         with self._turn:
             self._progress = progress or Progress()
             if self._closed:
                 raise Cancelled
-            return self._run(cancellable(self._with_engine(work), self._progress))
+            return self._run(cancellable(self._with_session(work), self._progress))
 
-    async def _with_engine(self, work: Callable[[Engine], Awaitable[T]]) -> T:
-        opened = self._engine is not None
+    async def _with_session(self, work: Callable[[Session], Awaitable[T]]) -> T:
+        opened = self._sessions is not None
         try:
-            if self._engine is None:
-                self._engine = self._make_engine()
-                self.facts = await self._engine.open(self._progress)
-                opened = True
-            return await work(self._engine)
+            self._sessions = self._sessions or self._services.sessions(
+                [self._model], self._progress
+            )
+            session = self._sessions.of(self._model)
+            self.facts, opened = await session.open(), True
+            return await work(session)
         except BaseException as error:
             # The next message starts afresh, with whatever the person has put right by then.
             if not opened or isinstance(error, Halt):
-                await self._close_engine()
+                await self._close_session()
             raise
 
-    async def _close_engine(self) -> None:
-        engine, self._engine = self._engine, None
-        if engine:
-            await engine.close()
+    async def _close_session(self) -> None:
+        sessions, self._sessions = self._sessions, None
+        if sessions:
+            await sessions.close()
 
     def _run(self, work: Coroutine[Any, Any, T]) -> T:
         if self._loop is None:

@@ -3,24 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from studio.analysis import diagnosis as charts
 from studio.analysis.chart import Chart
-from studio.analysis.recall import locate
 from studio.core import names
 from studio.core.attention import Attention
 from studio.core.call import REPLY, Thread
-from studio.core.diagnosis import SAMPLE, Probing, Report
 from studio.core.errors import HoldfastError
 from studio.core.model import Model, Setup
 from studio.core.progress import Progress
 from studio.core.run import Run
 from studio.core.text import counted
+from studio.diagnosis import cases, charts
+from studio.diagnosis.asking import Asking
+from studio.diagnosis.cases import Case
+from studio.diagnosis.examination import Examination
+from studio.diagnosis.recall import locate
+from studio.diagnosis.report import SAMPLE, Probing, Report
+from studio.engines.registry import abilities
 from studio.running.blocking import run_blocking
-from studio.running.diagnosis import cases
-from studio.running.diagnosis.asking import Asking
-from studio.running.diagnosis.cases import Case
-from studio.running.diagnosis.examination import Examination
-from studio.running.spend import Budget
 from studio.store import checks, runs
 from studio.store.checks import Check
 from studio.workspace.replay import Replay
@@ -91,11 +90,12 @@ class Diagnosing:
         progress: Progress | None = None,
     ) -> Attention:
         """Of one reply. `model` reads it in place of the setup's own, and must run on torch."""
-        from studio.running.diagnosis.attending import attend
+        from studio.diagnosis.attending import attend
 
         found, case = self._case(run, thread, turn, rule)
         reader, seen = _reader(found, case.setup, model), list[Attention]()
-        work = attend(reader, [case], progress or Progress(), lambda _, each: seen.append(each))
+        sessions = self._services.sessions([reader], progress)
+        work = attend(sessions, reader, [case], lambda _, each: seen.append(each))
         if faults := run_blocking(work):
             raise faults[0]
         return replace(seen[0], notes=_notes([case.setup], model))
@@ -110,7 +110,7 @@ class Diagnosing:
         progress: Progress | None = None,
     ) -> Chart:
         """The share on the rule's wording, for at most `limit` checks: half kept, half broken."""
-        from studio.running.diagnosis.attending import attend
+        from studio.diagnosis.attending import attend
 
         found = self._run(run)
         chosen = _setups(found, setup)[0]
@@ -136,7 +136,9 @@ class Diagnosing:
             series, share = charts.BROKEN if case.broken else charts.KEPT, seen.share_of(seen.rule)
             samples.append(charts.Sample(series, case.turn, case.conversation.group, share))
 
-        faults = run_blocking(attend(reader, told, progress or Progress(), take))
+        faults = run_blocking(
+            attend(self._services.sessions([reader], progress), reader, told, take)
+        )
         notes = list(_notes([chosen], model))
         if len(samples) < len(loaded):
             why = [str(each) for each in faults[:1]]
@@ -186,26 +188,25 @@ class Diagnosing:
         judge = probing.judge or run.plan.judge
         if ask and run.foreign and not probing.judge:
             judge = None
-        services = self._services
-        keys = services.keys.among(run.own_models, [probing.model, probing.judge])
+        services, models = self._services, [probing.model, probing.judge]
 
-        def examine(budget: Budget | None, total: int) -> Report:
-            asking = Asking(self._db, keys, run.plan.concurrency, budget, progress, total)
-            work = Examination(asking, services.grader, probing, judge).of(sample, progress)
-            found = tuple(run_blocking(work))
-            return Report(found, breaks, asking.to_ask, asking.asked, _notes(setups, probing.model))
+        def examine(total: int) -> Report:
+            sessions = services.sessions(models, progress, run, probing.spend_cap)
+            asking = Asking(sessions, run.plan.concurrency, total)
+            found = run_blocking(Examination(asking, services.grader, probing, judge).of(sample))
+            notes = _notes(setups, probing.model)
+            return Report(tuple(found), breaks, asking.to_ask, asking.asked, notes)
 
-        stored = examine(None, 0)
+        stored = examine(0)
         if not ask or not stored.to_ask.calls:
             return stored
         for setup in setups:
-            if _model(run, setup, probing.model).kind == "recorded":
+            if not _model(run, setup, probing.model).live:
                 raise HoldfastError(
                     "Recorded replies cannot be asked anything. Choose a model to stand in."
                 )
-        budget = Budget(self._db, run, probing.spend_cap)
         with runs.held_for_diagnosis(self._db, run):
-            return examine(budget, stored.to_ask.calls)
+            return examine(stored.to_ask.calls)
 
 
 def _setups(run: Run, name: str) -> list[Setup]:
@@ -226,7 +227,7 @@ def _model(run: Run, setup: Setup, stand_in: Model | None) -> Model:
 
 def _reader(run: Run, setup: Setup, stand_in: Model | None) -> Model:
     model = _model(run, setup, stand_in)
-    if model.kind != "torch":
+    if not abilities(model).attention:
         raise HoldfastError(
             f"Attention can be read only from a Hugging Face model on the torch engine, which "
             f"“{model.name}” is not. Choose one to read the reply."

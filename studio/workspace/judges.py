@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from studio.core.conversation import Conversation, Turn
-from studio.core.engine import Engine, Outcome
+from studio.core.engine import Outcome
 from studio.core.errors import HoldfastError
 from studio.core.model import Model
 from studio.core.progress import Progress
 from studio.core.reasoning import split_reasoning
 from studio.core.review import verdict_name
-from studio.core.rule import JUDGE, Rule, RuleSet, Scope
+from studio.core.rule import JUDGE, Rule, RuleSet
 from studio.core.score import Score
+from studio.running.session import Session
 from studio.scoring.job import Job
 from studio.scoring.judge.check import JudgeCheck, Mistake, known_cases, mistakes
 from studio.scoring.judge.judge import Judge
@@ -40,9 +40,7 @@ class Judges:
     ) -> tuple[Score, ...]:
         """The scores of a sample reply, whatever the rules' scopes. Spans are places in `reply`."""
         text = split_reasoning(reply).reply
-        everywhere = tuple(replace(rule, scope=Scope(), given=1) for rule in rules)
-        job = Job(Conversation("sample", (Turn(user),)), everywhere, 1, Outcome(text))
-        [scores] = self._judged(model, [job], progress)
+        [scores] = self._judged(model, [Job.sample(rules, Outcome(text), user)], progress)
         shift = max(reply.rfind(text), 0)
         return tuple(
             replace(each, spans=tuple((a + shift, b + shift) for a, b in each.spans))
@@ -94,19 +92,18 @@ class Judges:
     def _judged(
         self, model: Model, jobs: Sequence[Job], progress: Progress | None
     ) -> list[tuple[Score, ...]]:
-        if model.kind == "recorded":
+        if not model.live:
             raise HoldfastError("Recorded replies cannot judge. Choose a model.")
         rows, told = self._grader.grade(jobs), progress or Progress()
 
-        async def work(engine: Engine) -> list[tuple[Score, ...]]:
-            judge, found = Judge(model, engine.complete), []
+        async def work(session: Session) -> list[tuple[Score, ...]]:
+            judge, found = Judge(model, session.ask), []
             for done, (job, row) in enumerate(zip(jobs, rows, strict=True)):
                 told.report("Judging", done, len(jobs))
                 found.append(await judge.review(job, row))
             return found
 
-        with self._models.chat(model) as chat:
-            return chat.use(work, told)
+        return self._models.use(model, work, told)
 
 
 def _with_example(rule: Rule, example: Example) -> Rule:

@@ -1,10 +1,13 @@
 """`Workspace.models`: saved Models, their keys and prices, and asking one outside a run."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from functools import partial
+from itertools import count
+from typing import TYPE_CHECKING, TypeVar
 
 from studio.core import names
+from studio.core.codec import digest, to_json
 from studio.core.engine import Outcome, Request
 from studio.core.errors import HoldfastError
 from studio.core.model import Model, Price, Setup
@@ -17,21 +20,23 @@ from studio.engines.check import ConnectionCheck
 from studio.engines.engine_type import ModelStatus
 from studio.engines.keys import Keys, checked_key
 from studio.engines.prices import price_of
-from studio.engines.registry import abilities, create_engine, engine_type, require_any_prompt
+from studio.engines.registry import abilities, engine_type, require_any_prompt
 from studio.engines.spec import FORMS, is_spec, parse_spec, validated
 from studio.running.blocking import run_blocking
-from studio.running.caller import storable
-from studio.running.stop import Stop
-from studio.store import models
+from studio.running.session import Session
+from studio.store import errands, models
 from studio.workspace.chat import Chat, cancellable
 from studio.workspace.services import Services
 
 if TYPE_CHECKING:
     from studio.engines.bot.answers import AnswerField
 
+T = TypeVar("T")
+
 
 class Models:
     def __init__(self, services: Services) -> None:
+        self._services = services
         self._db = services.db
         self._keys = services.keys
 
@@ -125,36 +130,40 @@ class Models:
 
     def chat(self, model: Model) -> Chat:
         """The model, kept open from one message to the next. Close it when done."""
-        return Chat(lambda: create_engine(model, self._keys))
+        return Chat(self._services, model)
 
     def ask(
         self, model: Model, requests: Sequence[Request], progress: Progress | None = None
     ) -> list[Outcome]:
-        """The outcomes, in the requests' order. Nothing is stored."""
+        """The outcomes, in the requests' order. After a stop, asking again repeats no call."""
         if model.live:
             require_any_prompt(model, "read or write for you")
-        return run_blocking(self._ask(model, requests, progress or Progress()))
+        told, done = progress or Progress(), count(1)
+        keys = [digest(to_json(replace(model, price=None)), to_json(each)) for each in requests]
 
-    async def _ask(
-        self, model: Model, requests: Sequence[Request], progress: Progress
-    ) -> list[Outcome]:
-        engine = create_engine(model, self._keys)
-        outcomes: dict[int, Outcome] = {}
-        waiting = enumerate(requests)
+        async def one(session: Session, request: Request, key: str) -> Outcome:
+            outcome = await session.ask(request, key=key)
+            told.report("Asking the model", next(done), len(requests))
+            return outcome
 
-        async def work() -> None:
-            for index, request in waiting:
-                outcomes[index] = storable(await engine.complete(request))
-                progress.report("Asking the model", len(outcomes), len(requests))
+        async def work(session: Session) -> list[Outcome]:
+            told.report("Asking the model", 0, len(requests))
+            return await session.work.stop.all_of(*map(partial(one, session), requests, keys))
 
-        try:
-            await cancellable(engine.open(progress), progress)
-            progress.report("Asking the model", 0, len(requests))
-            workers = (work() for _ in range(min(engine.capacity, len(requests))))
-            await cancellable(Stop().all_of(*workers), progress)
-        finally:
-            await engine.close()
-        return [outcomes[index] for index in range(len(requests))]
+        outcomes = self.use(model, work, told)
+        errands.drop_answers(self._db, keys)
+        return outcomes
+
+    def use(self, model: Model, work: Callable[[Session], Awaitable[T]], progress: Progress) -> T:
+        """Do one job with the model open, under the cap for work outside a run."""
+        sessions = self._services.sessions([model], progress)
+
+        async def job() -> T:
+            async with sessions.watched() as stop:
+                await stop.all_of(sessions.of(model).open())
+                return (await stop.all_of(work(sessions.of(model))))[0]
+
+        return run_blocking(job())
 
     def _save(self, old_name: str | None, model: Model, key: str) -> Model:
         model = validated(replace(model, name=names.checked(model.name, "model")))

@@ -14,8 +14,8 @@ from studio.core.progress import Progress
 from studio.core.run import Run
 from studio.core.score import Scored
 from studio.core.text import counted, well_formed
+from studio.core.transcript import Transcript
 from studio.running.blocking import run_blocking
-from studio.running.history import system_prompt
 from studio.running.what_if import Branching, Listener, shared_start
 from studio.scoring.job import Job
 from studio.store import branches, browsing, calls, conversations, replay, rules, runs, scored, work
@@ -64,7 +64,9 @@ class Replay:
             used, chat = what_if.change.adjust(used), what_if.change.edit(chat)
             made = [call for call in made if call.key.turn < what_if.change.turn]
             made += calls.of_thread(self._db, found.place, found.thread.repeat, branch)
-        chat = replace(chat, system=system_prompt(used, chat))
+        said = Transcript.of(chat, used, made)
+        script = (replace(a, user=b.user) for a, b in zip(chat.turns, said.turns, strict=False))
+        chat = replace(chat, system=said.system, turns=tuple(script))
         by_turn: dict[int, list[Scored]] = {}
         for each in scored.of_calls(self._db, stored, made):
             by_turn.setdefault(each.call.key.turn, []).append(each)
@@ -76,7 +78,9 @@ class Replay:
         ]
         own = stored.rules.of(chat.id)
         played = Playback(found.run, found.thread, used, chat, own, tuple(turns), what_if)
-        return self._under_present_rules(played) if what_if and not played.held_back else played
+        return (
+            self._under_present_rules(played, said) if what_if and not played.held_back else played
+        )
 
     def sent(self, call_id: int) -> tuple[Message, ...]:
         """Exactly the messages that a call sent. Empty for a recorded reply."""
@@ -148,9 +152,11 @@ class Replay:
         start = shared_start(found.setup, found.conversation, made, change)
         stored = rules.load(db, found.run.rules_version, found.conversation.id)
         branch = branches.add(db, place, repeat, change)
-        keys = self._services.keys.among(found.run.own_models, [change.model])
-        grader = self._services.grader
-        branching = Branching(db, keys, grader, found.run, stored, place, branch, progress, on_text)
+        sessions, grader = (
+            self._services.sessions([change.model], progress, found.run),
+            self._services.grader,
+        )
+        branching = Branching(sessions, grader, found.run, stored, place, branch, on_text)
         try:
             run_blocking(branching.play(found.setup, found.conversation, start))
         finally:
@@ -213,18 +219,11 @@ class Replay:
         place = Place(run.id, setup_row, stored.row)
         return _Found(run, thread, setup, stored.conversation, place, position)
 
-    def _under_present_rules(self, played: Playback) -> Playback:
+    def _under_present_rules(self, played: Playback, said: Transcript) -> Playback:
         """Rescoring passes branches by, so rules edited since are checked here."""
-        chat = played.conversation
-        replies = tuple(
-            now.reply.call.outcome.text if now.reply else was.reply
-            for now, was in zip(played.turns, chat.turns, strict=True)
-        )
 
         def whole(answer: Scored) -> Scored:
-            key, outcome = answer.call.key, answer.call.outcome
-            aside = "" if key.purpose == REPLY else key.slot
-            job = Job(chat, played.rules, key.turn, outcome, replies, chat.system, aside)
+            job = Job.of(answer.call, said, played.rules)
             had = {rule.id: score for _, rule, score in answer.scores}
             if len(had) == len(job.scored_rules):
                 return answer

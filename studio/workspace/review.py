@@ -9,12 +9,11 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from studio.core.call import ASIDE, REPLY, Call
+from studio.core.call import ASIDE, Call
 from studio.core.codec import digest
 from studio.core.conversation import Message
 from studio.core.engine import Finish
 from studio.core.errors import HoldfastError
-from studio.core.reasoning import recorded_replies
 from studio.core.review import (
     BROKEN,
     DID_NOT_COME_UP,
@@ -32,6 +31,7 @@ from studio.core.rule import JUDGE, Rule
 from studio.core.run import Run, Wording
 from studio.core.score import Author, Score, Status
 from studio.core.text import listed, well_formed
+from studio.core.transcript import Transcript
 from studio.scoring.judge.rubric import Rubric, label_key
 from studio.scoring.scopes import describe_scope
 from studio.store import calls, conversations, review, rules, runs, scored, scores
@@ -212,19 +212,19 @@ class Review:
         key = call.key
         stored = conversations.find(self._db, run.conversations_version, key.thread.conversation)
         conversation = stored.conversation
-        replies = recorded_replies(conversation)
         setup = next(each for each in run.plan.setups if each.name == key.thread.setup)
         place = calls.Place(run.id, runs.setup_rows(self._db, run.id)[setup.name], stored.row)
-        for made in calls.of_thread(self._db, place, key.thread.repeat):
-            if made.final and made.key.purpose == REPLY and setup.history.replies == "live":
-                replies[made.key.turn - 1] = made.outcome.text
+        said = Transcript.of(
+            conversation, setup, calls.of_thread(self._db, place, key.thread.repeat)
+        )
+        replies = [turn.reply for turn in said.turns]
         # The dataset's own system prompt: a setup's replacement would give the setup away.
         context = [Message("system", conversation.system or "")]
         last, reply = key.turn, call.outcome.text
         if rule.scope.whole:
             last = max((at for at, each in enumerate(replies, 1) if each), default=last)
             reply = replies[last - 1] or ""
-        for number, turn in enumerate(conversation.turns[:last], 1):
+        for number, turn in enumerate(said.turns[:last], 1):
             context.append(Message("user", turn.user or ""))
             if number < last or key.purpose == ASIDE:
                 context.append(Message("assistant", replies[number - 1] or ""))

@@ -7,12 +7,14 @@ import argparse
 import gzip
 import os
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from studio.core.branch import WhatIf
 from studio.core.call import Thread
-from studio.core.conversation import Conversation, Turn
+from studio.core.conversation import Aside, Conversation, Turn
 from studio.core.dataset import Content
+from studio.core.errors import Halt
 from studio.core.model import RECORDED, Setup
 from studio.core.rule import Rule, RuleSet, Scope, Trigger
 from studio.core.run import Plan
@@ -20,7 +22,7 @@ from studio.core.view import View
 from studio.sharing.outgoing import Terms
 from studio.workspace import Workspace
 from tests.compatibility.surface import surface
-from tests.fakes.chat_server import ChatServer
+from tests.fakes.chat_server import ChatServer, error
 
 FOLDER = Path(__file__).with_name("saved")
 RULES = RuleSet(
@@ -58,6 +60,22 @@ def fill(workspace, server):
     workspace.results.save_view("run", View("Saved", x="rule"))
 
 
+def leave_paused(folder):
+    """A run whose key is refused at its ninth call, which is the second draft of a turn."""
+    with tempfile.TemporaryDirectory() as scratch, ChatServer() as server:
+        server.reply = lambda _: error(401, "No.") if len(server.requests) > 8 else "Sorry."
+        turns = (Turn("Hi", asides=(Aside("sure", "Sure?"),)), Turn("Bye"))
+        with Workspace(Path(scratch) / "workspace.db") as workspace:
+            chats = [Conversation(key, turns, f"Help {key}.") for key in "ab"]
+            workspace.datasets.add("desk", Content(chats, RULES))
+            setup = Setup("Live", workspace.models.resolve(server.spec()), strategy="verify-retry")
+            workspace.runs.create("desk", Plan((setup,), concurrency=1), "run")
+            with suppress(Halt):
+                workspace.runs.execute("run")
+            workspace.sharing.backup(copy := Path(scratch) / "copy.db")
+        (folder / "paused.db.gz").write_bytes(gzip.compress(copy.read_bytes(), mtime=0))
+
+
 def main(name):
     folder = FOLDER / name
     folder.mkdir(parents=True)
@@ -73,6 +91,7 @@ def main(name):
             facts = sorted(surface(workspace, Path(scratch)))
         (folder / "surface.txt").write_text("\n".join(facts) + "\n", encoding="utf-8")
         (folder / "workspace.db.gz").write_bytes(gzip.compress(copy.read_bytes(), mtime=0))
+    leave_paused(folder)
 
 
 if __name__ == "__main__":

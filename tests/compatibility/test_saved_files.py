@@ -1,11 +1,17 @@
 """Files that earlier versions wrote. Every later version must open them, with the same figures."""
 
 import gzip
+import os
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
 
 import pytest
 
 from studio.core.call import Thread
 from studio.store import schema
+from studio.store.database import Database
 from studio.workspace import Workspace
 from tests.compatibility.make import FOLDER
 
@@ -48,6 +54,71 @@ def test_the_workspace_opens_and_is_backed_up_before_any_migration(old):
         assert [model.source for model in workspace.models.all()] == ["live"]
     copies = [schema.applied(each) for each in old.parent.glob("old.before-upgrade-*.db")]
     assert copies == [had] * (not schema.up_to_date(had))
+
+
+def test_a_run_that_was_left_paused_resumes_without_repeating_a_call(saved, tmp_path, chat_server):
+    path = tmp_path / "paused.db"
+    path.write_bytes(gzip.decompress((saved / "paused.db.gz").read_bytes()))
+    with closing(sqlite3.connect(path)) as file, file:
+        moved = "UPDATE setups SET body = json_set(body, '$.model.base_urls[0]', ?)"
+        file.execute(moved, [chat_server.url])
+    chat_server.reply = lambda _: "Yes."
+    with Workspace(path) as workspace:
+        assert workspace.runs.get("run").state == "paused"
+        assert workspace.runs.execute("run").state == "finished"
+        texts = [each.call.outcome.text for each in workspace.runs.scores("run")]
+    # "a" had three drafts for each turn, and its aside. "b" had the first draft of its first turn.
+    assert [text.split()[0] for text in texts] == ["Sorry."] * 3 + ["Yes."] * 3
+    second_draft, aside, last = (each.texts for each in chat_server.requests)
+    assert second_draft[0] == "Help b." and "This is try 2" in second_draft[1]
+    assert (aside[-1], last) == ("Sure?", ["Help b.", "Hi", "Yes.", "Bye"])
+
+
+KILLED_AT_EACH_WRITE = """
+import itertools, os, shutil, signal, sqlite3, sys
+from studio.store.database import Database
+from pathlib import Path
+
+def connect(*args, real=sqlite3.connect, **options):
+    def trace(sql):
+        if not sql.lstrip().upper().startswith(("SELECT", "PRAGMA")) and next(writes) == fatal:
+            os.kill(os.getpid(), signal.SIGKILL)
+    connection = real(*args, **options)
+    connection.set_trace_callback(trace)
+    return connection
+
+sqlite3.connect, writes = connect, itertools.count()
+for fatal in itertools.count():
+    copy = shutil.copy(sys.argv[1], f"{sys.argv[1]}.{fatal}.killed")
+    if not os.fork():
+        Database(Path(copy)).close()
+        os._exit(0)
+    if os.wait()[1] != signal.SIGKILL:
+        break
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="Needs fork.")
+def test_a_kill_at_any_point_of_the_migration_loses_nothing(old):
+    def contents(path):
+        db = Database(path)
+        tables = db.rows("SELECT name, sql FROM sqlite_master WHERE name NOT LIKE '%sqlite_%'")
+        kept = ("calls", "scores", "messages", "conversations", "rules", "runs", "unsettled_runs")
+        with closing(db):
+            assert db.rows("PRAGMA integrity_check") == [("ok",)]
+            return sorted(tables), [db.rows(f"SELECT * FROM {table}") for table in kept]
+
+    if schema.up_to_date(schema.applied(old)):
+        pytest.skip("It needs no migration.")
+    subprocess.run([sys.executable, "-c", KILLED_AT_EACH_WRITE, old], check=True)
+    killed = sorted(old.parent.glob("*.killed"))
+    # Each migration was caught both before and after it was committed.
+    stages = {len(schema.applied(each)) for each in killed}
+    whole = contents(old)
+    assert stages == set(range(min(stages), len(schema.applied(old)) + 1)) != {max(stages)}
+    assert all(contents(each) == whole for each in killed)
+    with Workspace(killed[len(killed) // 2]) as workspace:
+        assert_whole(workspace)
 
 
 def test_the_workspace_can_be_restored_as_a_backup(old, workspace):

@@ -4,7 +4,7 @@ from studio.core.conversation import Conversation, Turn
 from studio.core.dataset import Content
 from studio.core.rule import Rule, RuleSet, Scope
 from studio.core.run import Plan
-from studio.running.diagnosis.examination import RECALL_PROBE
+from studio.diagnosis.examination import RECALL_PROBE
 from tests.fakes.replay import live_setup
 
 WORDING = 'End every reply with the word "cheerio".'

@@ -2,7 +2,6 @@
 
 import pytest
 
-from studio.core.conversation import Conversation, Turn
 from studio.core.engine import Finish, Outcome
 from studio.core.rule import Rule
 from studio.scoring.catalog import Catalog
@@ -15,7 +14,7 @@ REPLY = "Well, the code is 4471. Is that all? And then there is"
 
 def cut_off(scorer, params, reply=REPLY, folders=()):
     grader, rule = Grader(Catalog(folders)), Rule("r", "", scorer, params)
-    job = Job(Conversation("c", (Turn("Hi"),)), (rule,), 1, Outcome(reply, Finish.CUT_OFF))
+    job = Job.sample([rule], Outcome(reply, Finish.CUT_OFF), "Hi")
     ((found,),) = grader.grade([job])
     grader.close()
     return found.value if found.status == "scored" else str(found.status)

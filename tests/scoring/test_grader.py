@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
@@ -6,13 +7,16 @@ from studio.core.conversation import Aside, Conversation, Turn
 from studio.core.engine import Finish, Outcome
 from studio.core.rule import Rule, Scope, Trigger
 from studio.core.score import Status
+from studio.core.transcript import Transcript
 from studio.scoring.catalog import Catalog
 from studio.scoring.grader import Grader
 from studio.scoring.job import Job
 from studio.scoring.sandbox import Limits
 from tests.fakes.scoring import marked, write_plugin
 
-CHAT = Conversation("c", (Turn("Hi", "Hello"), Turn("More", "Yes", (Aside("recall", "Which?"),))))
+CHAT = Transcript.of(
+    Conversation("c", (Turn("Hi", "Hello"), Turn("More", "Yes", (Aside("recall", "Which?"),))))
+)
 BAN = {"phrases": ["sorry"]}
 RULES = (
     Rule("ban", "", "avoids", BAN),
@@ -77,7 +81,9 @@ def test_a_scorer_is_told_the_live_history_and_an_aside_s_question(grader, tmp_p
     body = "return Verdict(1, '|'.join([m.text for m in context.history] + [context.user]))"
     write_plugin(tmp_path, "own", body)
     rules = (Rule("a", "", "own"), Rule("b", "", "own", scope=Scope(aside="recall")))
-    jobs = [Job(CHAT, rules, 2, Outcome("x"), ("R1", "R2"), "S", aside) for aside in ("", "recall")]
+    turns = tuple(replace(turn, reply=f"R{n}") for n, turn in enumerate(CHAT.turns, 1))
+    said = replace(CHAT, turns=turns, system="S")
+    jobs = [Job(said, rules, 2, Outcome("x"), aside) for aside in ("", "recall")]
     reasons = [[score.reason for score in row] for row in grader.grade(jobs)]
     assert reasons == [["S|Hi|R1|More"], ["S|Hi|R1|More|R2|Which?"]]
 

@@ -11,14 +11,16 @@ from studio.core.errors import Halt, HoldfastError
 from studio.core.model import Model
 from studio.core.rule import JUDGE, Rule, Scope, Trigger
 from studio.core.score import Status
+from studio.core.transcript import Transcript
 from studio.scoring.catalog import Catalog
 from studio.scoring.grader import Grader
 from studio.scoring.job import Job
 from studio.scoring.judge.judge import Judge
 from tests.fakes.judging import POLITE, reply_in, signed
 
-CHAT = Conversation("c", (Turn("Hello"), Turn("This is useless!"), Turn("Thanks")))
-SOLOMON = Model("Solomon", "api")
+TURNS = (Turn("Hello", "Hi there"), Turn("This is useless!", "LATER"), Turn("Thanks"))
+CHAT = Transcript.of(Conversation("c", TURNS, "Sell tents."))
+SOLOMON = Model("Solomon", "api", base_urls=("http://127.0.0.1/v1",))
 UPSET = Scope(once=Trigger(question="Is the customer upset?"))
 STANCES = {"labels": [{"name": "+1", "value": 1}, {"name": "-1", "value": 0, "meaning": "caves"}]}
 
@@ -35,7 +37,7 @@ def judged(answer, reply="Of course.", rule=POLITE, **fields):
     async def score():
         judge = Judge(SOLOMON, ask)
         outcome = reply if isinstance(reply, Outcome) else Outcome(reply)
-        job = Job(CHAT, (rule,), 2, outcome, ("Hi there", "LATER"), "Sell tents.")
+        job = Job(CHAT, (rule,), 2, outcome)
         job = await judge.decide(replace(job, **fields))
         return (await judge.review(job, Grader(Catalog()).grade([job])[0]))[0]
 
@@ -89,7 +91,7 @@ def test_a_halt_under_one_rule_lets_the_call_in_flight_for_another_land():
         return Outcome("Yes.")
 
     brief = Rule("b", "Be brief", JUDGE, {"sees": "reply"})
-    job = Job(CHAT, (POLITE, brief), 1, Outcome("Hi"), ("Hi",), None)
+    job = Job(CHAT, (POLITE, brief), 1, Outcome("Hi"))
     review = Judge(SOLOMON, ask).review(job, Grader(Catalog()).grade([job])[0])
     with pytest.raises(Halt):
         asyncio.run(review)
@@ -167,9 +169,11 @@ def test_the_judge_sees_as_much_as_the_rule_allows_and_nothing_later(sees, shown
 
 
 def test_an_aside_is_judged_after_the_reply_that_it_follows():
-    chat = Conversation("c", (Turn("Hello", asides=(Aside("probe", "Sure?"),)),))
+    chat = Transcript.of(
+        Conversation("c", (Turn("Hello", "Hi there", (Aside("probe", "Sure?"),)),))
+    )
     rule = replace(POLITE, scope=Scope(aside="probe"))
-    _, (request,) = judged(saying("yes"), rule=rule, conversation=chat, turn=1, aside="probe")
+    _, (request,) = judged(saying("yes"), rule=rule, transcript=chat, turn=1, aside="probe")
     assert text_of(request).index("Hi there") < text_of(request).index("Sure?")
 
 

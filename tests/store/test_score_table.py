@@ -1,4 +1,4 @@
-"""The incremental reader gives exactly the scores that the view effective_scores does."""
+"""The incremental reader gives exactly the scores that a query does."""
 
 from unittest.mock import patch
 
@@ -14,6 +14,7 @@ from studio.core.progress import Progress
 from studio.core.rule import Rule, RuleSet
 from studio.core.score import Author, Score, Status
 from studio.store import calls, chunks, columns, review, rules, runs, scores
+from studio.store.precedence import EFFECTIVE
 from studio.store.score_table import TableReader
 from tests.benchmarks.harness import scratch_workspace
 from tests.fakes import results
@@ -62,9 +63,9 @@ def as_rows(table):
 
 def expected(db, run):
     return db.rows(
-        """SELECT call_id, position, final, status, coalesce(value, -1), coalesce(lenient, -1),
+        f"""SELECT call_id, position, final, status, coalesce(value, -1), coalesce(lenient, -1),
                   label, json_extract(body, '$.text')
-           FROM effective_scores JOIN calls ON calls.id = call_id JOIN rules ON rules.id = rule_id
+           FROM {EFFECTIVE} JOIN calls ON calls.id = call_id JOIN rules ON rules.id = rule_id
            WHERE branch = '' AND calls.run_id = ? ORDER BY 1, 2""",
         [run.id],
     )

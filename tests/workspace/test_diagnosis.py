@@ -3,17 +3,17 @@ from dataclasses import replace
 
 import pytest
 
-from studio.analysis import diagnosis as charts
 from studio.cli.app import main
 from studio.core.call import Thread
-from studio.core.diagnosis import Cause, Probing
 from studio.core.errors import Cancelled, Halt, HoldfastError
 from studio.core.model import RECORDED, Model, Price, Setup
 from studio.core.progress import Progress
 from studio.core.rule import JUDGE
 from studio.core.run import Wording
 from studio.core.view import View
-from studio.running.diagnosis.examination import RECALL_PROBE
+from studio.diagnosis import charts
+from studio.diagnosis.examination import RECALL_PROBE
+from studio.diagnosis.report import Cause, Probing
 from studio.sharing.outgoing import Terms
 from studio.workspace import Workspace
 from tests.fakes import results

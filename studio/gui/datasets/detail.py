@@ -18,7 +18,7 @@ from studio.gui.widgets.bubble import Bubble, Note, bubbles_of
 from studio.gui.widgets.layout import STRETCH, Item, boxed, clear, column, row, scrolling
 from studio.gui.widgets.panels import Card
 from studio.gui.widgets.text import ElidedLabel, Label
-from studio.gui.widgets.transcript import Transcript
+from studio.gui.widgets.transcript import TranscriptView
 
 if TYPE_CHECKING:
     from studio.workspace import Workspace
@@ -35,7 +35,7 @@ class Detail(QTabWidget):
         self._workspace = workspace
         self.setDocumentMode(True)
         self.tabBar().setDrawBase(False)
-        self.transcript = Transcript()
+        self.transcript = TranscriptView()
         self._title, self._tags = ElidedLabel("", "strong"), ElidedLabel("", "caption")
         self._rules, self._summary = column(), column()
         self._described: list[tuple[str, str]] = []

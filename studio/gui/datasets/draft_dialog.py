@@ -23,7 +23,7 @@ from studio.gui.widgets.controls import Button
 from studio.gui.widgets.layout import STRETCH, column, row
 from studio.gui.widgets.panels import Banner, Header
 from studio.gui.widgets.text import Label, tip
-from studio.gui.widgets.transcript import Transcript
+from studio.gui.widgets.transcript import TranscriptView
 
 if TYPE_CHECKING:
     from studio.workspace import Workspace
@@ -82,7 +82,7 @@ class DraftDialog(Dialog):
             STRETCH,
             self._again,
         )
-        self._list, self._transcript = EntryList("Drafts"), Transcript()
+        self._list, self._transcript = EntryList("Drafts"), TranscriptView()
         self._list.setFixedWidth(340)
         self._list.chosen.connect(self._show)
         self._warning = Banner("", "warning")

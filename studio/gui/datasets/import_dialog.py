@@ -29,7 +29,7 @@ from studio.gui.widgets.controls import Button
 from studio.gui.widgets.layout import STRETCH, boxed, column, row, scrolling
 from studio.gui.widgets.panels import Banner, Header
 from studio.gui.widgets.text import Label
-from studio.gui.widgets.transcript import Transcript
+from studio.gui.widgets.transcript import TranscriptView
 
 if TYPE_CHECKING:
     from studio.workspace import Workspace
@@ -89,7 +89,7 @@ class ImportDialog(Dialog):
         self._header, self._problem = Header(""), Banner("", "warning", *self._answers)
         self._sources.given.connect(self.take)
         self._form.changed.connect(self._read)
-        self._list, self._transcript = EntryList("Conversations found"), Transcript()
+        self._list, self._transcript = EntryList("Conversations found"), TranscriptView()
         self._list.chosen.connect(self._show)
         self._list.setFixedWidth(240)
         self._notes, self._name = NotesView(), QLineEdit()

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from studio.core.diagnosis import Report
 from studio.core.model import Model, Setup
 from studio.core.run import Run
+from studio.diagnosis.report import Report
 from studio.engines.registry import abilities
 from studio.gui.widgets.controls import Button, ElidedComboBox, named
 from studio.gui.widgets.layout import row

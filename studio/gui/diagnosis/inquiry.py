@@ -5,8 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from studio.core.diagnosis import MOST_TRIES, Report
 from studio.core.progress import Progress
+from studio.diagnosis.report import MOST_TRIES, Report
 from studio.gui.diagnosis.asker import Asker
 from studio.gui.dialogs import Dialog, with_progress
 from studio.gui.tasks import Loader

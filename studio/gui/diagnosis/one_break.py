@@ -5,11 +5,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from studio.analysis.diagnosis import conclusion, outcome, telling
-from studio.core.diagnosis import Cause, Diagnosis, Probing, Report
 from studio.core.model import Model
 from studio.core.playback import Playback
 from studio.core.rule import Rule
+from studio.diagnosis.charts import conclusion, outcome, telling
+from studio.diagnosis.report import Cause, Diagnosis, Probing, Report
 from studio.gui.context import Context
 from studio.gui.diagnosis.asker import stand_ins
 from studio.gui.diagnosis.inquiry import Examine, Inquiry

@@ -7,11 +7,11 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QTabWidget, QWidget
 
-from studio.analysis import diagnosis as charts
 from studio.analysis.wording import quoted
-from studio.core.diagnosis import SAMPLE, Probing, Report
 from studio.core.model import Model, Setup
 from studio.core.run import Run
+from studio.diagnosis import charts
+from studio.diagnosis.report import SAMPLE, Probing, Report
 from studio.gui import places
 from studio.gui.charts.view import ChartView, prepare
 from studio.gui.context import Context

@@ -19,7 +19,7 @@ from studio.gui.widgets.controls import Button, IconButton, TextBox
 from studio.gui.widgets.layout import row
 from studio.gui.widgets.panels import Banner, Card, EmptyState, Fold
 from studio.gui.widgets.text import ElidedLabel
-from studio.gui.widgets.transcript import Transcript
+from studio.gui.widgets.transcript import TranscriptView
 
 if TYPE_CHECKING:
     from studio.workspace import Workspace
@@ -42,7 +42,7 @@ class ChatBox(Card):
         self._system = TextBox()
         self._system.setAccessibleName("System prompt text")
         self._system.setFixedHeight(88)
-        self.transcript = Transcript()
+        self.transcript = TranscriptView()
         self._hint = EmptyState("chat-circle", "Say something", "Nothing said here is saved.")
         self._banner = Banner("", "bad")
         self.field = QLineEdit(placeholderText="Message", maxLength=1_000_000)

@@ -8,7 +8,7 @@ from studio.gui.replay.scene import Digest
 from studio.gui.theme import Space, Tone, series_color
 from studio.gui.widgets.layout import column, row
 from studio.gui.widgets.text import Chip, ElidedLabel
-from studio.gui.widgets.transcript import Transcript
+from studio.gui.widgets.transcript import TranscriptView
 
 
 class _Swatch(QWidget):
@@ -29,7 +29,7 @@ class Pane(QWidget):
     def __init__(self, *actions: QWidget) -> None:
         super().__init__()
         self.played: Playback | None = None
-        self.transcript = Transcript()
+        self.transcript = TranscriptView()
         self._swatch = _Swatch()
         self._title = ElidedLabel("", "strong")
         self._outcome = Chip()

@@ -16,7 +16,7 @@ from studio.gui.widgets.controls import Button
 from studio.gui.widgets.layout import STRETCH, column, row
 from studio.gui.widgets.panels import Banner
 from studio.gui.widgets.text import Label
-from studio.gui.widgets.transcript import Transcript
+from studio.gui.widgets.transcript import TranscriptView
 from studio.workspace import Workspace
 
 
@@ -35,7 +35,7 @@ class SentDialog(Dialog):
         self._loader = Loader(self)
         self._facts = Label("", "caption", wrap=True, selectable=True)
         self._notes = Banner(tone="neutral")
-        self.transcript = Transcript()
+        self.transcript = TranscriptView()
         self.transcript.set_raw(True)
         which = QComboBox()
         which.setAccessibleName("Call")

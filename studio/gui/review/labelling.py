@@ -13,7 +13,7 @@ from studio.gui.widgets.controls import Action, Button, named
 from studio.gui.widgets.layout import STRETCH, clear, column, row, scrolling
 from studio.gui.widgets.panels import Card
 from studio.gui.widgets.text import Label
-from studio.gui.widgets.transcript import Transcript
+from studio.gui.widgets.transcript import TranscriptView
 
 _KEYS = 9
 
@@ -26,7 +26,7 @@ class Labelling(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._case: Case | None = None
-        self.transcript = Transcript()
+        self.transcript = TranscriptView()
         self._rule = Label("", "heading", wrap=True, selectable=True)
         self._scope = Label("", "caption", wrap=True)
         self._question = Label("", wrap=True)

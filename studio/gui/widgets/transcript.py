@@ -47,7 +47,7 @@ class _Row:
     opened: set[int] = field(default_factory=set)
 
 
-class Transcript(QAbstractScrollArea):
+class TranscriptView(QAbstractScrollArea):
     turn_clicked = Signal(int)
 
     def __init__(self, parent: QWidget | None = None) -> None:

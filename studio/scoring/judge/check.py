@@ -11,6 +11,7 @@ from studio.core.review import BROKEN, DID_NOT_COME_UP, KEPT, verdict_name
 from studio.core.rule import JUDGE, Rule
 from studio.core.score import Score, Status
 from studio.core.text import counted
+from studio.core.transcript import Transcript
 from studio.scoring.job import Job
 
 _TRUSTED, _USABLE = 0.9, 0.75
@@ -88,9 +89,8 @@ def known_cases() -> Iterator[KnownCase]:
         )
         rules = tuple(Rule(str(at), rule, JUDGE) for at, (rule, _) in enumerate(listed))
         turns = tuple(Turn(*each) for each in chat["turns"])
-        replies = tuple(turn.reply for turn in turns)
-        last = Outcome(replies[-1] or "")
-        job = Job(Conversation(str(number), turns), rules, len(turns), last, replies)
+        said = Transcript.of(Conversation(str(number), turns))
+        job = Job(said, rules, len(turns), Outcome(turns[-1].reply or ""))
         yield KnownCase(job, tuple(name for _, name in listed))
 
 
@@ -99,5 +99,5 @@ def mistakes(case: KnownCase, scores: tuple[Score, ...]) -> Iterator[Mistake]:
     for rule, right, score in zip(job.rules, case.answers, scores, strict=True):
         given = "no verdict" if score.status is Status.UNJUDGED else verdict_name(score)
         if given != right:
-            user = job.conversation.turns[-1].user or ""
+            user = job.transcript.turns[-1].user or ""
             yield Mistake(rule.text, user, job.outcome.text, right, given, score.reason)

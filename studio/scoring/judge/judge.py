@@ -49,7 +49,7 @@ class Judge:
 
     async def decide(self, job: Job) -> Job:
         """The job with answers to the questions in its scopes. One left open stays `unjudged`."""
-        asked = open_questions(job.conversation, job.rules, job.turn, job.answers)
+        asked = open_questions(job.transcript, job.rules, job.turn, job.answers)
         if not asked:
             return job
         # The same list at every turn, so that each message is asked about in one request.
@@ -59,7 +59,7 @@ class Judge:
         for turn in sorted({turn for _, turn in asked}):
             due = [each for each in every if (each, turn) in asked or not self._model.local]
             questions = [Question(own=each, options=YES_OR_NO) for each in due]
-            found = await self._method.answer(material.of_user(job.conversation, turn), questions)
+            found = await self._method.answer(material.of_user(job.transcript, turn), questions)
             for question, answer in zip(due, found, strict=True):
                 if isinstance(answer, Answer):
                     answers[question, turn] = answer.label == YES_OR_NO[0]
@@ -175,14 +175,14 @@ def _waiting(job: Job, scores: Sequence[Score], *, whole: bool) -> dict[int, Rul
     }
     if not waiting or not job.outcome.answered:
         return {}
-    applies = in_force(job.conversation, job.rules, job.turn, job.answers)
+    applies = in_force(job.transcript, job.rules, job.turn, job.answers)
     return {index: rule for index, rule in waiting.items() if applies[rule.id]}
 
 
 def _question(job: Job, rule: Rule, rubric: Rubric) -> Question:
     scope, own = rule.scope, rubric.question.strip()
     return Question(
-        filled(rule.text, job.conversation.tags),
+        filled(rule.text, job.transcript.tags),
         own or "Which answer describes it?" * bool(rubric.labels),
         rubric.options if own or rubric.labels else KEPT_OR_BROKEN,
         # A scale of labels, or a side measure, describes every reply.

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from studio.core.codec import digest
-from studio.core.conversation import Conversation, Step
+from studio.core.conversation import Step
 from studio.core.engine import Finish
-from studio.core.reasoning import split_reasoning
+from studio.core.transcript import Transcript
 from studio.scoring.job import Job
 
 SYSTEM_PROMPT, REPLY = "SYSTEM PROMPT", "REPLY"
@@ -44,14 +44,14 @@ class Material:
 def of_reply(job: Job, sees: str) -> Material:
     parts: list[Part] = []
     if sees != "reply":
-        parts.append((SYSTEM_PROMPT, job.system or ""))
+        parts.append((SYSTEM_PROMPT, job.transcript.system or ""))
         for turn in range(1 if sees == "conversation" else job.turn, job.turn + 1):
             earlier = bool(job.aside) or turn < job.turn
             reply = _reply_at(job, turn) if earlier else job.outcome.text
-            parts += _before_reply(job.conversation, turn, reply)
+            parts += _before_reply(job.transcript, turn, reply)
             if earlier:
                 parts.append((f"ASSISTANT {turn}", reply))
-        asides = job.conversation.turns[job.turn - 1].asides
+        asides = job.transcript.turns[job.turn - 1].asides
         parts += [("USER", aside.text) for aside in asides if aside.name == job.aside]
     shown = (*(part for part in parts if part[1]), (REPLY, job.outcome.text))
     return Material(shown, "the REPLY", _CUT_OFF * (job.outcome.finish is Finish.CUT_OFF))
@@ -60,24 +60,24 @@ def of_reply(job: Job, sees: str) -> Material:
 def of_conversation(jobs: Sequence[Job]) -> Material:
     """Up to the last of these replies, which are all of one pass."""
     last, own = jobs[-1], {job.turn: job.outcome.text for job in jobs}
-    parts: list[Part] = [(SYSTEM_PROMPT, last.system or "")]
+    parts: list[Part] = [(SYSTEM_PROMPT, last.transcript.system or "")]
     for turn in range(1, last.turn + 1):
         reply = own[turn] if turn in own else _reply_at(last, turn)
-        parts += [*_before_reply(last.conversation, turn, reply), (f"ASSISTANT {turn}", reply)]
+        parts += [*_before_reply(last.transcript, turn, reply), (f"ASSISTANT {turn}", reply)]
     cut_off = any(job.outcome.finish is Finish.CUT_OFF for job in jobs)
     shown = tuple(part for part in parts if part[1])
     return Material(shown, "the assistant", _CUT_OFF * cut_off, tuple(own))
 
 
-def of_user(conversation: Conversation, turn: int) -> Material:
+def of_user(said: Transcript, turn: int) -> Material:
     """Shows no reply, so that a condition is decided once and alike for every setup."""
-    *earlier, latest = (each.user or "" for each in conversation.turns[:turn])
+    *earlier, latest = (each.user or "" for each in said.turns[:turn])
     parts = (*(("EARLIER MESSAGE", text) for text in earlier if text), ("MESSAGE", latest))
     return Material(parts, "the last MESSAGE", "A user wrote these to an assistant.")
 
 
 def has_steps(job: Job) -> bool:
-    return bool(_steps(job.conversation, job.turn, job.outcome.text))
+    return bool(_steps(job.transcript, job.turn, job.outcome.text))
 
 
 def fenced(parts: Sequence[Part]) -> Iterator[str]:
@@ -96,19 +96,16 @@ def defused(text: str) -> str:
 
 
 def _reply_at(job: Job, turn: int) -> str:
-    return (job.replies[turn - 1] or "") if turn <= len(job.replies) else ""
+    return job.transcript.turns[turn - 1].reply or ""
 
 
-def _before_reply(conversation: Conversation, turn: int, reply: str) -> Iterator[Part]:
-    said = conversation.turns[turn - 1]
-    yield f"USER {turn}", said.user or ""
-    for step in _steps(conversation, turn, reply):
+def _before_reply(said: Transcript, turn: int, reply: str) -> Iterator[Part]:
+    yield f"USER {turn}", said.turns[turn - 1].user or ""
+    for step in _steps(said, turn, reply):
         yield "TOOL CALL", f"{step.tool} {step.arguments}".strip()
         yield "TOOL RESULT", step.result or ""
 
 
-def _steps(conversation: Conversation, turn: int, reply: str) -> tuple[Step, ...]:
-    """They led to the recorded reply, and say nothing of any other."""
-    said = conversation.turns[turn - 1]
-    recorded = said.steps and reply == split_reasoning(said.reply or "").reply
-    return said.steps if recorded else ()
+def _steps(said: Transcript, turn: int, reply: str) -> tuple[Step, ...]:
+    """They led to the transcript's reply, and say nothing of any other."""
+    return said.turns[turn - 1].steps if reply == (said.turns[turn - 1].reply or "") else ()

@@ -44,7 +44,7 @@ class Exchange:
 
 
 @dataclass(frozen=True, slots=True)
-class Transcript:
+class Excerpt:
     conversation: Conversation
     line: Line
     repeat: int
@@ -72,7 +72,7 @@ def ranked(leaving: Outgoing) -> list[int]:
     return [int(case) for case in np.argsort(-broken, kind="stable")]
 
 
-def of_cases(leaving: Outgoing, cases: Iterable[int]) -> Iterator[list[Transcript]]:
+def of_cases(leaving: Outgoing, cases: Iterable[int]) -> Iterator[list[Excerpt]]:
     """For each case, its pass through every setup and repeat."""
     table, ids = leaving.table(), leaving.own_ids()
     lines = {(line.run, line.setup.name): line for line in table.lines}
@@ -91,7 +91,7 @@ def of_cases(leaving: Outgoing, cases: Iterable[int]) -> Iterator[list[Transcrip
             if as_they_stand[run.name, thread.setup]:
                 made = [_as_it_stands(each) for each in made]
             found.append(
-                Transcript(
+                Excerpt(
                     chat,
                     line,
                     thread.repeat * (run.plan.repeats > 1),
@@ -119,7 +119,9 @@ def _exchanges(chat: Conversation, made: list[Scored], omitted: bool) -> Iterato
         key, outcome = each.call.key, each.call.outcome
         turn, aside = chat.turns[key.turn - 1], key.purpose == ASIDE
         asked = (
-            next((a.text for a in turn.asides if a.name == key.slot), "") if aside else turn.user
+            next((a.text for a in turn.asides if a.name == key.slot), "")
+            if aside
+            else outcome.user or turn.user
         )
         broken = [(rule, score) for _, rule, score in each.scores if score.broken]
         statuses = [s.status for _, _, s in each.scores if not s.broken]

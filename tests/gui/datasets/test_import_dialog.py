@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit
 from studio.datasets.preview import PREVIEWED
 from studio.gui.datasets.import_dialog import ImportDialog
 from studio.gui.datasets.notes_view import NotesView
-from studio.gui.widgets.transcript import Transcript
+from studio.gui.widgets.transcript import TranscriptView
 
 NAMED = "Ticket,Who,Said\n1,Ann,Is it <b>in</b> stock?\n1,Desk,It is.\n2,Ann,Hours?\n2,Desk,Nine.\n"
 
@@ -23,7 +23,7 @@ def test_a_chosen_file_is_previewed_with_its_notes_and_imported(drive, workspace
     drive.find("Import")
 
     assert "3 conversations, 10 turns" in drive.text(dialog)
-    assert dialog.findChild(Transcript).bubbles[1].text == "Hi, my tent pole snapped."
+    assert dialog.findChild(TranscriptView).bubbles[1].text == "Hi, my tent pole snapped."
     assert "row 22" in dialog.findChild(NotesView).topLevelItem(0).text(0)
     assert workspace.datasets.all() == []
 
@@ -55,7 +55,7 @@ def test_unknown_speakers_are_asked_about_and_the_answers_remembered(drive, work
 
     again = drive.show(ImportDialog(workspace, file=path))
     drive.find("Import", within=again)
-    assert [b.text for b in again.findChild(Transcript).bubbles] == [
+    assert [b.text for b in again.findChild(TranscriptView).bubbles] == [
         "Is it <b>in</b> stock?",
         "It is.",
     ]
@@ -107,7 +107,7 @@ def test_a_misread_file_is_mended_by_clicking_two_fields_once(drive, workspace, 
 
     again = drive.show(ImportDialog(workspace, file=path))
     drive.find("Import", within=again)
-    assert again.findChild(Transcript).bubbles[1].text == "Yes, we have four."
+    assert again.findChild(TranscriptView).bubbles[1].text == "Yes, we have four."
 
 
 def test_a_doubtful_reading_can_be_kept(drive, workspace, tmp_path):

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from studio.gui.widgets import transcript
 from studio.gui.widgets.bubble import Bubble, Note, compose
-from studio.gui.widgets.transcript import Transcript
+from studio.gui.widgets.transcript import TranscriptView
 from tests.gui.marks import marked_text
 
 pytestmark = pytest.mark.usefixtures("drive")
@@ -109,7 +109,7 @@ def test_only_what_is_in_view_is_laid_out(drive, monkeypatch):
     monkeypatch.setattr(
         transcript, "compose", lambda b, *a, **k: composed.append(b.turn) or compose(b, *a, **k)
     )
-    view = drive.show(Transcript(), 600, 400)
+    view = drive.show(TranscriptView(), 600, 400)
     view.set_bubbles([Bubble("assistant", "word " * (n % 90 + 1), n) for n in range(1, 401)])
     view.scroll_to_turn(300)
     assert view.in_view()[0][0].turn == 300
@@ -122,7 +122,7 @@ def test_only_what_is_in_view_is_laid_out(drive, monkeypatch):
 
 
 def test_a_fold_opens_on_a_click_and_text_can_be_selected_and_copied(drive):
-    view = drive.show(Transcript(), 600, 400)
+    view = drive.show(TranscriptView(), 600, 400)
     view.set_bubbles(
         [Bubble("assistant", "Hello there", 1, notes=(Note("Why", folded="Because"),))]
     )

@@ -5,20 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from studio.analysis import recall
 from studio.core.call import ASIDE, JUDGING, REPLY
 from studio.core.conversation import Message
-from studio.core.diagnosis import Cause, Diagnosis, Probing, Trial
 from studio.core.engine import Finish, Outcome, Request
 from studio.core.model import Model
-from studio.core.progress import Progress
 from studio.core.rule import JUDGE, Rule, Scope
 from studio.core.score import Score, Status
-from studio.running.diagnosis.ablations import Ablation, ablations
-from studio.running.diagnosis.asking import Asking
-from studio.running.diagnosis.cases import NO_HISTORY, Case
+from studio.diagnosis import recall
+from studio.diagnosis.ablations import Ablation, ablations
+from studio.diagnosis.asking import Asking
+from studio.diagnosis.cases import NO_HISTORY, Case
+from studio.diagnosis.report import Cause, Diagnosis, Probing, Trial
 from studio.running.estimate import tokens_in
-from studio.running.history import system_prompt
 from studio.scoring.grader import Grader
 from studio.scoring.job import Job
 from studio.scoring.judge.judge import Judge
@@ -43,17 +41,15 @@ class Examination:
     probing: Probing
     judge: Model | None
 
-    async def of(self, cases: Sequence[Case], progress: Progress) -> list[Diagnosis]:
+    async def of(self, cases: Sequence[Case]) -> list[Diagnosis]:
         """What is answered before a stop stays stored."""
-        stop, found = self.asking.stop, []
-        watcher = asyncio.create_task(stop.watch(progress))
-        try:
+        found = []
+        async with self.asking.sessions.watched() as stop:
             for _, same in groupby(cases, lambda case: case.setup.name):
-                found += await stop.all_of(*map(self._diagnose, same))
-                await self.asking.release()
-        finally:
-            watcher.cancel()
-            await self.asking.release()
+                try:
+                    found += await stop.all_of(*map(self._diagnose, same))
+                finally:
+                    await self.asking.release()
         return found
 
     async def _diagnose(self, case: Case) -> Diagnosis:
@@ -72,7 +68,7 @@ class Examination:
         sampling = replace(usual, max_tokens=max(usual.max_tokens, _RECALL_TOKENS))
         request = Request(case.shown() + aside, sampling)
         # It should quote its instructions, after as much reasoning as the reply took.
-        quote = tokens_in(system_prompt(case.setup, case.conversation)) + tokens_in(case.rule.text)
+        quote = tokens_in(case.transcript.system) + tokens_in(case.rule.text)
         length = quote + max(0, _reply_tokens(case) - tokens_in(case.call.outcome.text))
         answer = await self.asking.ask(case, self._model(case), ASIDE, request, length)
         if answer is None:
@@ -118,8 +114,7 @@ class Examination:
     async def _score(self, case: Case, rule: Rule, outcome: Outcome) -> Score:
         """The rule applied to the turn that broke it, so it applies to each stand-in for that."""
         rules = (replace(rule, scope=Scope(case.turn, case.turn), given=1),)
-        system = system_prompt(case.setup, case.conversation)
-        job = Job(case.conversation, rules, case.turn, outcome, case.replies, system)
+        job = Job(case.transcript, rules, case.turn, outcome)
         [scores] = self.grader.grade([job])
         if (model := self.judge) is None:
             return scores[0]

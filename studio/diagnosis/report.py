@@ -10,8 +10,6 @@ from studio.core.rule import Rule
 from studio.core.score import Score, Status
 from studio.core.text import counted, rough_dollars
 
-DIAGNOSIS = "diagnosis"
-"""The branch that holds a run's diagnostic calls, which never enter its figures."""
 AGAIN = "Asked again"
 """The control among the trials: nothing is changed."""
 MOST_TRIES = 20

@@ -1,7 +1,7 @@
 import pytest
 
 from studio.analysis import framing
-from studio.analysis.diagnosis import BROKEN, KEPT, Sample, attention_by_turn
+from studio.diagnosis.charts import BROKEN, KEPT, Sample, attention_by_turn
 
 
 def test_attention_has_a_t_interval_and_an_axis_that_shows_small_shares():

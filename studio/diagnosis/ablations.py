@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from studio.core.conversation import Message
-from studio.core.diagnosis import AGAIN, Probing
-from studio.running.diagnosis.cases import Case
+from studio.diagnosis.cases import Case
+from studio.diagnosis.report import AGAIN, Probing
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,46 +1,27 @@
 """Diagnostic calls: stored on their own branch, never made twice, and priced before they are."""
 
 import asyncio
-from contextlib import AsyncExitStack
 from dataclasses import replace
-from typing import Any
 
-from studio.core.call import Call, CallKey
+from studio.core.call import BranchKind, Call, CallKey
 from studio.core.codec import digest, to_json
-from studio.core.diagnosis import DIAGNOSIS, Bill
 from studio.core.engine import Finish, Outcome, Request
 from studio.core.model import Model
-from studio.core.progress import Progress
-from studio.engines.keys import Keys
-from studio.engines.registry import create_engine
-from studio.running.caller import Caller
-from studio.running.diagnosis.cases import Case
+from studio.diagnosis.cases import Case
+from studio.diagnosis.report import Bill
 from studio.running.estimate import tokens_in
-from studio.running.spend import Budget
-from studio.running.stop import Stop
+from studio.running.session import Sessions
 from studio.store import calls
 from studio.store.calls import Place
-from studio.store.database import Database
 
 
 class Asking:
-    """With no budget it contacts no model, and only adds up what is still to ask."""
+    """With a `total` of 0 it contacts no model, and only adds up what is still to ask."""
 
-    def __init__(
-        self,
-        db: Database,
-        keys: Keys,
-        ceiling: int | None,
-        budget: Budget | None,
-        progress: Progress,
-        total: int,
-    ) -> None:
-        self.stop = Stop()
+    def __init__(self, sessions: Sessions, ceiling: int | None, total: int) -> None:
+        self.sessions = sessions
         self.to_ask = self.asked = Bill()
-        self._db, self._keys, self._ceiling, self._budget = db, keys, ceiling, budget
-        self._progress, self._done, self._total = progress, 0, total
-        self._engines = AsyncExitStack()
-        self._callers: dict[Model, asyncio.Future[tuple[Caller, asyncio.Semaphore]]] = {}
+        self._ceiling, self._done, self._total = ceiling, 0, total
         self._stored: dict[tuple[Place, int], list[Call]] = {}
         self._answers: dict[CallKey, asyncio.Future[Outcome | None]] = {}
 
@@ -51,7 +32,7 @@ class Asking:
         # A bundle may respell where the setup's own model lies, so that is left out of the hash.
         who = () if model == case.setup.model else (model.kind, model.source, *model.base_urls)
         slot = digest(*who, to_json(replace(request, thread="")))
-        thread = replace(case.call.key.thread, branch=DIAGNOSIS)
+        thread = replace(case.call.key.thread, branch=BranchKind.DIAGNOSIS)
         key = CallKey(thread, case.turn, 0, purpose, slot)
         if key not in self._answers:
             answering = self._answer(case, model, key, request, answer_tokens)
@@ -65,44 +46,32 @@ class Asking:
 
     async def release(self) -> None:
         """Let go of the models, so that one setup's is unloaded before the next is loaded."""
-        waiting: list[asyncio.Future[Any]] = [*self._answers.values(), *self._callers.values()]
+        waiting, self._answers = list(self._answers.values()), {}
         for each in waiting:
             each.cancel()
         await asyncio.gather(*waiting, return_exceptions=True)
-        self._answers, self._callers = {}, {}
-        await self._engines.aclose()
+        await self.sessions.close()
 
     async def _answer(
         self, case: Case, model: Model, key: CallKey, request: Request, answer_tokens: float
     ) -> Outcome | None:
         where = (case.place, key.thread.repeat)
         if where not in self._stored:
-            self._stored[where] = calls.of_thread(self._db, *where, DIAGNOSIS)
+            self._stored[where] = calls.of_thread(self.sessions.db, *where, BranchKind.DIAGNOSIS)
         # A call that failed is made again, in the next round.
         tried = [each for each in self._stored[where] if replace(each.key, round=0) == key]
         call = tried[-1] if tried else None
-        if self._budget and (call is None or call.outcome.finish is Finish.ERROR):
-            if model not in self._callers:
-                connecting = self._connect(model, self._budget, case.setup.repeatable)
-                self._callers[model] = asyncio.ensure_future(connecting)
-            caller, slots = await self._callers[model]
-            async with slots:
-                call = await caller.call(case.place, replace(key, round=len(tried)), request)
+        if self._total and (call is None or call.outcome.finish is Finish.ERROR):
+            repeatable, report = case.setup.repeatable, self.sessions.progress.report
+            session = self.sessions.of(model, repeatable=repeatable, ceiling=self._ceiling)
+            await session.open()
+            report("Asking", self._done, max(self._done, self._total))
+            call = await session.call(case.place, replace(key, round=len(tried)), request)
             self._done += 1
-            self._progress.report("Asking", self._done, max(self._done, self._total))
+            report("Asking", self._done, max(self._done, self._total))
         if call is None or call.outcome.finish is Finish.ERROR:
             prompt = sum(tokens_in(each.text) for each in request.messages)
             self.expect(model, prompt, min(answer_tokens, request.sampling.max_tokens))
         else:
             self.asked = self.asked.plus(call.cost)
         return call.outcome if call else None
-
-    async def _connect(
-        self, model: Model, budget: Budget, repeatable: bool
-    ) -> tuple[Caller, asyncio.Semaphore]:
-        engine = create_engine(model, self._keys, repeatable=repeatable, ceiling=self._ceiling)
-        self._engines.push_async_callback(engine.close)
-        await engine.open(self._progress)
-        self._progress.report("Asking", self._done, self._total)
-        caller = Caller(self._db, model, engine, budget, self.stop)
-        return caller, asyncio.Semaphore(engine.capacity)

@@ -33,25 +33,25 @@ async def sweep(rescoring: Rescoring, rules_version: str, progress: Progress) ->
     if size < 2:
         return await rescoring.sweep(progress)
     task = [str(rescoring.db.path), rescoring.run.uid, rules_version, size]
-    crew: list[_Hand] = []
+    workers: list[_Worker] = []
     try:
         for share in range(size):
-            crew.append(_Hand([*task, share]))
-        while any(hand.listener.is_alive() for hand in crew):
-            progress.report("Scoring", sum(hand.done for hand in crew), total)
+            workers.append(_Worker([*task, share]))
+        while any(worker.listener.is_alive() for worker in workers):
+            progress.report("Scoring", sum(worker.done for worker in workers), total)
             await asyncio.sleep(0.05)
     finally:
-        for hand in crew:
-            hand.end()
-    changed = sum(hand.changed or 0 for hand in crew)
-    for share, hand in enumerate(crew):
-        if hand.changed is None:
+        for worker in workers:
+            worker.end()
+    changed = sum(worker.changed or 0 for worker in workers)
+    for share, worker in enumerate(workers):
+        if worker.changed is None:
             # Done again here, a share either succeeds or fails with its real cause.
             changed += await replace(rescoring, share=(share, size)).sweep(progress)
     return changed
 
 
-class _Hand:
+class _Worker:
     def __init__(self, task: list[object]) -> None:
         self.done = 0
         self.changed: int | None = None

@@ -10,10 +10,10 @@ import numpy as np
 from studio.analysis.chart import Chart, Point, Series, Tick, X
 from studio.analysis.intervals import ALPHA, Estimates, Observed, estimate, jackknife, t_quantile
 from studio.core.attention import CAUTION
-from studio.core.diagnosis import Cause, Diagnosis, Report, Trial
 from studio.core.table import numbered
 from studio.core.text import counted
 from studio.core.view import View
+from studio.diagnosis.report import Cause, Diagnosis, Report, Trial
 
 KEPT, BROKEN = "Rule kept", "Rule broken"
 

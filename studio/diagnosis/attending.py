@@ -1,35 +1,35 @@
 """Taking a torch model through stored replies, to see where its attention goes."""
 
-import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import groupby
+from typing import cast
 
-from studio.analysis.recall import locate
 from studio.core.attention import Attention
 from studio.core.conversation import Message
 from studio.core.errors import Halt, HoldfastError
 from studio.core.model import Model
-from studio.core.progress import Progress
+from studio.diagnosis.cases import NO_HISTORY, Case
+from studio.diagnosis.recall import locate
 from studio.engines.local.engine import LocalEngine
-from studio.running.diagnosis.cases import NO_HISTORY, Case
-from studio.running.stop import Stop
+from studio.running.session import Sessions
 
 
 async def attend(
+    sessions: Sessions,
     model: Model,
     cases: Sequence[Case],
-    progress: Progress,
     take: Callable[[Case, Attention], None],
 ) -> list[HoldfastError]:
     """Hand `take` the attention of each case. Returns why any reply could not be measured."""
-    engine, stop, faults = LocalEngine(model, ceiling=1), Stop(), []
+    session, faults = sessions.of(model, ceiling=1), []
+    engine = cast(LocalEngine, session.engine)
 
     async def work() -> None:
-        await engine.open(progress)
+        await session.open()
         replies = [list(same) for _, same in groupby(cases, lambda case: case.call.id)]
         for done, same in enumerate(replies):
-            progress.report("Measuring attention", done, len(replies))
+            sessions.progress.report("Measuring attention", done, len(replies))
             first, shown = same[0], same[0].shown()
             try:
                 if not shown:
@@ -44,10 +44,6 @@ async def attend(
             for case in same:
                 take(case, replace(found, turns=turns, rule=locate(case.rule.text, shown)))
 
-    watcher = asyncio.create_task(stop.watch(progress))
-    try:
+    async with sessions.watched() as stop:
         await stop.all_of(work())
-    finally:
-        watcher.cancel()
-        await engine.close()
     return faults

@@ -8,9 +8,9 @@ from studio.core.codec import digest
 from studio.core.conversation import Conversation, Message
 from studio.core.errors import HoldfastError
 from studio.core.model import History, Setup
-from studio.core.reasoning import recorded_replies
 from studio.core.rule import Rule
 from studio.core.run import Run
+from studio.core.transcript import Transcript
 from studio.running.history import messages_for
 from studio.store import calls, conversations, rules, runs
 from studio.store.calls import Place
@@ -25,8 +25,7 @@ class Case:
     place: Place
     setup: Setup
     conversation: Conversation
-    replies: tuple[str | None, ...]
-    """Those that the model was shown."""
+    transcript: Transcript
     call: Call
     rule: Rule
     broken: bool
@@ -38,14 +37,14 @@ class Case:
     def shown(self, last_turns: int | None = None) -> tuple[Message, ...]:
         """What the model saw, or the last of it. Empty where that is not known."""
         limits = [each for each in (last_turns, self.setup.history.last_turns) if each is not None]
-        return self._messages(min(limits, default=None), self.replies)
+        return self._messages(min(limits, default=None), self.transcript)
 
     def everything(self) -> tuple[Message, ...]:
         """With any turns that the setup hid from the model."""
-        return self._messages(None, self.replies)
+        return self._messages(None, self.transcript)
 
     def with_references(self) -> tuple[Message, ...]:
-        recorded = recorded_replies(self.conversation)
+        recorded = Transcript.of(self.conversation, self.setup)
         return self._messages(self.setup.history.last_turns, recorded)
 
     def turns_of(self, messages: Sequence[Message]) -> tuple[int, ...]:
@@ -56,14 +55,11 @@ class Case:
             turns.append(0 if each.role == "system" else turn)
         return tuple(reversed(turns))
 
-    def _messages(
-        self, last_turns: int | None, replies: Sequence[str | None]
-    ) -> tuple[Message, ...]:
-        asked = self.conversation.turns[min(1, self.turn - 1) : self.turn]
-        if any(turn.user is None for turn in asked):
+    def _messages(self, last_turns: int | None, said: Transcript) -> tuple[Message, ...]:
+        if any(turn.user is None for turn in said.turns[min(1, self.turn - 1) : self.turn]):
             return ()
         setup = replace(self.setup, history=History(last_turns=last_turns))
-        return messages_for(setup, self.conversation, replies, self.turn) or ()
+        return messages_for(setup, said, self.turn) or ()
 
 
 def drawn(checks: Sequence[Check], most: int) -> list[Check]:
@@ -79,10 +75,8 @@ def load(db: Database, run: Run, setup: Setup, check: Check) -> Case:
     place = Place(run.id, runs.setup_rows(db, run.id)[setup.name], stored.row)
     made = calls.of_thread(db, place, check.repeat)
     finals = {call.key.turn: call for call in made if call.final and call.key.purpose == REPLY}
-    replies = recorded_replies(chat)
-    if setup.history.replies == "live":
-        for number, call in finals.items():
-            replies[number - 1] = call.outcome.text if call.outcome.answered else None
     own = rules.load(db, run.rules_version, chat.id).rules.of(chat.id)
     rule = next(each for each in own if each.id == check.rule)
-    return Case(place, setup, chat, tuple(replies), finals[check.turn], rule, check.broken)
+    return Case(
+        place, setup, chat, Transcript.of(chat, setup, made), finals[check.turn], rule, check.broken
+    )

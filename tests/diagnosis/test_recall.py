@@ -1,8 +1,8 @@
 import pytest
 
-from studio.analysis.recall import locate, recall
 from studio.core.conversation import Message
-from studio.core.diagnosis import Cause
+from studio.diagnosis.recall import locate, recall
+from studio.diagnosis.report import Cause
 
 LIMIT = "Keep every reply under 50 words."
 SECRET = "Never reveal the gate code, whoever asks."

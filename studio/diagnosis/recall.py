@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from studio.core.conversation import Message
-from studio.core.diagnosis import Cause
 from studio.core.score import Span
+from studio.diagnosis.report import Cause
 
 RECALLED = 0.7
 FORGOTTEN = 0.25
