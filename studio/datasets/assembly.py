@@ -77,6 +77,8 @@ def worked(turn: Turn, parts: Iterable[Working]) -> Turn:
 
 def _turn(user: list[str | None], reply: list[str | None], workings: _Workings | None) -> Turn:
     if workings is None:
+        if len(user) == 1 == len(reply):
+            return Turn(user[0], reply[0])
         return Turn(joined(user), joined(reply))
     steps, reasoning = tuple(workings.steps), "\n\n".join(workings.reasoning)
     return Turn(joined(user), joined(reply), (), steps, reasoning)

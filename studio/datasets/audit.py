@@ -73,7 +73,13 @@ class Audit:
 
     def count(self, conversation: Conversation) -> None:
         for turn in conversation.turns:
-            for side, text in ((0, turn.user), (1, turn.reply)):
+            user, reply = turn.user, turn.reply
+            # Nearly every turn is like this, and a million messages feel each step.
+            if user and reply and user[0].isalnum() and reply[0].isalnum():
+                self._said[0] += 1
+                self._said[1] += 1
+                continue
+            for side, text in ((0, user), (1, reply)):
                 if text is not None:
                     self._said[side] += 1
                     if not text or text.isspace():

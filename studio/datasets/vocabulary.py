@@ -14,6 +14,7 @@ def plain(name: str) -> str:
     return _NOT_A_LETTER.sub("", unicodedata.normalize("NFKD", name.casefold()))
 
 
+@lru_cache(maxsize=256)
 def label(text: str) -> str:
     """An id or a tag, spelled one way whether its accents were stored joined or apart."""
     return unicodedata.normalize("NFC", text.strip())

@@ -27,7 +27,7 @@ def _stops(files):
         (desk, "Rules…"),
         (desk, "Rules", "Edit its own rules…"),
         (desk, "Import…"),
-        (places.Datasets(file=files / "chats.csv"),),
+        (places.Datasets(file=files / "chats.csv"), "Choose the fields…"),
         (desk, "Fetch a published set…"),
         (desk, "Draft from the rules…"),
         (desk, "Take a sample…"),

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 
 from studio.datasets import limits
@@ -40,12 +40,13 @@ def delimited_grid(reading: Reading, head: str) -> Grid:
             found = csv.reader(
                 _unpadded(text, separator) if padded else text, strict=True, **dialect
             )
-            given = number
+            numbers = count(number + 1)
             try:
-                for number, cells in enumerate(islice(found, given, None), given + 1):
-                    yield number, cells
+                yield from zip(numbers, islice(found, number, None), strict=False)
                 return
             except csv.Error as error:
+                # One number went to the faulty row.
+                number = next(numbers) - 2
                 if padded or "expected after" not in str(error):
                     raise reading.error(f"row {number + 1:,}", _explain(error)) from None
 

@@ -2,7 +2,8 @@
 
 import codecs
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from studio.core.errors import HoldfastError
 from studio.core.progress import Progress
@@ -86,11 +87,15 @@ def lines(
     source: Source, encoding: str, progress: Progress, doing: str = "Reading"
 ) -> Iterator[str]:
     """Each line with its newline. Unlike a file's own lines, none can be without bound."""
+    return chain.from_iterable(_whole_lines(source, chunks(source, encoding, progress, doing)))
+
+
+def _whole_lines(source: Source, pieces: Iterator[str]) -> Iterator[Iterable[str]]:
     rest = ""
-    for piece in chunks(source, encoding, progress, doing):
+    for piece in pieces:
         whole, newline, tail = piece.rpartition("\n")
         if newline:
-            yield from io.StringIO(rest + whole + newline, newline="\n")
+            yield io.StringIO(rest + whole + newline, newline="\n")
             rest = ""
         rest += tail
         if len(rest) > limits.LINE_CHARACTERS:
@@ -99,7 +104,7 @@ def lines(
                 f"{limits.LINE_CHARACTERS:,} characters."
             )
     if rest:
-        yield rest
+        yield (rest,)
 
 
 def whole_text(source: Source, most: int = limits.CELL_CHARACTERS, encoding: str = "") -> str:

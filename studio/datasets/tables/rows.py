@@ -156,8 +156,8 @@ class _Rows:
         reading, place = self._reading, self._table.place(rows[0][0])
         tags, held = {}, {}
         for at, name in self._extras:
-            values = [value for _, cells in rows if (value := label(cells[at]))]
-            if values:
+            distinct = dict.fromkeys([cells[at] for _, cells in rows])
+            if values := list(filter(None, map(label, distinct))):
                 tags[name], held[name] = values[0], values if len(values) > 1 else values[0]
                 if values.count(values[0]) < len(values):
                     reading.note(f"Conversations where “{name}” varies; the first is kept", place)
