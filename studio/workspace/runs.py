@@ -15,6 +15,7 @@ from studio.core.rule import JUDGE, RuleSet
 from studio.core.run import Plan, Run, State, Tally, Wording
 from studio.core.score import Scored, Status
 from studio.core.strategy import Strategy
+from studio.core.text import listed
 from studio.running import planning, record, spend, strategies
 from studio.running.blocking import run_blocking
 from studio.running.estimate import Estimate, estimate
@@ -34,10 +35,14 @@ from studio.store import (
     scores,
 )
 from studio.workspace.cautions import Cautions
+from studio.workspace.datasets.filling import Filling
 from studio.workspace.rules import Rules
 from studio.workspace.services import Services
 
 _NO_VERDICT = (Status.UNJUDGED, Status.ERROR)
+
+_FOR_BLANKS = 20
+"""Conversations in which an estimate looks for unfilled variables."""
 
 
 class Runs:
@@ -306,6 +311,13 @@ class Runs:
         found = estimate(self._db, plan, of, replies)
         stored = rules.load(self._db, of.rules_version).rules
         cautions = (*self._rules.cautions(stored, plan), *self._cautions.about(plan, found))
+        few = replace(plan, limit=min(plan.limit or _FOR_BLANKS, _FOR_BLANKS))
+        if (
+            blank := Filling(self._services)
+            .blanks(of if isinstance(of, Run) else of.name, few)
+            .names
+        ):
+            cautions = (f"The system prompt has blanks to fill in: {listed(blank)}.", *cautions)
         return replace(found, cautions=tuple(dict.fromkeys(cautions)))
 
     def _stop(self, run: Run, state: State) -> None:

@@ -72,6 +72,7 @@ def test_nothing_is_sent_while_a_variable_is_blank(holdfast, workspace, chat_ser
 
 
 def test_blanks_can_be_sent_on_purpose(holdfast, chat_server):
+    assert "“today”" in holdfast("run", "d", "--model", chat_server.spec(), "--estimate")[1]
     assert holdfast("run", "d", "--model", chat_server.spec(), "--allow-unfilled")[0] == 0
     assert first_lines(chat_server)[0] == "You serve Ann on {{today}}."
 

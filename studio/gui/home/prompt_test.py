@@ -44,6 +44,7 @@ class PromptTestScreen(Screen):
         super().__init__(context)
         self._saved = self.workspace.rules.unfinished()
         self._read_from, self._resumed = self._saved.read_from, False
+        self._reading = False
         self._chips = [Chip() for _ in _STEPS]
         self._header = Header("Test my prompt", "", *self._chips)
         self._prompt, self._rules_page = PromptPage(self.workspace), column()
@@ -129,11 +130,13 @@ class PromptTestScreen(Screen):
         if step == _RULES:
             await self._sound_rules()
         elif prompt != self._read_from:
-            self._next.setEnabled(False)
+            self._reading = True
+            self._update()
             try:
                 await self.editor.read(prompt)
             finally:
-                self._next.setEnabled(True)
+                self._reading = False
+                self._update()
             self._read_from = prompt
         self._turn_to(step + 1)
 
@@ -196,7 +199,7 @@ class PromptTestScreen(Screen):
         self._afresh.setVisible(step == _PROMPT and bool(prompt or self._read_from))
         self._back.setVisible(step != _PROMPT)
         self._next.setVisible(step != _CHATS)
-        self._next.setEnabled(ready)
+        self._next.setEnabled(ready and not self._reading)
 
     async def _choose_chats(self) -> None:
         if path := await choose_file(self, "Open chats"):
