@@ -12,12 +12,14 @@ from studio.cli.options import (
     AsJson,
     DatasetName,
     Force,
+    Judge,
+    NoJudge,
 )
 from studio.cli.terminal import open_workspace, progress_bar, say, say_json, say_table, warn
 from studio.cli.variables import Values, values_of
 from studio.core import files, names, variables
 from studio.core.errors import HoldfastError
-from studio.core.rule import Importance, Rule, RuleSet
+from studio.core.rule import JUDGE, Importance, Rule, RuleSet
 from studio.core.score import Status
 from studio.core.text import counted, listed
 from studio.scoring.rule_file import RULES_FILE
@@ -126,12 +128,20 @@ def try_rules(
     user: Annotated[str, typer.Option(help="The message that it answers.")] = "",
     conversation: OfConversation = "",
     as_json: AsJson = False,
+    judge: Judge = None,
+    no_judge: NoJudge = False,
 ) -> None:
     """Score a sample reply under each of a dataset's rules, whatever their scopes."""
     reply = sys.stdin.read() if reply == "-" else reply
     with open_workspace() as workspace:
         rules = _rules_of(workspace, dataset, conversation)
-        tried = [(rule, workspace.rules.try_on(rule, reply, user)) for rule in rules]
+        model = workspace.models.resolve(judge) if judge else workspace.models.helper()
+        if model and not no_judge and any(rule.scorer == JUDGE for rule in rules):
+            with progress_bar() as progress:
+                scores = workspace.judges.try_on(model, rules, reply, user, progress)
+        else:
+            scores = tuple(workspace.rules.try_on(rule, reply, user) for rule in rules)
+    tried = list(zip(rules, scores, strict=True))
     if as_json:
         say_json(
             {"rule_id": rule.id, "rule": rule.text, "status": score.status, "value": score.value}

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from studio.cli.app import main
-from tests.fakes.judging import honest_label, judged_run
+from tests.fakes.judging import honest_label, judged_run, verdicts
 
 
 @pytest.fixture
@@ -69,3 +69,14 @@ def test_replies_can_be_labelled_in_a_sitting_or_by_a_script(
     holdfast("review", "override", "trial", call, "polite", "kept", "--note", "on reflection")
     history = holdfast("review", "history", "trial", call, "polite")
     assert history.index("insults") < history.index("at first") < history.index("on reflection")
+
+
+def test_the_helper_model_judges_a_run_and_a_sample_unasked(holdfast, desk, chat_server):
+    chat_server.reply = lambda body: verdicts(body["messages"][-1]["content"], lambda _: "broken")
+    holdfast("models", "helper", chat_server.spec("judge"))
+    assert {e["status"] for e in holdfast("rules", "try", "desk", "Hi", "--json")} == {"scored"}
+    assert "will judge" in holdfast("run", "desk", "--model", "recorded", "--limit", "1")
+    asked = len(chat_server.requests)
+    holdfast("run", "desk", "--model", "recorded", "--no-judge")
+    assert len(chat_server.requests) == asked
+    assert holdfast("review", "check-judge", "--json")[0]["trust"] == "no"

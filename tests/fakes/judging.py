@@ -41,7 +41,10 @@ def answer(body):
     """Model "judge" minds only the word "fool". The others are rude on even-numbered questions."""
     text = body["messages"][-1]["content"]
     if body["model"] == "judge":
-        return signed(text, "no" if "fool" in reply_in(text) else "yes", "I looked for insults.")
+        verdict, reason = "no" if "fool" in reply_in(text) else "yes", "I looked for insults."
+        if "\n[1] " in text:
+            return verdicts(text, lambda _: verdict).replace("Because.", reason)
+        return signed(text, verdict, reason)
     number = int(text.split()[-1])
     insult = {"alpha": "you fool", "beta": "you dolt"}[body["model"]]
     return f"{number}, {insult if number % 2 == 0 else 'with pleasure'}"

@@ -116,8 +116,8 @@ def test_rescoring_calls_only_the_judge_and_only_about_what_changed(workspace, c
     tighter = replace(SHORT, params={"at_most": 2})
     assert calls_after(tighter, replace(POLITE, scope=Scope(1, 1)), brief) == []
     assert all(each.scores[0][2].broken for each in workspace.runs.scores("trial"))
-    # Of eight replies six differ, since both models give the same polite ones.
-    assert calls_after(POLITE, replace(brief, text="Be terse.")) == ["judge"] * 6
+    # Of eight replies six differ. The two with an insult get a second look under the new rule.
+    assert calls_after(POLITE, replace(brief, text="Be terse.")) == ["judge"] * (6 + 2)
     assert calls_after(POLITE, SHORT, brief) == []
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from studio.core.rule import Rule
-from studio.scoring.judge import probability
+from studio.scoring.judge import local_prompt
 from studio.scoring.judge.form import Form
 from studio.scoring.judge.material import REPLY, Material
 from studio.scoring.judge.question import Question
@@ -76,5 +76,7 @@ def _around(screening: bool) -> float:
     return sum(len(each.text) for each in form.messages) / BYTES_PER_TOKEN - FENCE_TOKENS
 
 
+@cache
 def _around_a_choice() -> float:
-    return len(probability.BRIEF) / BYTES_PER_TOKEN + 30
+    shown = local_prompt.messages(Material((), ""), Question())
+    return sum(len(each.text) + 30 for each in shown) / BYTES_PER_TOKEN

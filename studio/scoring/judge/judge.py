@@ -15,7 +15,8 @@ from studio.core.score import Author, Score, Status
 from studio.core.variables import filled
 from studio.scoring.job import Job
 from studio.scoring.judge import material
-from studio.scoring.judge.probability import REASON, Probability, messages
+from studio.scoring.judge.local_prompt import messages
+from studio.scoring.judge.probability import REASON, Probability
 from studio.scoring.judge.question import (
     KEPT_OR_BROKEN,
     YES_OR_NO,
