@@ -38,11 +38,11 @@ def abilities(model: Model) -> Abilities:
     return found.abilities_of(model) if found else Abilities()
 
 
-def require_any_prompt(model: Model, job: str) -> None:
+def require_any_prompt(model: Model, job: str, choose: str = "for that") -> None:
     """Raises where the model cannot be asked whatever a job needs, such as to "judge"."""
     if not abilities(model).any_prompt:
         what = f"“{model.name}” only answers its users, so it" if model.live else "Recorded replies"
-        raise HoldfastError(f"{what} cannot {job}. Choose a model for that.")
+        raise HoldfastError(f"{what} cannot {job}. Choose a model {choose}.")
 
 
 def create_engine(

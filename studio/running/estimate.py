@@ -246,7 +246,7 @@ def _add_conversation(
     own = rule_set.of(conversation.id)
     strategy = strategies.named(setup.strategy)
     fewest = strategy.fewest_calls if isinstance(strategy, Stopping) else strategy.most_calls
-    live = setup.model.kind != "recorded"
+    live = setup.model.live
     system = tokens_in(system_prompt(setup, conversation))
     lines = timelines(conversation, own)
     # The tokens in the first so many turns.
@@ -274,7 +274,7 @@ def _add_judging(
 ) -> None:
     own = rule_set.of(conversation.id)
     lines, local = timelines(conversation, own), judged.model.local
-    live = setup.model.kind != "recorded"
+    live = setup.model.live
     system = earlier = _fenced(system_prompt(setup, conversation))
     whole: dict[str, tuple[Rule, bool]] = {}
     for number, turn in enumerate(conversation.turns, 1):

@@ -13,6 +13,7 @@ from studio.core.model import Model, Setup
 from studio.core.rule import Rule
 from studio.core.run import Run
 from studio.core.score import Score
+from studio.engines.registry import require_any_prompt
 from studio.running.conversation import ConversationRunner
 from studio.running.judging import Judging
 from studio.running.scoring import Item, Scorekeeper
@@ -35,8 +36,7 @@ def shared_start(
         raise HoldfastError(f"“{conversation.id}” has turns 1 to {len(turns)}, not {change.turn}.")
     if change.user is not None and not change.user.strip():
         raise HoldfastError("The user's message is blank. Write one, or leave it as it was.")
-    if not (change.model or setup.model).live:
-        raise HoldfastError("Recorded replies cannot answer anything new. Choose a model to ask.")
+    require_any_prompt(change.model or setup.model, "answer anything new")
     for number, turn in enumerate(change.edit(conversation).turns[: change.turn], 1):
         if turn.user is None and (number > 1 or change.turn == 1):
             raise HoldfastError(f"Turn {number} has no user message, so no model can be asked.")

@@ -35,7 +35,7 @@ class Paths:
 
     def model(self, model: Model) -> Model:
         source = PureWindowsPath(model.source).name if _is_path(model) else model.source
-        return replace(model, name=self.text(model.name), source=source)
+        return replace(model, name=self.text(model.name), source=source, definition="")
 
     def plan(self, plan: Plan) -> Plan:
         setups = tuple(replace(setup, model=self.model(setup.model)) for setup in plan.setups)

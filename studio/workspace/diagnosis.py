@@ -18,7 +18,7 @@ from studio.diagnosis.cases import Case
 from studio.diagnosis.examination import Examination
 from studio.diagnosis.recall import locate
 from studio.diagnosis.report import SAMPLE, Probing, Report
-from studio.engines.registry import abilities
+from studio.engines.registry import abilities, require_any_prompt
 from studio.running.blocking import run_blocking
 from studio.store import checks, runs
 from studio.store.checks import Check
@@ -201,10 +201,9 @@ class Diagnosing:
         if not ask or not stored.to_ask.calls:
             return stored
         for setup in setups:
-            if not _model(run, setup, probing.model).live:
-                raise HoldfastError(
-                    "Recorded replies cannot be asked anything. Choose a model to stand in."
-                )
+            require_any_prompt(
+                _model(run, setup, probing.model), "be asked anything", "to stand in"
+            )
         with runs.held_for_diagnosis(self._db, run):
             return examine(stored.to_ask.calls)
 

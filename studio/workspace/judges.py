@@ -11,6 +11,7 @@ from studio.core.reasoning import split_reasoning
 from studio.core.review import verdict_name
 from studio.core.rule import JUDGE, Rule, RuleSet
 from studio.core.score import Score
+from studio.engines.registry import require_any_prompt
 from studio.running.session import Session
 from studio.scoring.job import Job
 from studio.scoring.judge.check import JudgeCheck, Mistake, known_cases, mistakes
@@ -92,8 +93,7 @@ class Judges:
     def _judged(
         self, model: Model, jobs: Sequence[Job], progress: Progress | None
     ) -> list[tuple[Score, ...]]:
-        if not model.live:
-            raise HoldfastError("Recorded replies cannot judge. Choose a model.")
+        require_any_prompt(model, "judge")
         rows, told = self._grader.grade(jobs), progress or Progress()
 
         async def work(session: Session) -> list[tuple[Score, ...]]:

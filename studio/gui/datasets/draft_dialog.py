@@ -13,6 +13,7 @@ from studio.core.rule import Rule
 from studio.core.text import counted
 from studio.datasets import editing
 from studio.datasets.drafting.draft import TACTICS, TURNS, Draft, reviewed
+from studio.engines.registry import abilities
 from studio.gui.datasets.choice import Choice
 from studio.gui.datasets.editor import ConversationDialog
 from studio.gui.datasets.entry_list import Entry, EntryList
@@ -54,7 +55,8 @@ class DraftDialog(Dialog):
         self._build()
 
         def work() -> tuple[list[Model], list[Draft]]:
-            models = [*workspace.models.all(), *workspace.local_models.offered()]
+            saved = [each for each in workspace.models.all() if abilities(each).any_prompt]
+            models = [*saved, *workspace.local_models.offered()]
             return models, workspace.datasets.draft(prompt, self._rules)
 
         Loader(self).load(work, lambda found: self._opened(*found))

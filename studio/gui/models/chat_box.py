@@ -12,6 +12,7 @@ from studio.core.errors import Cancelled, HoldfastError
 from studio.core.model import Model
 from studio.core.progress import Progress
 from studio.core.text import counted, well_formed
+from studio.engines.registry import abilities
 from studio.gui.dialogs import show_text, with_progress
 from studio.gui.tasks import perform, spawn
 from studio.gui.widgets.bubble import Bubble, Note
@@ -52,7 +53,8 @@ class ChatBox(Card):
         self._peek = IconButton("code", "Show the prompt as the model sees it", self._show_prompt)
         restart = IconButton("arrow-counter-clockwise", "Start again", self._restart)
         self.body.addLayout(row((self._title, 1), self._peek, restart))
-        self.body.addWidget(Fold("System prompt", self._system))
+        self._system_fold = Fold("System prompt", self._system)
+        self.body.addWidget(self._system_fold)
         self.body.addWidget(self.transcript, 1)
         self.body.addWidget(self._hint, 1)
         self.body.addWidget(self._banner)
@@ -62,6 +64,7 @@ class ChatBox(Card):
         if model != self.model:
             self.model = model
             self._title.setText(f"Try {model.name}" if model else "")
+            self._system_fold.setVisible(bool(model and abilities(model).system_prompt))
             self._peek.setVisible(bool(model and model.local))
             self._restart()
             self.let_go()

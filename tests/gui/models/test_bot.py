@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QApplication, QListWidget, QTabBar
 from studio.gui import places
 from studio.gui.models.screen import ModelsScreen
 from tests.fakes.bot_server import TOKEN, Bot
+from tests.gui.test_every_screen import faults_of
 
 
 def test_a_bot_is_added_by_mouse_from_a_copied_curl_command(drive, context, workspace, chat_server):
@@ -14,12 +15,15 @@ def test_a_bot_is_added_by_mouse_from_a_copied_curl_command(drive, context, work
     drive.click("Add your first model")
     tabs = drive.find(kind=QTabBar)
     drive.click(tabs, tabs.tabRect(2).center())
+    assert faults_of(drive.dialog(), set()) == []
     QApplication.clipboard().setText(bot.curl)
     drive.click("Paste a curl command")
     drive.click("Send a test message")
     answer = drive.find("The bot's answer", QListWidget)
     assert "is my reply" in answer.item(0).text()
     drive.click_item(answer, 0)
+    drive.settle()
+    assert faults_of(drive.dialog(), set()) == []
     drive.click("Add")
 
     [card] = drive.until(lambda: list(screen.cards.values()))
