@@ -8,8 +8,11 @@ from PySide6.QtWidgets import QApplication, QDialog, QMenu, QTabBar
 
 from studio.core.errors import HoldfastError
 from studio.gui import places
-from studio.gui.dialogs import show_error
+from studio.gui.dialogs import ProgressDialog, ask, show_error
+from studio.gui.rules.blanks import BlanksDialog
+from studio.gui.tasks import spawn
 from studio.gui.widgets.panels import Fold
+from studio.workspace.datasets.filling import Blanks
 
 _REPLAY = places.Replay("first", "Mine", "upset")
 
@@ -19,12 +22,12 @@ def _stops(files):
     desk = places.Datasets("desk", "upset")
     return (
         (places.Home(), "About Holdfast"),
-        (places.PromptTest("1. Keep every reply under 20 words.\n2. Be kind."), "Next", "Next"),
+        (places.PromptTest("Hi {{name}}.\n1. Use under 20 words.\n2. Be kind."), "Next", "Next"),
         (places.Studies(), "Does it follow plain instructions?"),
         (places.Studies(), "Can a one-sided story win it over?", "Add your own *"),
         (desk, "Edit the conversation"),
         (desk, "Tag the selected conversations"),
-        (desk, "Rules…"),
+        (desk, "Rules…", "Read with the helper"),
         (desk, "Rules", "Edit its own rules…"),
         (desk, "Import…"),
         (places.Datasets(file=files / "chats.csv"), "Choose the fields…"),
@@ -103,11 +106,15 @@ def tour(drive, window, files):
                 drive.qtbot.wait(50)
             drive.settle()
             drive.settle()
+            drive.until(lambda: not isinstance(QApplication.activeModalWidget(), ProgressDialog))
             top = QApplication.activeModalWidget() or window
             if (key := (repr(place), *presses[:at])) not in seen:
                 seen.add(key)
                 yield from _states(drive, top, ", ".join([type(place).__name__, *presses[:at]]))
         _escape(drive)
+    spawn(window, ask(BlanksDialog(window, Blanks(("today", "name"), (), ("Customer",)))))
+    yield from _states(drive, drive.dialog(), "Blanks before a run")
+    _escape(drive)
     show_error(window, HoldfastError("That did not work. " * 80, details="Because."))
     drive.settle()
     yield from _states(drive, drive.dialog(), "An error")
