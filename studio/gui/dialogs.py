@@ -25,7 +25,7 @@ from shiboken6 import isValid
 
 from studio.core.errors import Cancelled, HoldfastError
 from studio.core.progress import Progress
-from studio.gui.tasks import PATIENCE_MS, perform
+from studio.gui.tasks import PATIENCE_MS, error_presenters, perform
 from studio.gui.theme import Space, Type, font
 from studio.gui.widgets.controls import Button
 from studio.gui.widgets.keyboard import bring_ring, first_stop, tab_within
@@ -229,6 +229,9 @@ def show_error(owner: QWidget | None, error: BaseException) -> None:
         if any(each.isVisible() and each.message == message for each in shown):
             return
     ErrorDialog(owner, message, details).open()
+
+
+error_presenters.append(show_error)
 
 
 async def confirm(

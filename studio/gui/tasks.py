@@ -14,6 +14,9 @@ T = TypeVar("T")
 PATIENCE_MS = 333
 """Work that takes longer than this shows that it is under way."""
 
+error_presenters: list[Callable[[QWidget, BaseException], object]] = []
+"""Told of each failure. The error dialog adds itself, since its own buttons need this module."""
+
 # The loop holds its tasks only weakly.
 _tasks: set[asyncio.Task[Any]] = set()
 _performing: dict[asyncio.Task[Any], object] = {}
@@ -73,10 +76,10 @@ def unfinished() -> tuple[asyncio.Task[Any], ...]:
 
 
 def _show(owner: QWidget, error: BaseException) -> None:
-    # The dialogs are made of buttons, which are made with this module.
-    from studio.gui.dialogs import show_error
-
-    show_error(owner, error)
+    if not error_presenters:
+        raise error
+    for present in error_presenters:
+        present(owner, error)
 
 
 _Request = tuple[Callable[[], Any], Callable[[Any], object], Callable[[Exception], object] | None]

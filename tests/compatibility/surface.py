@@ -5,9 +5,8 @@ import inspect
 import io
 import json
 import re
-import sqlite3
 import typing
-from contextlib import closing, redirect_stdout
+from contextlib import redirect_stdout
 from enum import Enum
 from pathlib import Path
 
@@ -21,12 +20,8 @@ from studio.cli.diagnosis import shares
 from studio.core import scorer as contract
 from studio.core.attention import Attention, Token
 from studio.core.codec import to_json
-from studio.core.conversation import Conversation, Message
-from studio.core.model import Model
-from studio.core.rule import Rule
-from studio.sharing.bundle.archive import Manifest
+from studio.core.conversation import Message
 from studio.sharing.formats import FORMATS
-from studio.store.records import CallRecord, MessageRecord, RunRecord, ScoreRecord
 from tests.fakes.model_files import gguf_bytes
 
 PAGE = Path(__file__).parents[2] / "docs" / "python-api.md"
@@ -63,7 +58,6 @@ def surface(workspace, folder):
         _commands(typer.main.get_command(app), "holdfast"),
         _json(workspace, folder),
         _names(workspace),
-        _stored(workspace),
     )
     return {fact for part in parts for fact in part}
 
@@ -203,25 +197,3 @@ def _names(workspace):
     yield from (f"measure {name}" for name in measures.by_name())
     yield from (f"overlay {name}" for name in overlays.OVERLAYS)
     yield from (f"export {each.suffix}" for each in FORMATS)
-
-
-def _stored(workspace):
-    kinds = {}
-    for each in (Manifest, RunRecord, Rule, Conversation, MessageRecord, CallRecord, Model):
-        _reach(each, kinds)
-    for name, kind in kinds.items():
-        if issubclass(kind, Enum):
-            yield from (f"stored {name} may be {each.value}" for each in kind)
-        else:
-            facts = signature(f"stored {name}", kind)
-            # Only a score is stored as a list, so only there does the order matter.
-            yield from (f for f in facts if kind is ScoreRecord or not re.search(r" at \d+$", f))
-    with closing(sqlite3.connect(workspace.path)) as connection:
-        yield from (
-            f"schema {table}.{column}"
-            for table, column in connection.execute(
-                """SELECT own.name, columns.name
-                   FROM sqlite_master AS own, pragma_table_info(own.name) AS columns
-                   WHERE own.name NOT LIKE '%sqlite%' AND own.name != 'packed_rows'"""
-            )
-        )

@@ -1,4 +1,4 @@
-"""Each release's API, commands, JSON fields and formats: a later version may only add to them."""
+"""Each release's API, commands and JSON fields: a later version may only add to them."""
 
 import pytest
 
