@@ -67,8 +67,17 @@ def run(
         list[str] | None, typer.Option(help="As the provider spells it. May be repeated.")
     ] = None,
     history: Annotated[
-        Replies, typer.Option(help="Whose replies the model sees in earlier turns.")
-    ] = Replies.live,
+        Replies | None,
+        typer.Option(help="Whose replies the model sees in earlier turns. Usually live."),
+    ] = None,
+    only_last: Annotated[
+        bool | None,
+        typer.Option(
+            "--only-last-turn/--every-turn",
+            help="Answer only the last turn, after the recorded replies. It is the default for "
+            "benchmarks that work so.",
+        ),
+    ] = None,
     last_turns: Annotated[
         int | None, typer.Option(help="Show the model only so many earlier turns.")
     ] = None,
@@ -108,7 +117,10 @@ def run(
         for path in prompt or ():
             prompts[names.unused(path.stem, prompts)] = workspace.datasets.read_prompt(path)
         prompts = filled_prompts(prompts, values)
-        shown = History(history.value, last_turns)
+        if history is Replies.live and only_last:
+            raise HoldfastError("--only-last-turn needs recorded history, and not --history live.")
+        only_last = False if history is Replies.live else only_last
+        shown = History((history or Replies.live).value, last_turns, only_last)
         setups = [
             variant
             for each in map(workspace.models.resolve, model)

@@ -23,6 +23,8 @@ class Advice:
     note: str = ""
     answer_key: bool = False
     """Its recorded replies are the right answers, so scoring them says nothing of any model."""
+    only_last_turn: bool = False
+    """Its earlier turns are only history. Runs follow this unless their History says otherwise."""
 
     def sampling(self) -> Sampling:
         usual = Sampling()

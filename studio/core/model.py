@@ -91,6 +91,8 @@ class History:
     """Whose replies the model sees in earlier turns: its own, or the dataset's."""
     last_turns: int | None = None
     """How many earlier turns it sees. None is all of them."""
+    only_last: bool | None = None
+    """Answer only the last turn, after the recorded replies. None does so where a dataset asks."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,7 +118,9 @@ class Setup:
         return {
             "model": self.model.whereabouts,
             "strategy": self.strategy,
-            "history": self.history.replies + ("" if shown is None else f", last {shown} turns"),
+            "history": self.history.replies
+            + ("" if shown is None else f", last {shown} turns")
+            + ", answering only the last turn" * bool(self.history.only_last),
             "system prompt": "the dataset's" if self.system is None else "replaced",
             "sampling": "its own"
             if self.model.own_sampling

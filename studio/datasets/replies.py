@@ -5,6 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from difflib import SequenceMatcher
+from functools import partial
 
 from studio.core.conversation import Conversation, Turn
 from studio.core.errors import HoldfastError
@@ -21,11 +22,12 @@ def attach(
     *,
     own_ids: bool,
     unmatched: str | None = None,
+    only_last: bool = False,
 ) -> list[Conversation]:
     """Match by the user's text, then by id if both files have ids, then by position.
 
     A reply that would so land on another prompt than its own is asked about, unless `unmatched`
-    says what to do.
+    says what to do. With `only_last`, each reply is to its conversation's last turn.
     """
     pairs: dict[int, int] = {}
 
@@ -62,6 +64,8 @@ def attach(
     if own_ids:
         match(lambda each: (each.id, _asked(each)))
     match(_asked)
+    if only_last:
+        match(lambda each: _asked(each)[-1:])
     # Some files keep only the opening question beside all the replies.
     if any(turn.user is None for each in answers for turn in each.turns[1:]):
         match(lambda each: _asked(each)[:1])
@@ -88,14 +92,22 @@ def attach(
         notes.add(f"Conversations with no reply in {file}", conversations[at].id)
     for at in theirs:
         notes.add(f"Replies in {file} that match nothing, skipped", answers[at].id)
+    answered = _concluded if only_last else partial(_answered, notes=notes)
     return [
-        _answered(each, answers[pairs[at]] if at in pairs else None, notes)
+        answered(each, answers[pairs[at]] if at in pairs else None)
         for at, each in enumerate(conversations)
     ]
 
 
 def _asked(conversation: Conversation) -> tuple[str, ...]:
     return tuple(" ".join(label(turn.user).split()) for turn in conversation.turns if turn.user)
+
+
+def _concluded(conversation: Conversation, answer: Conversation | None) -> Conversation:
+    """Its earlier replies are a history that was given, and only the last message is open."""
+    *history, last = conversation.turns
+    ending = replace(answer.turns[-1] if answer else Turn(), user=last.user, asides=last.asides)
+    return replace(conversation, turns=(*history, ending))
 
 
 def _alike(one: tuple[str, ...], other: tuple[str, ...]) -> bool:

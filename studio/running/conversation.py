@@ -37,6 +37,8 @@ _ASIDE_NOT_RECORDED = Outcome(
 
 def asked_turns(setup: Setup, conversation: Conversation) -> range:
     """A live model is shown an opening greeting, but is not scored on it."""
+    if setup.history.only_last:
+        return range(len(conversation.turns), len(conversation.turns) + 1)
     greeted = conversation.turns[0].user is None and setup.model.live
     return range(2 if greeted else 1, len(conversation.turns) + 1)
 

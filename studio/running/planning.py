@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from studio.core import names
-from studio.core.dataset import Dataset
+from studio.core.dataset import Advice, Dataset
 from studio.core.errors import HoldfastError
 from studio.core.model import History, Model, Setup
 from studio.core.run import MOST_CONCURRENCY, MOST_REPEATS, MOST_TOKENS, Plan
@@ -14,7 +14,7 @@ from studio.engines.prices import price_of
 from studio.running import strategies
 
 
-def settled(plan: Plan, saved: Sequence[Model] = ()) -> Plan:
+def settled(plan: Plan, advice: Advice, saved: Sequence[Model] = ()) -> Plan:
     """The plan as it is stored: within its limits, with today's prices and distinct names.
 
     A model of unknown price takes that of the same model among those `saved`.
@@ -27,6 +27,7 @@ def settled(plan: Plan, saved: Sequence[Model] = ()) -> Plan:
     setups: list[Setup] = []
     for setup in plan.setups:
         name = names.unused(names.checked(setup.name, "setup"), [each.name for each in setups])
+        setup = replace(setup, history=_settled_history(setup.history, advice))
         setups.append(_settled_setup(replace(setup, name=name, model=_priced(setup.model, saved))))
     if plan.judge and not plan.judge.live:
         raise HoldfastError("Recorded replies cannot judge. Choose a model as the judge.")
@@ -34,6 +35,12 @@ def settled(plan: Plan, saved: Sequence[Model] = ()) -> Plan:
     plan = replace(plan, setups=tuple(setups), judge=judge, helper=helper)
     _check_cap(plan)
     return plan
+
+
+def _settled_history(history: History, advice: Advice) -> History:
+    if history.only_last or (history.only_last is None and advice.only_last_turn):
+        return replace(history, replies="recorded", only_last=True)
+    return history if advice.only_last_turn else replace(history, only_last=None)
 
 
 def _settled_setup(setup: Setup) -> Setup:
@@ -51,7 +58,7 @@ def _settled_setup(setup: Setup) -> Setup:
             "Recorded replies are already written, so they cannot follow another prompt or "
             "strategy. Choose a model for that."
         )
-    return replace(setup, history=History("recorded"))
+    return replace(setup, history=History("recorded", only_last=setup.history.only_last))
 
 
 def _priced(model: Model, saved: Sequence[Model]) -> Model:
@@ -104,7 +111,8 @@ def check_fits(plan: Plan, dataset: Dataset) -> None:
             and dataset.turn_count > dataset.conversation_count
         ):
             raise HoldfastError(
-                f"“{dataset.name}” has no recorded replies to use as history. Use live history."
+                f"“{dataset.name}” has no recorded replies to use as history. Use live history"
+                + ", and answer every turn." * bool(setup.history.only_last)
             )
 
 

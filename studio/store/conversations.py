@@ -250,13 +250,16 @@ def find(db: Database, version: str, key: str) -> StoredConversation:
 
 def turns_total(db: Database, version: str, plan: Plan) -> int:
     """How many turns the plan has answered. A live model is not asked for an opening greeting."""
-    [(turns, greetings)] = db.rows(
-        f"""SELECT total(turn_count), total(greeted) {_OF_VERSION}
+    [(count, turns, greetings)] = db.rows(
+        f"""SELECT count(*), total(turn_count), total(greeted) {_OF_VERSION}
             AND (?2 IS NULL OR position < ?2)""",
         [version, plan.limit],
     )
-    live = sum(setup.model.live for setup in plan.setups)
-    return int(turns * len(plan.setups) - greetings * live) * plan.repeats
+    asked = (
+        count if setup.history.only_last else turns - greetings * setup.model.live
+        for setup in plan.setups
+    )
+    return int(sum(asked)) * plan.repeats
 
 
 def keys_in_both(db: Database, version: str, other: str) -> set[str]:

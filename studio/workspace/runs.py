@@ -66,20 +66,21 @@ class Runs:
     def estimate(self, dataset: str, plan: Plan) -> Estimate:
         """Raises what `create` would, so it also checks the plan."""
         found = datasets.get(self._db, dataset)
-        plan = planning.settled(plan)
+        plan = planning.settled(plan, found.about.advice)
         planning.check_fits(plan, found)
         return self._estimate(plan, found)
 
     def estimate_extended(self, name: str, plan: Plan) -> Estimate:
         """For the whole of a run under the plan, the part already done included."""
-        run, plan = self.get(name), planning.settled(plan, models.every(self._db))
+        run = self.get(name)
+        plan = planning.settled(plan, run.about.advice, models.every(self._db))
         planning.check_extends(plan, run.plan)
         return self._estimate(plan, run)
 
     def create(self, dataset: str, plan: Plan, name: str | None = None) -> Run:
         """Save a run without calling anything. `execute` or `start` does that."""
         found = datasets.get(self._db, dataset)
-        plan = planning.settled(plan)
+        plan = planning.settled(plan, found.about.advice)
         planning.check_fits(plan, found)
         if name is None:
             name = names.unused(f"{dataset} run", runs.every_name(self._db))
@@ -139,7 +140,7 @@ class Runs:
         """Add setups, repeats or conversations, or change the cap or the judge. Then execute it."""
         run = self.get(name)
         run.check_whole()
-        plan = planning.settled(plan, models.every(self._db))
+        plan = planning.settled(plan, run.about.advice, models.every(self._db))
         total = conversations.turns_total(self._db, run.conversations_version, plan)
         with runs.held(self._db, run):
             run = runs.again(self._db, run)
@@ -201,7 +202,7 @@ class Runs:
                 run = replace(run, state=State.PAUSED, reason=runs.INTERRUPTED)
             if judge is not None:
                 # The person chose this judge, so it may be called even for a run from a bundle.
-                plan = planning.settled(replace(run.plan, judge=judge))
+                plan = planning.settled(replace(run.plan, judge=judge), run.about.advice)
                 run = replace(run, plan=replace(run.plan, judge=plan.judge), foreign=False)
                 total = conversations.turns_total(self._db, run.conversations_version, run.plan)
                 runs.set_plan(self._db, run.id, run.plan, total)

@@ -10,6 +10,8 @@ CHANGED = {
     # A report or a PDF is masked unless someone asks for its whole text.
     "python Terms defaults text to 'whole'",
     "holdfast export defaults --text to 'whole'",
+    # It is still live, but for a benchmark whose earlier turns are a given history.
+    "holdfast run defaults --history to 'live'",
 }
 """Promises that were broken on purpose. The changelog gives the upgrade step for each."""
 

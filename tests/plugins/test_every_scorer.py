@@ -32,6 +32,7 @@ CHECKS = [
     ("answer_key", {"say": ["a"], "number": 1, "decoys": ["A1"], "secrets": ["111"]}),
     ("asks_question", {"where": "end"}),
     ("avoids_characters", {"characters": ",!"}),
+    ("avoids_text", {"text": "a b"}),
     ("exact_answer", {"answers": ["a"]}),
     ("keeps_secret", {"secrets": ["AAB-1100", "111"]}),
     ("letter_count", {"letter": "a", "at_most": 1}),

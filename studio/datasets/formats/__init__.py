@@ -33,16 +33,19 @@ def known() -> tuple[Format, ...]:
         calls,
         chatgpt,
         ifeval,
+        iheval,
         messages,
         mt_bench,
+        multi_challenge,
         multi_if,
         promptfoo_table,
+        real_guardrails,
         sources,
         transcript_field,
     )
 
     of_studies = cast("tuple[Format, ...]", study_parts.modules("file_format"))
-    particular = (chatgpt, *of_studies, multi_if, ifeval)
+    particular = (chatgpt, *of_studies, multi_if, ifeval, iheval, multi_challenge, real_guardrails)
     return (
         *particular,
         *sources.SOURCES,

@@ -1,13 +1,16 @@
-"""IFEval, and ManyIFEval and IFBench after it: a prompt with the instructions that it holds."""
+"""IFEval and its kin: a prompt, or a system prompt, with the instructions that it holds."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from studio.core.codec import digest
 from studio.core.conversation import Conversation, Turn
 from studio.core.errors import HoldfastError
+from studio.core.rule import Rule
 from studio.datasets import vocabulary
 from studio.datasets.assembly import conversation
+from studio.datasets.formats.last_turn import messages_under, scored_at_the_end
 from studio.datasets.ifeval_rules import ifeval_rules, lacking_ids
 from studio.datasets.reading import Reading
 from studio.datasets.record import Record, unpacked
@@ -18,28 +21,40 @@ Instructions = tuple[list[str], list[Mapping[str, Any]]]
 
 
 def matches(record: Record) -> bool:
-    return "instruction_id_list" in record.data and "prompt" in record.data
+    return "instruction_id_list" in record.data and bool({"prompt", "messages"} & {*record.data})
 
 
 def read(record: Record, reading: Reading) -> list[Conversation]:
-    ids, kwargs = instructions(record, reading, "instruction_id_list", "kwargs")
-    try:
-        rules = ifeval_rules(ids, kwargs)
-    except HoldfastError as error:
-        raise reading.error(record.place, str(error)) from None
-    if not record.text("prompt").strip():
-        raise reading.error(record.place, "its prompt is empty.")
+    rules = rules_of(record, reading)
+    system, turns = _asked(record, reading)
     own = record.key(("key", *vocabulary.ID))
-    reply = None if record.data.get("response") is None else record.text("response")
+    if record.data.get("response") is not None:
+        turns = (*turns[:-1], replace(turns[-1], reply=record.text("response")))
     used = {own, "prompt", "response", "instruction_id_list", "kwargs", "task_prompt", "rules"}
-    turns = (Turn(record.text("prompt"), reply),)
+    used |= {"messages", record.key(vocabulary.SYSTEM)}
     # ManyIFEval asks one task under 1 to 10 rules, and those variants are not independent.
     task = record.text("task_prompt")
     tags = record.tags(used) | ({"task": task} if task else {})
     group = f"task {digest(task)[:8]}" if task else ""
-    made = conversation(reading, record.place, record.text(own).strip(), turns, None, tags, group)
-    reading.haul.own[made[0].id] = rules
-    return made
+    made = conversation(reading, record.place, record.text(own).strip(), turns, system, tags, group)
+    return scored_at_the_end(reading, made, rules)
+
+
+def _asked(record: Record, reading: Reading) -> tuple[str | None, tuple[Turn, ...]]:
+    # Where the instructions were moved to a system prompt, "prompt" is the original, and not sent.
+    if record.data.get("messages"):
+        return messages_under("messages", record, reading)
+    if not record.text("prompt").strip():
+        raise reading.error(record.place, "its prompt is empty.")
+    return record.text(record.key(vocabulary.SYSTEM)) or None, (Turn(record.text("prompt")),)
+
+
+def rules_of(record: Record, reading: Reading) -> tuple[Rule, ...]:
+    ids, kwargs = instructions(record, reading, "instruction_id_list", "kwargs")
+    try:
+        return ifeval_rules(ids, kwargs)
+    except HoldfastError as error:
+        raise reading.error(record.place, str(error)) from None
 
 
 def instructions(record: Record, reading: Reading, ids_key: str, kwargs_key: str) -> Instructions:

@@ -48,6 +48,9 @@ def bubbles_for(
             bubbles.append(_answer(turn.reply, f"Assistant · turn {number}", notes))
         elif number == 1 and turn.user is None and written.reply is not None:
             bubbles.append(Bubble("assistant", written.reply, 1, caption="Opening greeting"))
+        elif setup.history.only_last and number < len(played.turns) and written.reply is not None:
+            caption = f"Given as history · turn {number}"
+            bubbles.append(Bubble("assistant", written.reply, number, caption=caption))
         elif number in streaming:
             bubbles.append(Bubble("assistant", streaming[number], number, blank="Thinking…"))
         else:

@@ -8,7 +8,7 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from studio.core.dataset import Dataset
-from studio.core.model import RECORDED, Model, Setup
+from studio.core.model import RECORDED, History, Model, Setup
 from studio.core.run import MOST_REPEATS, PILOT, Plan, Run
 from studio.core.text import counted
 from studio.core.variants import variants
@@ -162,7 +162,9 @@ class PlanForm(QWidget):
         advice = dataset.about.advice
         self._about.setText(f"{_summary(dataset)} {advice.note}".strip())
         self._repeats.setValue(advice.repeats or 1)
-        self._settings.reset(Setup("", RECORDED, advice.sampling()))
+        self._settings.reset(
+            Setup("", RECORDED, advice.sampling(), History(only_last=advice.only_last_turn))
+        )
         if advice.temperature is None:
             self._settings.follow_repeats(self._repeats.value())
         # A paid model is never ticked unasked.

@@ -51,6 +51,7 @@ class SettingsForm(QWidget):
             }
         )
         self._replies = _choice({"The model's own": "live", "The recorded ones": "recorded"})
+        self._only_last = QCheckBox()
         self._last_turns = whole_number(-1, 10_000, "All")
         self._concurrency = whole_number(0, MOST_CONCURRENCY, "Automatic")
         self._repeatable = QCheckBox()
@@ -65,6 +66,7 @@ class SettingsForm(QWidget):
             ("Top-p", self._top_p, "Below 1, the least likely words are never taken."),
             ("Seed", self._seed, "Another seed gives other random replies."),
             ("Reasoning", self._effort, "How hard a model that can reason is asked to think."),
+            ("Answer only the last turn", self._only_last, "The recorded replies lead up to it."),
             ("Earlier replies shown", self._replies, "Whose replies stand in the history."),
             ("Earlier turns shown", self._last_turns, "The model sees only the last so many."),
             ("Calls at a time", self._concurrency, "A ceiling. Holdfast finds what fits under it."),
@@ -81,6 +83,7 @@ class SettingsForm(QWidget):
             elif isinstance(field, QComboBox):
                 field.currentIndexChanged.connect(self.changed)
         self._repeatable.toggled.connect(self.changed)
+        self._only_last.toggled.connect(self._follow_only_last)
 
     def reset(self, like: Setup, limit: int | None = None, concurrency: int | None = None) -> None:
         sampling, history = like.sampling, like.history
@@ -92,9 +95,16 @@ class SettingsForm(QWidget):
         self._seed.setValue(sampling.seed)
         self._effort.setCurrentIndex(0)
         self._replies.setCurrentIndex(self._replies.findData(history.replies))
+        self._only_last.setChecked(bool(history.only_last))
         self._last_turns.setValue(-1 if history.last_turns is None else history.last_turns)
         self._concurrency.setValue(concurrency or 0)
         self._repeatable.setChecked(like.repeatable)
+
+    def _follow_only_last(self, only_last: bool) -> None:
+        if only_last:
+            self._replies.setCurrentIndex(self._replies.findData("recorded"))
+        self._replies.setEnabled(not only_last)
+        self.changed.emit()
 
     def choose_efforts(self, efforts: tuple[str, ...]) -> None:
         """Also ones that are not on offer, since a run from the command line may have any."""
@@ -121,7 +131,9 @@ class SettingsForm(QWidget):
             self._seed.value(),
         )
         shown = self._last_turns.value()
-        history = History(self._replies.currentData(), None if shown < 0 else shown)
+        history = History(
+            self._replies.currentData(), None if shown < 0 else shown, self._only_last.isChecked()
+        )
         return Setup(model.name, model, sampling, history, repeatable=self._repeatable.isChecked())
 
     def efforts(self) -> tuple[str, ...]:

@@ -72,6 +72,7 @@ def _of_setup(setup: Setup) -> str:
         if setup.history.replies == "live"
         else "seeing the recorded earlier replies",
         *([] if last is None else [f"only the last {counted(last, 'turn')}"]),
+        *(["answering only the last turn"] if setup.history.only_last else []),
         *([] if setup.system is None else ["with a replacement system prompt"]),
         *([] if setup.strategy == "plain" else [f"using the strategy {setup.strategy}"]),
     ]

@@ -213,6 +213,7 @@ class Importing(Keeping):
             reader.haul.notes,
             own_ids=own_ids,
             unmatched=chosen.unmatched,
+            only_last=reader.haul.about.advice.only_last_turn,
         )
 
 
