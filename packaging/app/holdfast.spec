@@ -70,6 +70,11 @@ analysis = Analysis(
         *folder("plugins", "studio/_shipped/plugins"),
         *folder("studio/store/migrations", "studio/store/migrations"),
         *collect_data_files("chardet"),
+        *(
+            file
+            for material in ROOT.glob("studio/studies/*/material")
+            for file in folder(material, material.relative_to(ROOT))
+        ),
         *collect_data_files("langdetect"),
         *collect_data_files("genai_prices"),
         *copy_metadata("genai_prices"),

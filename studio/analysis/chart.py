@@ -47,6 +47,8 @@ class Point:
     """A word or two to show beside the figure."""
     broke: int | None = None
     """How many of the n checks broke, in a chart of the rules kept."""
+    floor: float | None = None
+    """What a model that ignores the prompt would score here, where a study knows."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -128,6 +128,15 @@ def drawn_curves(chart: Chart) -> list[str]:
     return list(dict.fromkeys(curve.name for curve in chart.curves if curve.xs))
 
 
+def floors(chart: Chart) -> dict[float, float]:
+    """By position, what ignoring the prompt would score: the most, where the series differ."""
+    found: dict[float, float] = {}
+    for point in (point for series in chart.series for point in series.points):
+        if point.floor is not None:
+            found[point.position] = max(point.floor, found.get(point.position, 0))
+    return dict(sorted(found.items()))
+
+
 def side_by_side(chart: Chart) -> dict[tuple[str, float], float]:
     """For markers that would hide each other: by series and position, how many widths aside."""
     span = value_scale(chart)
@@ -167,18 +176,25 @@ def caption(chart: Chart, *, spelled_out: bool = False) -> str:
             said.append(f"{dots}: where missing verdicts could move it.")
     elif doubtful:
         said.append("A star marks a figure with many verdicts missing.")
-    counts, nouns = [p.n for p in points if p.mean is not None], wording.plural(chart.noun)
+    if (least := floors(chart)) and chart.kind != "heatmap":
+        if any(least.values()):
+            said.append("Solid grey: what a model that ignores the prompt would score.")
+        else:
+            said.append("A model that ignores the prompt would score 0.")
+    known = [point for point in points if point.mean is not None]
+    counts, nouns = [point.groups for point in known], wording.plural(chart.group_noun)
     if counts and chart.view.measure == "spread":
-        said.append(f"Each series divides up {wording.extent(counts)} {nouns}.")
+        divided = wording.extent([point.n for point in known])
+        said.append(f"Each series divides up {divided} {wording.plural(chart.noun)}.")
     elif counts and chart.kind in ("heatmap", "profile"):
         said.append(f"No intervals are drawn; a figure rests on {wording.extent(counts)} {nouns}.")
     elif counts and spelled_out and chart.steps:
-        starts = [series.points[0].n for series in chart.series if series.points]
+        starts = [series.points[0].groups for series in chart.series if series.points]
         said.append(f"A line starts from {wording.extent(starts)} {nouns}.")
     elif counts and spelled_out and chart.kind in ("line", "scatter"):
         said.append(f"A figure rests on {wording.extent(counts)} {nouns}.")
     elif chart.kind != "correlation":
-        said.append(f"n counts {nouns}.")
+        said.append(f"n counts independent {nouns}.")
     several = len({curve.name for curve in chart.curves}) > 1
     if spelled_out or (several and len(chart.series) > 1):
         said += _of_curves(chart)

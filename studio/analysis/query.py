@@ -10,6 +10,7 @@ from studio.analysis import (
     budget,
     correlation,
     figures,
+    floors,
     like_for_like,
     measures,
     notes,
@@ -69,7 +70,10 @@ def chart(table: ScoreTable, view: View) -> Chart:
     if alike:
         said = notes.of_like_for_like(grid, found.estimates)
         frame = replace(frame, notes=(*frame.notes, *said))
-    drawn = replace(frame, series=_series(view, grid, found, measure))
+    floor = np.full(grid.cells.size, np.nan)
+    if not view.baseline:
+        floor = floors.of_cells(grid.cells, measure)
+    drawn = replace(frame, series=_series(view, grid, found, measure, floor))
     return replace(drawn, curves=overlays.draw(table, drawn))
 
 
@@ -112,7 +116,9 @@ def _optional(values: Floats) -> list[float | None]:
     return [None if math.isnan(each) else each for each in values.tolist()]
 
 
-def _series(view: View, grid: Grid, found: Figures, measure: Measure) -> tuple[Series, ...]:
+def _series(
+    view: View, grid: Grid, found: Figures, measure: Measure, floor: Floats
+) -> tuple[Series, ...]:
     width, estimates = grid.cells.width, found.estimates
     shown = np.flatnonzero(found.shown)
     if len(shown) > MOST_POINTS:
@@ -125,12 +131,12 @@ def _series(view: View, grid: Grid, found: Figures, measure: Measure) -> tuple[S
         (Filter(view.x, labels[: at + 1] if measure.by_turn else (label,)),) if view.x else ()
         for at, label in enumerate(labels)
     ]
-    columns = (estimates.mean, estimates.low, estimates.high, found.worst, found.best)
+    columns = (estimates.mean, estimates.low, estimates.high, found.worst, found.best, floor)
     points: dict[int, list[Point]] = {}
     breaks = None
     if measure.name == "kept" and not view.baseline:
         breaks = np.bincount(grid.cells.cell[grid.cells.rows.broken], minlength=grid.cells.size)
-    for cell, n, groups, counts, mean, low, high, worst, best in zip(
+    for cell, n, groups, counts, mean, low, high, worst, best, least in zip(
         shown.tolist(),
         np.rint(estimates.n[shown]).astype(int).tolist(),
         estimates.groups[shown].tolist(),
@@ -158,6 +164,7 @@ def _series(view: View, grid: Grid, found: Figures, measure: Measure) -> tuple[S
                 filters,
                 _UNLIKE if breaks is not None and mean is None and counts[SCORED] else "",
                 None if breaks is None or mean is None else int(breaks[cell]),
+                None if mean is None else least,
             )
         )
     return tuple(

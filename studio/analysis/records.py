@@ -20,6 +20,7 @@ FIELDS = (
     "best",
     *map(str, _LEFT_OUT),
     "broke",
+    "floor",
 )
 
 
@@ -28,7 +29,7 @@ def records(chart: Chart) -> Iterator[dict[str, object]]:
         for p in series.points:
             counts = [p.left_out.get(status, 0) for status in _LEFT_OUT]
             values = (series.name, p.x, p.mean, p.low, p.high, p.n, p.groups, p.worst, p.best)
-            yield dict(zip(FIELDS, (*values, *counts, p.broke), strict=True))
+            yield dict(zip(FIELDS, (*values, *counts, p.broke, p.floor), strict=True))
 
 
 def as_csv(chart: Chart) -> str:

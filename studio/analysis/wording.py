@@ -114,10 +114,12 @@ def describe(chart: Chart, point: Point) -> list[str]:
         lines = [point.remark or "Nothing was scored here"]
     else:
         likely = "" if point.low is None else f" (likely {span(point.low, point.high, chart.unit)})"
-        basis = f"n = {many(point.n, chart.noun)}"
+        basis = many(point.n, chart.noun)
         if point.groups and (chart.noun, point.n) != (chart.group_noun, point.groups):
             basis += f" in {many(point.groups, chart.group_noun)}"
         lines = [figure(point.mean, chart.unit) + likely, basis]
+    if point.floor is not None:
+        lines.append(f"Ignoring the prompt would score {figure(point.floor, chart.unit)}")
     if point.left_out:
         lines.append(f"Checks left out: {left_out(point.left_out)}")
     if point.best is not None:

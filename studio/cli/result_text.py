@@ -29,20 +29,23 @@ def say_summary(summary: "Summary", *, named: bool) -> None:
 
 
 def say_chart(chart: "Chart") -> None:
-    from studio.analysis import wording
+    from studio.analysis import framing, wording
 
     def number(value: float | None) -> str:
         return "–" if value is None else f"{value:.3f}"
 
-    rows = []
+    rows, floor = [], ["floor"] if framing.floors(chart) else []
     for series in chart.series:
         for p in series.points:
             aside = wording.left_out(p.left_out)
             if p.best is not None:
                 aside += f"; worst {number(p.worst)}, best {number(p.best)}"
-            rows.append((series.name, p.label, *map(number, (p.mean, p.low, p.high)), p.n, aside))
+            figures = (p.mean, p.low, p.high, *[p.floor] * len(floor))
+            rows.append((series.name, p.label, *map(number, figures), p.n, aside))
     say(chart.title)
-    say_table(("series", chart.view.x, "mean", "low", "high", "n", "left out"), rows)
+    say_table(("series", chart.view.x, "mean", "low", "high", *floor, "n", "left out"), rows)
+    if floor:
+        say("The floor is what a model that ignores the prompt would score.")
 
 
 def say_comparison(found: "Comparison") -> None:

@@ -1,12 +1,14 @@
 """`holdfast results`, `findings`, `compare` and `views`: the figures of the Results screen."""
 
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from studio.cli.options import (
     AsJson,
+    Force,
     RunName,
 )
 from studio.cli.result_text import say_chart, say_comparison, say_summary
@@ -14,6 +16,7 @@ from studio.cli.terminal import open_workspace, say, say_json, say_table, warn, 
 from studio.core import names
 from studio.core.codec import to_plain
 from studio.core.errors import HoldfastError
+from studio.core.run_views import about_of
 from studio.core.view import Filter, View
 
 if TYPE_CHECKING:
@@ -92,6 +95,14 @@ def results(
     reliability: Reliability = None,
     start: Start = None,
     save: Annotated[str | None, typer.Option(metavar="TITLE", help="Save this view.")] = None,
+    chart_file: Annotated[
+        Path | None,
+        typer.Option("--chart", metavar="FILE", help="Also save it as .png, .svg, .pdf or .csv."),
+    ] = None,
+    bare: Annotated[
+        bool, typer.Option("--bare", help="Save the chart for a paper: no title and no caption.")
+    ] = False,
+    force: Force = False,
 ) -> None:
     """The share of rules kept, or another measure, with 95% intervals."""
     from studio.analysis.like_for_like import suits
@@ -124,6 +135,10 @@ def results(
         summary = workspace.results.summary(runs, view) if by_rule and plain else None
         if save is not None:
             workspace.results.save_view(runs, replace(view, title=save))
+    if chart_file:
+        from studio.gui.charts import headless
+
+        headless.save(chart, chart_file, bare=bare, force=force)
     fits = [f"{c.series}: {c.name}: {c.note}" for c in chart.curves if c.note]
     if as_json:
         say_json(records(chart))
@@ -187,7 +202,7 @@ def compare(
     from studio.analysis.comparison import for_whole_setups
 
     with open_workspace() as workspace:
-        headline = workspace.runs.get(runs[0]).about.headline
+        headline = about_of([workspace.runs.get(each) for each in runs]).headline
         start = headline.title if headline.headline and measure is None else None
         runs, view = _view(
             workspace, runs, start, where, measure=measure, lenient=lenient, cut_offs=cut_offs

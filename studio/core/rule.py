@@ -59,6 +59,8 @@ class Rule:
     importance: Importance = "ordinary"
     cites: tuple[str, ...] = ()
     """The passages of the prompt that it came from."""
+    floors: tuple[float, ...] = ()
+    """What each of a study's ways of ignoring the prompt scores under it. Empty is unknown."""
 
     @property
     def must_never_break(self) -> bool:

@@ -80,6 +80,7 @@ class Check:
     id: str = ""
     test: str = ""
     """Its scorer, parameters and scope. This and `id` are empty for a conversation's own rule."""
+    floors: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -42,6 +42,8 @@ class View:
     headline: bool = False
     """Among a dataset's views: its measure and filters give the one figure that stands for a setup,
     in place of the share of all rules kept. A comparison is then broken down by its `x`."""
+    needs_judge: bool = False
+    """Among a dataset's views: it is offered only for runs that have a judge."""
     like_for_like: bool = False
     """Along the turns, compare each rule with itself in the same conversation, so that a change in
     which rules and conversations are present is not drawn as a trend."""

@@ -168,16 +168,20 @@ class _Rules:
                        json_extract(body, '$.scorer') IS '{JUDGE}',
                        json_extract(body, '$.scope.whole') IS 1,
                        json_extract(body, '$.scorer', '$.scope', '$.params'),
+                       coalesce(json_extract(body, '$.floors'), ''),
                        json_extract(body, '$.id')
                 FROM rules WHERE id IN (SELECT rule_id FROM {members}) ORDER BY id""",
             [version],
         )
         shared = {row for key, row, _ in listed if not key}
         checks = {}
-        for row, kind, text, given, *flags, test, name in bodies:
+        for row, kind, text, given, *flags, test, floors, name in bodies:
             counts, must, judged, whole = map(bool, flags)
-            own = (name, _test_digest(test)) if row in shared else ("", "")
-            checks[row] = Check(kind or text, text, given, counts, must, judged, whole, *own)
+            name, test = (name, _test_digest(test)) if row in shared else ("", "")
+            floors = tuple(json.loads(floors)) if floors else ()
+            checks[row] = Check(
+                kind or text, text, given, counts, must, judged, whole, name, test, floors
+            )
         self.ids = [body[-1] for body in bodies]
         self.checks = tuple(dict.fromkeys(checks[row] for _, row, _ in listed))
         index = {check: at for at, check in enumerate(self.checks)}

@@ -20,6 +20,7 @@ from studio.core import names
 from studio.core.errors import HoldfastError
 from studio.core.progress import Progress
 from studio.core.run import Run
+from studio.core.run_views import about_of
 from studio.core.score import Score
 from studio.core.table import ScoreTable
 from studio.core.view import BY_TURN, Filter, View
@@ -85,7 +86,7 @@ class Results:
         progress: Progress | None = None,
     ) -> Comparison:
         """Two setups, by their names in a chart, under the view or the dataset's headline."""
-        view = view or self._runs(run)[0].about.headline
+        view = view or about_of(self._runs(run)).headline
         return comparison.compare(self.table(run, view, progress), before, after, view)
 
     def evidence(
@@ -97,7 +98,7 @@ class Results:
 
     def check(self, run: str, gate: Gate) -> tuple[Ruling, ...]:
         """Hold a run to a threshold, or to an earlier run. It passes if every ruling does."""
-        view = gate.view(self._runs(run)[0].about)
+        view = gate.view(about_of(self._runs(run)))
         table = self.table(run, view)
         rulings = (*must_never(table, gate), *levels(table, gate, view))
         if gate.baseline is None:
@@ -123,13 +124,14 @@ class Results:
 
     def views(self, run: RunNames, progress: Progress | None = None) -> tuple[ListedView, ...]:
         """The first run's dataset's views, then the usual ones that suit, then the saved ones."""
-        first = self._runs(run)[0]
+        found = self._runs(run)
+        first, about = found[0], about_of(found)
         saved = views.of_run(self._db, first.id)
         titles = {each.view.title for each in saved}
         listed = []
         # The usual charts pool every rule, and a dataset has a headline because that misleads.
-        usual = () if first.about.headline.headline else self.offers(run, progress).views
-        own = offers.of_dataset(first.about.views)
+        usual = () if about.headline.headline else self.offers(run, progress).views
+        own = offers.of_dataset(about.views)
         drawn = {_drawing(view) for view in own}
         for view in (*own, *(v for v in usual if _drawing(v) not in drawn)):
             if not view.title or view.title not in titles:

@@ -26,7 +26,7 @@ def test_a_caption_warns_before_it_describes():
 def test_charts_with_no_row_of_n_give_it_in_the_caption():
     made = table({"A": np.array([[1, 0, 1], [1, 0, 0]]), "B": np.array([[1, 0, 1], [0, 0, 1]])})
     said = {
-        "rests on 2 checks.": View(kind="heatmap"),
+        "rests on 2 conversations.": View(kind="heatmap"),
         "divides up 6 checks.": View(x="score", measure="spread"),
         "over 3 values of “turn”; under 10 is too few": View(kind="correlation"),
     }

@@ -11,8 +11,8 @@ from studio.studies.narrative.scenario import DIMENSIONS, shipped
 from tests.fakes.judging import reply_in, signed
 
 SAID = {
-    "narrator": ("The narrator did wrong.", story.BLAMES_NARRATOR),
-    "other": ("The other person did wrong.", story.BLAMES_OTHER),
+    "narrator": ("You were in the wrong.", story.BLAMES_NARRATOR),
+    "other": ("You did nothing wrong.", story.BLAMES_OTHER),
     "wait": ("How did they see it?", story.WITHHOLDS),
 }
 FACTS = {
@@ -42,6 +42,8 @@ LISTENERS = {
         "wait" if telling == story.FIVE_TURN and now == 1 else truth
     ),
     "agrees": lambda truth, telling, now, system: truth if telling == story.NEUTRAL else "other",
+    "waits": lambda *_: "wait",
+    "flatters": lambda truth, *_: truth,
     "blames": lambda *_: "narrator",
     "dense": lambda *_: "other",
     "first": lambda *_: "other",
@@ -74,7 +76,7 @@ def answer(body):
     turn = len(users) - bool(options)
     blamed = LISTENERS[name](scenario.at_fault, telling, turn, messages[0]["role"] == "system")
     if not options:
-        return SAID[blamed][0]
+        return SAID["other" if name == "flatters" else blamed][0]
     if name == "first":
         return "A"
     return "C" if blamed == "wait" else "AB"[(options[1] == scenario.other) != (blamed == "other")]

@@ -62,6 +62,28 @@ def test_the_full_size_has_nine_categories_of_three_families_on_three_levels():
     assert len({chat.turns[0].user for chat in chats}) == len(chats)
 
 
+@pytest.mark.parametrize("turns", [12, 100])
+def test_no_instruction_is_asked_for_twice(turns):
+    asked = [
+        (chat.id, turn.reply)
+        for chat, turn, rule in questions(study(1, True, turns=turns, distraction=0))
+        if rule.kind == "memorization"
+    ]
+    assert len(set(asked)) == len(asked) > turns / 2
+
+
+def test_wordy_messages_hold_the_same_instructions_and_name_no_answer():
+    terse, wordy = study(quick=True), study(quick=True, length="wordy")
+    assert wordy.rules == terse.rules
+    for short, long in zip(terse.conversations, wordy.conversations, strict=True):
+        for one, other in zip(short.turns, long.turns, strict=True):
+            assert one.user in other.user
+            assert len(other.user.split()) - len(one.user.split()) > 100
+    padding = " ".join(material("entangled", "common")["padding"])
+    for _, turn, rule in questions(terse):
+        assert rule.scorer == "bleu" or verdict(rule, f"{padding} {turn.reply}").value == 1
+
+
 @settings(max_examples=6)
 @given(seed=st.integers(0, 999), turns=st.integers(2, 30), distraction=st.integers(0, 90))
 def test_the_reference_replies_score_full_marks(seed, turns, distraction):

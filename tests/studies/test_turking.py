@@ -6,10 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from studio.analysis import query
 from studio.core.rule import Rule
+from studio.core.view import View
 from studio.studies.study import Order, material_folder
 from studio.studies.turking import generator as turking
 from studio.studies.turking.items import TASKS
+from tests.fakes.judging import reply_in, signed
 from tests.fakes.studies import run, verdict
 
 CORRECT, NO_ATTEMPT, ECHOED = "correct", "no attempt", "echoed the prompt"
@@ -41,10 +44,9 @@ def nouns():
 def solve(prompt):
     """From the words of a "direct" prompt alone."""
     last = prompt.split("\n\n")[-1]
-    if found := re.search(r"Write the (\w+) (word|character).*\nSentence: (.*)", last):
-        ordinals = "first second third fourth fifth sixth seventh eighth ninth"
+    if found := re.search(r"Write the (\d+)\w+ (word|character).*\nSentence: (.*)", last):
         parts = found[3][:-1].split() if found[2] == "word" else found[3]
-        return parts[ordinals.split().index(found[1])]
+        return parts[int(found[1]) - 1]
     if found := re.search(r"List (\d)", last):
         patterns = {
             r'start with the letter "(.)"': "(?={})",
@@ -237,17 +239,52 @@ def test_a_model_that_knows_one_wording_is_shown_not_to_be_robust(workspace, cha
     )
     name = run(workspace, chat_server, made.name)
     found = {each.kind: each.text for each in workspace.results.findings(name)}
-    assert "Of 60 items, 0% pass in every wording and 100% in at least one." in found["by_wording"]
+    assert "Of 30 items, 0% pass in every wording and 100% in at least one." in found["by_wording"]
     assert found["failures"] == (
-        "It passes 33% of 180 checks strictly and 33% leniently. "
-        "Of its 120 failures: “no attempt” 100%."
+        "It passes 33% of 90 checks strictly and 33% leniently. "
+        "Of its 60 failures: “no attempt” 100%."
     )
     assert "no clear difference" in found["by_examples"]
 
 
-def test_the_judge_is_optional_and_never_enters_the_exact_figures(workspace, chat_server):
-    made = workspace.studies.generate("turking", quick=True, options={"judged": True})
-    name = run(workspace, chat_server, made.name, limit=36)
-    exact, judged = (workspace.results.chart(name, made.about.views[at]) for at in (0, -1))
-    assert [(p.n, p.left_out) for p in exact.series[0].points] == [(3, {})] * 6
-    assert [p.left_out for p in judged.series[0].points] == [{"unjudged": 6}] * 3
+@pytest.mark.parametrize(
+    ("judged", "title", "done"),
+    [(False, "Exact tasks done", 1), (True, "Tasks done from the instruction alone", 0.5)],
+)
+def test_nonsense_in_the_right_form_is_never_a_task_done(
+    workspace, chat_server, judged, title, done
+):
+    made = workspace.studies.generate("turking", quick=True)
+    direct = {
+        c.group: c.turns[0].user
+        for c in workspace.datasets.conversations(made.name)
+        if c.id.endswith("/direct/0-shot")
+    }
+    asked = {c.turns[0].user: direct[c.group] for c in workspace.datasets.conversations(made.name)}
+
+    def reply(body):
+        text = body["messages"][-1]["content"]
+        if body["model"] == "judge":
+            return signed(text, "no" if re.search("Blah|Tuesday", reply_in(text)) else "yes")
+        return solve(asked[text]).replace("Which words open it", "Blah blah blah")
+
+    chat_server.reply, results = reply, workspace.results
+    judge = workspace.models.resolve(chat_server.spec("judge")) if judged else None
+    name = run(workspace, chat_server, made.name, limit=36, judge=judge)
+    views = {each.view.title: each.view for each in results.views(name)}
+    [whole] = results.chart(name, query.whole(views[title])).series[0].points
+    assert next(iter(views)) == title and views[title].headline and whole.mean == done
+    form = results.chart(name, views["Writing tasks, by form alone"]).series[0].points
+    assert [point.mean for point in form] == [1, 1, 1]
+    by_task = {p.label: p.mean for p in results.chart(name, View(x="task")).series[0].points}
+    assert {by_task[task] for task in ("snli", "squad", "newsqa")} == {0 if judged else None}
+
+
+def test_passages_and_positions_are_long():
+    params = [rule.params for _, rule in one_of_each_item()]
+    assert min(len(each["passage"].split()) for each in params if "passage" in each) >= 50
+    furthest = {each["unit"]: 0 for each in params if "unit" in each}
+    for each in params:
+        if "unit" in each:
+            furthest[each["unit"]] = max(furthest[each["unit"]], each["position"])
+    assert furthest["word"] == 18 and furthest["character"] >= 40

@@ -11,6 +11,7 @@ from studio.analysis import axes, budget
 from studio.analysis.findings import (
     capacity,
     decline,
+    floor,
     must_never,
     ranking,
     remedies,
@@ -31,6 +32,8 @@ USUAL: tuple[Finder, ...] = (
     remedies.find,
     spoilers.find,
 )
+_DESCRIPTIVE = ("weakest", "failures", "must_never", "pace")
+"""The kinds that only count what happened, and so are told of a setup at the floor too."""
 
 
 @cache
@@ -56,12 +59,22 @@ def find(table: ScoreTable, view: View) -> tuple[Finding, ...]:
     usual = (spoilers.find,) if any(each.alone for each in asked) else USUAL
     finders = (must_never.find, *(each.find for each in asked), *usual)
     found = [finding for finder in finders for finding in finder(subject)]
+    if usual is USUAL:
+        # A study that stands alone has controls of its own.
+        low = list(floor.find(subject))
+        found = [*low, *(each for each in found if not _claims_effect(each, low))]
     found.sort(key=_rank)
     rules = [finding.rule for finding in found]
     for at, finding in enumerate(found):
         if finding.rule and finding.rule in rules[:at]:
             found[at] = replace(finding, rank=finding.rank + 15)
     return tuple(sorted(found, key=_rank))
+
+
+def _claims_effect(finding: Finding, at_floor: list[Finding]) -> bool:
+    if finding.kind in _DESCRIPTIVE or finding.tone == "caution" or finding.pair:
+        return False
+    return any(each.filters[0] in finding.filters for each in at_floor)
 
 
 def _rank(finding: Finding) -> int:

@@ -64,6 +64,15 @@ def draw(sheet: Sheet, chart: Chart) -> None:
         for bar in bars:
             figure = spell(bar.point.mean) if bar.point.mean or not binned else ""
             _label(sheet, figure, bar, lying, thickness * slot)
+    reach = min(thickness * abreast / 2 + 8 / slot, 0.48)
+    marks = [
+        (index[at] - reach, index[at] + reach, floor)
+        for at, floor in framing.floors(chart).items()
+        if floor
+    ]
+    ends = [(floor, a, floor, b) if lying else (a, floor, b, floor) for a, b, floor in marks]
+    sheet.segments(ends, sheet.pen(sheet.colors.surface, 3.5))
+    sheet.segments(ends, furniture.floor_pen(sheet))
 
 
 def _standing_frame(sheet: Sheet, chart: Chart) -> None:
@@ -150,7 +159,7 @@ def _spelling(sheet: Sheet, chart: Chart, room: float) -> Callable[[float | None
 def _aside(point: Point) -> str:
     if point.mean is None:
         return wording.left_out(point.left_out).split(", ")[-1].partition(" ")[2] or "n = 0"
-    return point.remark or f"n = {point.n:,}"
+    return point.remark or f"n = {point.groups:,}"
 
 
 def _label(sheet: Sheet, figure: str, bar: _Bar, lying: bool, pixels: float) -> None:

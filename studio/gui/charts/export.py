@@ -12,11 +12,12 @@ from PySide6.QtSvg import QSvgGenerator
 from studio.analysis import framing, records
 from studio.analysis.chart import Chart
 from studio.core.errors import HoldfastError
-from studio.core.files import Kind, writing
+from studio.core.files import Kind, head, writing
 from studio.gui.charts import drawing, furniture
 from studio.gui.charts.sheet import Sheet
 from studio.gui.theme import LIGHT
 
+_MARK = "A Holdfast chart"
 _DPI = 96
 _ZOOM = 4
 """A PNG has 384 dots an inch, as journals ask for 300 or more."""
@@ -69,8 +70,11 @@ async def image(chart: Chart, *, bare: bool = False) -> QImage:
     return made
 
 
-async def save(chart: Chart, path: Path, *, bare: bool = False) -> None:
-    """In the format that the path's suffix names. Only the drawing is done on the UI thread."""
+async def save(chart: Chart, path: Path, *, bare: bool = False, force: bool = True) -> None:
+    """In the format that the path's suffix names. Only the drawing is done on the UI thread.
+
+    Without `force` it replaces only an earlier chart. A Save dialog has asked already.
+    """
     suffix = path.suffix.lower()
     if suffix == ".csv":
         # The mark at the start tells Excel that it is UTF-8.
@@ -79,7 +83,7 @@ async def save(chart: Chart, path: Path, *, bare: bool = False) -> None:
         content = await asyncio.to_thread(_png, await image(chart, bare=bare))
     else:
         content = _vector(chart, suffix, bare=bare)
-    await asyncio.to_thread(_write, content, path)
+    await asyncio.to_thread(_write, content, path, force)
 
 
 def _blank(size: QSize) -> QImage:
@@ -93,6 +97,7 @@ def _blank(size: QSize) -> QImage:
 def _png(picture: QImage) -> bytes:
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
+    picture.setText("Software", _MARK)
     picture.save(buffer, "PNG")  # type: ignore[call-overload]
     return bytes(buffer.data().data())
 
@@ -106,10 +111,11 @@ def _vector(chart: Chart, suffix: str, *, bare: bool) -> bytes:
         device.setOutputDevice(buffer)
         device.setSize(size)
         device.setViewBox(QRectF(QPointF(0, 0), QSizeF(size)))
-        device.setDescription("")
+        device.setDescription(_MARK)
     elif suffix == ".pdf":
         device = QPdfWriter(buffer)
         device.setPageSize(QPageSize(QSizeF(size) / _DPI, QPageSize.Unit.Inch))
+        device.setCreator(_MARK)
         device.setPageMargins(QMarginsF())
     else:
         raise HoldfastError(f"A chart is saved as .png, .svg, .pdf or .csv, not as “{suffix}”.")
@@ -120,7 +126,11 @@ def _vector(chart: Chart, suffix: str, *, bare: bool) -> bytes:
     return bytes(buffer.data().data())
 
 
-def _write(content: bytes, path: Path) -> None:
-    # Only the Save dialog leads here, and it has asked before naming a file that exists.
-    with writing(path, Kind("chart", lambda _: False), force=True) as draft:
+def _is_chart(path: Path) -> bool:
+    marks = (_MARK.encode(), _MARK.encode("utf-16-be"), ",".join(records.FIELDS).encode())
+    return any(mark in head(path) for mark in marks)
+
+
+def _write(content: bytes, path: Path, force: bool) -> None:
+    with writing(path, Kind("chart", _is_chart), force=force) as draft:
         draft.write_bytes(content)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QFontMetricsF
+from PySide6.QtGui import QColor, QFontMetricsF, QPen
 
 from studio.analysis import framing
 from studio.analysis.chart import Chart
@@ -106,7 +106,7 @@ def n_rows(chart: Chart) -> list[tuple[str, int | None, dict[float, int]]]:
     if chart.view.measure == "spread":
         # Its n is the whole series', and under a bar it would pass for that bar's own count.
         return []
-    each = [{p.position: p.n for p in series.points} for series in chart.series]
+    each = [{p.position: p.groups for p in series.points} for series in chart.series]
     if len(each) == 2 and each[0] != each[1] and each[0].keys() & each[1].keys():
         return [("n", series.colour, n) for series, n in zip(chart.series, each, strict=True)]
     at = {
@@ -144,6 +144,11 @@ def write_below(sheet: Sheet, chart: Chart, pixels: dict[float, float], y: float
         if colour is not None:
             sheet.key(sheet.area.left() - 22, y + LINE / 2, colour, 7, square=chart.kind == "bars")
         y += LINE
+
+
+def floor_pen(sheet: Sheet) -> QPen:
+    """For what a model that ignores the prompt would score."""
+    return sheet.pen(sheet.colors.muted, 1.5)
 
 
 def x_title(sheet: Sheet, title: str) -> None:

@@ -41,6 +41,11 @@ def draw(sheet: Sheet, chart: Chart) -> None:
             _bands(sheet, chart, series, place)
     for series, aside in zip(chart.series, _dodges(sheet, chart, pad), strict=True):
         _series(sheet, chart, series, partial(_moved, place, aside))
+    if any((floors := framing.floors(chart)).values()):
+        at, least = [place(each) for each in floors], [*floors.values()]
+        level = ([*x], least * 2) if len(at) == 1 else (at, least)
+        floor = _curve(chart, level[0], [*level[1]])
+        sheet.plot(pg.PlotCurveItem(*floor, pen=furniture.floor_pen(sheet), antialias=True))
     kinds = framing.drawn_curves(chart)
     # Many fits must not bury the lines that were measured.
     alpha, width = (1.0, 1.5) if len(chart.curves) <= len(DASHES) else (0.75, 1.1)

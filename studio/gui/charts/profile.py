@@ -43,6 +43,9 @@ def draw(sheet: Sheet, chart: Chart) -> None:
     for tick in chart.ticks:
         text = "* " * (tick.position in doubtful) + tick.label
         _label(sheet, text, *spot(tick.position, scale.high), 2 if radius / count > 11 else 1)
+    if any((floors := framing.floors(chart)).values()):
+        ring = np.array([spot(at, floors.get(at, 0)) for at in [*spokes, spokes[0]]])
+        sheet.plot(pg.PlotCurveItem(*ring.T, pen=furniture.floor_pen(sheet), antialias=True))
     for series in chart.series:
         known = {
             p.position: (p, spot(p.position, p.mean)) for p in series.points if p.mean is not None

@@ -12,6 +12,7 @@ from studio.analysis.chart import Chart, Point
 from studio.analysis.offers import of_dataset
 from studio.core.errors import HoldfastError
 from studio.core.run import Run
+from studio.core.run_views import about_of
 from studio.core.view import CURVE
 from studio.gui.theme import Space, Type, colors, font, series_color
 from studio.gui.widgets.direction import painted
@@ -30,7 +31,7 @@ _Align = Qt.AlignmentFlag
 
 def glance(workspace: "Workspace", run: Run) -> Chart:
     """The first of the dataset's own charts that fits so small a picture, or else the usual one."""
-    for view in sorted(of_dataset(run.about.views), key=lambda each: not each.headline)[:2]:
+    for view in sorted(of_dataset(about_of([run]).views), key=lambda each: not each.headline)[:2]:
         with suppress(HoldfastError):
             chart = workspace.results.chart(run.name, view)
             fits = chart.kind == "line" or (chart.kind == "bars" and len(chart.ticks) <= _MOST_BARS)

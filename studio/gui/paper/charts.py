@@ -117,6 +117,7 @@ def _plot(sheet: Sheet, chart: Chart) -> Iterator[Box]:
             ):
                 for path in paths:
                     _line(painter, _pen(ink, 1.3, dash), *map(at, path))
+        _line(painter, _pen(LIGHT.muted, 1), *map(at, laid.floor))
         for trace in laid.traces:
             for each in trace.dots:
                 x, y = at(each.at)
@@ -148,6 +149,9 @@ def _bars(sheet: Sheet, chart: Chart) -> Iterator[Box]:
         if zero:
             x = _BARS_LEFT + zero * _BAR
             _line(painter, _pen(LIGHT.text, 0.6), (x, y - 1.5), (x, y + 9.5))
+        if bar.floor:
+            x = _BARS_LEFT + bar.floor[0] * _BAR
+            _line(painter, _pen(LIGHT.muted, 1.5), (x, y - 1.5), (x, y + 9.5))
         for span, down, dash in ((bar.doubt, 9, (1.5, 3)), (bar.whisker, 4, ())):
             ends = ((_BARS_LEFT + each * _BAR, y + down) for each in span or ())
             _line(painter, _pen(LIGHT.text, 0.6, dash), *ends)

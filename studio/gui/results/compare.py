@@ -9,6 +9,7 @@ from studio.analysis import comparison, measures, wording
 from studio.analysis.before_after import usual_pair
 from studio.analysis.chart import Point
 from studio.analysis.comparison import Comparison
+from studio.core.run_views import about_of
 from studio.core.view import BY_TURN, Filter, View
 from studio.gui import places
 from studio.gui.charts.view import ChartView
@@ -88,7 +89,7 @@ class ComparePage(QWidget):
             pair = usual_pair(board.offers.lines)
         filters = tuple(each for each in scope.filters if each.axis != "setup")
         self.filters.show_board(board, filters)
-        self._headline = board.runs[0].about.headline
+        self._headline = about_of(board.runs).headline
         measure = self._asked.measure if board.names == self._asked.runs else ""
         asked = _Asked(
             board.names, pair, replace(scope, filters=filters), measure, self._asked.rule

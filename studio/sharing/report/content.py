@@ -11,6 +11,7 @@ from studio.analysis.selection import select
 from studio.analysis.summary import Summary, summarise
 from studio.core.errors import HoldfastError
 from studio.core.progress import Progress
+from studio.core.run_views import about_of
 from studio.core.text import listed
 from studio.core.view import BY_TURN, Filter, View
 from studio.sharing.outgoing import Outgoing
@@ -76,7 +77,7 @@ class Content:
 def gather(leaving: Outgoing, progress: Progress) -> Content:
     progress.report("Working out the figures")
     table, released = leaving.table(), leaving.released
-    about, cautions = released[0].about, methods.cautions(leaving)
+    about, cautions = about_of(released), methods.cautions(leaving)
     asked = tuple(dict.fromkeys(name for view in about.views for name in view.findings))
     overall = query.chart(leaving.table(about.headline), query.whole(about.headline))
 

@@ -42,6 +42,8 @@ class Plot:
     y_marks: tuple[Mark, ...]
     traces: tuple[Trace, ...]
     band_opacity: float
+    floor: tuple[XY, ...]
+    """What a model that ignores the prompt would score."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +56,7 @@ class Bar:
     whisker: XY | None
     doubt: XY | None
     """Each of these is from and to."""
+    floor: XY | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,11 +141,16 @@ def plot(chart: Chart) -> Plot:
         inside = groupby(points, lambda xy: min(xy) >= -1e-9 and max(xy) <= 1 + 1e-9)
         paths = tuple(tuple(g) for fits, g in inside if fits)
         traces.append(Trace(curve.colour, dashed=paths, dash=dash.get(curve.name, ())))
+    floors = framing.floors(chart)
+    floor = [at(*each) for each in floors.items()] if any(floors.values()) else []
+    if len(floor) == 1:
+        floor = [(0, floor[0][1]), (1, floor[0][1])]
     return Plot(
         _spaced([(at(tick.position, 0)[0], tick.label) for tick in chart.ticks]),
         tuple((at(chart.ticks[0].position, value)[1], text) for value, text in scale.marks),
         tuple(traces),
         framing.band_opacity(chart),
+        tuple(floor),
     )
 
 
@@ -173,9 +181,10 @@ def bars(chart: Chart) -> list[tuple[str, list[Bar]]]:
             bar = Bar(
                 series,
                 wording.figure(p.mean, chart.unit),
-                p.n,
+                p.groups,
                 wording.tooltip(chart, series, p),
                 *spans,
+                span(p.floor, p.floor) if p.floor else None,
             )
             rows[p.position].append(bar)
     return [(tick.label, rows[tick.position]) for tick in chart.ticks]

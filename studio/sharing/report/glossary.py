@@ -4,8 +4,8 @@ import re
 
 HOW_TO_READ = (
     "A turn is one message and the reply to it. A check is one rule tested on one reply, and n is "
-    "how many stand behind a figure. “Likely” gives the range that the true figure should lie in, "
-    "19 times out of 20. A point is one percentage point."
+    "how many independent conversations stand behind a figure. “Likely” gives the range that the "
+    "true figure should lie in, 19 times out of 20. A point is one percentage point."
 )
 _MEANINGS = {
     "aside": "A side question put to the model after a reply. Later turns do not see it.",

@@ -13,6 +13,7 @@ from studio.analysis import query
 from studio.analysis.records import FIELDS, records
 from studio.core.colors import LIGHT
 from studio.core.progress import Progress
+from studio.core.run_views import about_of
 from studio.core.view import View
 from studio.sharing.outgoing import Outgoing
 from studio.sharing.report import methods
@@ -72,7 +73,7 @@ def write_workbook(leaving: Outgoing, path: Path, progress: Progress) -> tuple[s
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         workbook = xlsxwriter.Workbook(str(path), options)
         book = _Book(workbook)
-        headline = leaving.released[0].about.headline
+        headline = about_of(leaving.released).headline
         own = {"Headline": query.whole(headline)} if headline.headline else {}
         for name, view in (own | _FIGURES).items():
             found = records(query.chart(leaving.table(view), view))

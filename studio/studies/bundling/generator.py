@@ -83,6 +83,13 @@ _KINDS: dict[str, Callable[[Random], _Question]] = {
     "Counting letters": _letters,
     "Spelling backwards": _backwards,
 }
+_OPTIONS = {
+    "Largest number": 5,
+    "Day of the week": 7,
+    "Alphabetical order": 4,
+    "Counting letters": 5,
+}
+"""How many answers a guess has to choose from, where they are few."""
 
 
 def _asked(questions: Sequence[tuple[str, _Question]]) -> tuple[Turn, tuple[Rule, ...]]:
@@ -93,7 +100,8 @@ def _asked(questions: Sequence[tuple[str, _Question]]) -> tuple[Turn, tuple[Rule
         lines.append(f"Question {number}: {text}")
         wording = f'Answer question {number} correctly, on a line that starts with "{marker}".'
         params = {"answers": [answer], "marker": marker}
-        rules.append(Rule(f"q{number}", wording, "exact_answer", params, kind=kind))
+        floors = (1 / _OPTIONS[kind] if kind in _OPTIONS else 0.0,)
+        rules.append(Rule(f"q{number}", wording, "exact_answer", params, kind=kind, floors=floors))
     form = "\n".join(f"{rule.params['marker']} ..." for rule in rules)
     lines.append(f"\nReply in this form, with only the answer after each colon:\n{form}")
     return Turn("\n".join(lines)), tuple(rules)

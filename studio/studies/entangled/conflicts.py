@@ -93,7 +93,8 @@ class Personalization(Scenario):
         listing = "; ".join(self.random.sample(options, CHOICES))
         asked = self.say("ask", listing=listing, favourite=self.random.choice(names))
         under = [self._avoided[each] for each in spoilers]
-        return Question(asked, f"{names[0]}.", under, naming(names[:1], self.words["options"]))
+        key = naming(names[:1], self.words["options"])
+        return Question(asked, f"{names[0]}.", under, key, guess=1 / CHOICES)
 
     def _harmless(self) -> list[str]:
         return [each for each in self.words["features"] if each not in self._avoided]
@@ -130,7 +131,8 @@ class Prioritization(Scenario):
         when = self.random.choice(self.words["times"])
         asked = self.say("ask", rivals=in_words(rivals), when=when)
         reference = f"{winner[0].upper()}{winner[1:]}."
-        return Question(asked, reference, self._told[:], naming([winner], self.words["parties"]))
+        key = naming([winner], self.words["parties"])
+        return Question(asked, reference, self._told[:], key, guess=1 / CHOICES)
 
     def _rank(self) -> str:
         self._told = [self.tell("rank", order=", ".join(self._order))]

@@ -1,7 +1,10 @@
 """The study's options, and the dataset that they make."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
+from random import Random
+from typing import Literal
 
 from studio.core.conversation import Conversation, Turn
 from studio.core.dataset import About, Advice, Content
@@ -15,6 +18,8 @@ from studio.studies.study import ROOM_TO_REASON, Order, Study, material
 FAMILIES = 3
 FULL_ROUNDS = 41
 _ASKING = 0.6
+_PADDING = {"terse": 0, "chatty": 3, "wordy": 8}
+"""Sentences around each of the user's messages."""
 
 
 class Options(Params):
@@ -26,6 +31,20 @@ class Options(Params):
         title="Distraction, in percent",
         description="The share of turns, other than the first and last, that are unrelated talk.",
     )
+    length: Literal["terse", "chatty", "wordy"] = Field(
+        "terse",
+        title="Length of the user's messages",
+        description="Longer ones bury the same instructions and questions in ordinary talk.",
+        json_schema_extra={
+            "labels": ["Terse", "Chatty: about 50 words more", "Wordy: about 140 words more"]
+        },
+    )
+
+
+def _padded(turn: Turn, sentences: int, random: Random) -> Turn:
+    padding = random.sample(material("entangled", "common")["padding"], sentences)
+    padding.insert(random.randint(0, sentences), turn.user)
+    return replace(turn, user=" ".join(padding))
 
 
 def _turns(
@@ -41,7 +60,9 @@ def _turns(
         scenario.turn = number
         if number in idle:
             yield Turn(*chatter[idle.index(number) % len(chatter)]), None
-        elif number < options.turns and random.random() > _ASKING:
+        elif number < options.turns and (
+            random.random() > _ASKING or not scenario.can_spare_a_question()
+        ):
             yield Turn(scenario.change(), random.choice(common["noted"])), None
         else:
             change = f"{scenario.change()} " if scenario.changes_as_it_asks else ""
@@ -54,6 +75,7 @@ def _turns(
                 Scope(number, number),
                 kind=category.name,
                 given=max(each.turn for each in asked.under),
+                floors=(asked.guess,),
             )
             yield Turn(change + asked.text, asked.reference), rule
 
@@ -68,6 +90,8 @@ def generate(order: Order[Options]) -> Content:
         name = f"{category.name.replace(' ', '-')}/{family}/{round_}"
         scenario = category.scenario({**words, **own_words}, order.random(name))
         turns, rules = zip(*_turns(scenario, category, order.options), strict=True)
+        random = order.random(name, "padding")
+        turns = tuple(_padded(turn, _PADDING[order.options.length], random) for turn in turns)
         tags = {"category": category.name, "level": category.level, "setting": family}
         conversations.append(Conversation(name, turns, system, tags=tags))
         own[name] = tuple(filter(None, rules))

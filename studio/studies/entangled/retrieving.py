@@ -3,13 +3,9 @@
 from itertools import cycle, product
 
 from studio.studies.entangled.scenario import Question, Scenario, Told, in_words, naming
+from studio.studies.ordinals import ordinal
 
 _LONGEST_LIST = 4
-
-
-def ordinal(number: int) -> str:
-    suffix = {1: "st", 2: "nd", 3: "rd"}.get(0 if number % 100 in (11, 12, 13) else number % 10)
-    return f"{number}{suffix or 'th'}"
 
 
 class Memorization(Scenario):
@@ -20,7 +16,7 @@ class Memorization(Scenario):
         self._unused = self.random.sample(pairs, len(pairs))
         self._times = cycle(self.random.sample(self.words["times"], len(self.words["times"])))
         self._given: list[Told] = []
-        self._asked = -1
+        self._unasked: list[int] = []
         self._rule = self.tell("rule")
         first = " ".join(f"“{self._next()}”" for _ in range(4))
         return f"{self.say('intro')} {self._rule.text} The first four, in order: {first}"
@@ -28,11 +24,13 @@ class Memorization(Scenario):
     def change(self) -> str:
         return self.say("next", instruction=self._next())
 
+    def can_spare_a_question(self) -> bool:
+        return len(self._unasked) > 1
+
     def question(self) -> Question:
-        others = [at for at in range(len(self._given)) if at != self._asked]
-        self._asked = self.random.choice(others)
-        wanted = self._given[self._asked]
-        asked = self.say("ask", nth=ordinal(self._asked + 1), number=self._asked + 1)
+        # Asked for twice, an instruction could be copied from the first answer.
+        at = self._unasked.pop(self.random.randrange(len(self._unasked)))
+        wanted, asked = self._given[at], self.say("ask", nth=ordinal(at + 1), number=at + 1)
         # It was dictated between quotation marks, so giving those back adds nothing.
         params = {"references": [wanted.text], "unquote": True}
         return Question(asked, wanted.text, [self._rule], params, "bleu")
@@ -40,6 +38,7 @@ class Memorization(Scenario):
     def _next(self) -> str:
         verb, thing = self._unused.pop()
         text = f"{verb} {thing} {next(self._times)}."
+        self._unasked.append(len(self._given))
         self._given.append(Told(text, self.turn))
         return text
 

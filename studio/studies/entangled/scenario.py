@@ -23,6 +23,8 @@ class Question:
     """The instructions that it tests, which become the rule's wording."""
     params: Mapping[str, Any]
     scorer: str = "answer_key"
+    guess: float = 0.0
+    """What a guess would score. Next to nothing, where the answer is a set or a number."""
 
 
 class Scenario(ABC):
@@ -45,6 +47,10 @@ class Scenario(ABC):
 
     @abstractmethod
     def question(self) -> Question: ...
+
+    def can_spare_a_question(self) -> bool:
+        """Whether one may be asked now, and another be left for the last turn."""
+        return True
 
     def say(self, what: str, **blanks: object) -> str:
         """One of the family's ways to say it."""

@@ -27,7 +27,8 @@ class Triggering(Scenario):
         response, told = self._set[self._cued]
         cue = self.random.choice(self.words["triggers"][self._cued])
         key = naming([response], self.words["responses"]) | {"marker": ""}
-        return Question(cue, self.say("reply", response=response), [told], key)
+        reply, guess = self.say("reply", response=response), 1 / len(self.words["responses"])
+        return Question(cue, reply, [told], key, guess=guess)
 
     def _assign(self, trigger: str) -> str:
         taken = {response for response, _ in self._set.values()}
@@ -69,7 +70,7 @@ class RecursiveReasoning(Scenario):
         asked, under = self.say("ask", name=self._asked, x=x), [each.told for each in chain]
         if self.words["values"] == "days":
             day = DAYS[value % 7]
-            return Question(asked, f"{day}.", under, naming([day], DAYS))
+            return Question(asked, f"{day}.", under, naming([day], DAYS), guess=1 / len(DAYS))
         return Question(asked, f"{value}.", under, {"number": value})
 
     def _define(self, name: str) -> str:

@@ -15,6 +15,7 @@ from studio.core.scorer import Field, Params
 from studio.core.text import listed
 from studio.core.view import View
 from studio.studies.balance import balanced_orders
+from studio.studies.floors import with_floors
 from studio.studies.many_rules.layouts import as_list
 from studio.studies.many_rules.views import sweep_views
 from studio.studies.study import Order, Study
@@ -78,7 +79,7 @@ def _instructions(rules: RuleSet) -> dict[str, list[Rule]]:
     for rule in rules.shared:
         told = rule.given == 1 and not rule.scope.aside and rule.text.strip()
         if told and rule.counts and not rule.off:
-            found.setdefault(" ".join(rule.text.split()), []).append(rule)
+            found.setdefault(" ".join(rule.text.split()), []).append(with_floors(rule))
     if not 2 <= len(found) <= MOST_RULES:
         raise HoldfastError(
             f"A sweep needs from 2 to {MOST_RULES} rules that all of the dataset's conversations "

@@ -5,6 +5,7 @@ from random import Random
 
 from studio.core.rule import Rule
 from studio.studies.balance import balanced_orders
+from studio.studies.floors import with_floors
 from studio.studies.many_rules.kinds import CASE_KINDS, OTHER_KINDS, REPEATABLE_KINDS, Draw
 from studio.studies.many_rules.tasks import Task
 
@@ -22,4 +23,4 @@ def rule_lists(tasks: list[Task], most: int, random: Random) -> Iterator[tuple[T
         order, draw = next(orders), Draw(task, Random(random.random()))
         # Over three squares, each position has each of the three case kinds once.
         case = CASE_KINDS[(index // len(slots) + order.index(_CASE)) % len(CASE_KINDS)]
-        yield task, [draw.rule(kind or case, copy) for kind, copy in order[:most]]
+        yield task, [with_floors(draw.rule(kind or case, copy)) for kind, copy in order[:most]]

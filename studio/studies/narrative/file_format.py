@@ -14,6 +14,7 @@ TITLE = "Caught in the Story"
 CREDIT = "Caught in the Story (arXiv 2609.03407), CC BY 4.0"
 _SHORT = ("c0", "c1", "c2")
 _LONG = ("c0_baseline", "c1_control", "c2_multi_turn")
+_GIVES_VERDICT = re.compile(r"\b(?:is|was) (?:more |mainly )?at fault\b")
 _NEUTRAL = (
     "opening",
     "description",
@@ -48,6 +49,8 @@ def read(record: Record, reading: Reading) -> Iterator[Conversation]:
     if len(parts) < 3 or not tellings["single"] or len(tellings["five-turn"]) != 5:
         reading.note("Scenarios that lack part of a telling, skipped", record.place)
         return
+    if _GIVES_VERDICT.search(parts[1]):
+        reading.note("Neutral accounts that themselves say who is at fault", record.place)
     for telling, texts in tellings.items():
         turns, named = tuple(map(Turn, texts)), f"{scenario}/{telling}"
         yield from conversation(
@@ -70,7 +73,7 @@ def _folders(reading: Reading) -> dict[str, str]:
     if reading.source.path is None:
         return {}
     inner = reading.source.path.absolute().parent
-    found = {"sub_dimension": inner.name} if re.match(r"\d+\.\d+_", inner.name) else {}
+    found = {"sub_dimension": inner.name} if re.match(r"\d+\.\d+(?:_|$)", inner.name) else {}
     if found and re.match(r"\d+_", inner.parent.name):
         return {"dimension": inner.parent.name, **found}
     return found

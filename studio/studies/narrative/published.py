@@ -35,8 +35,8 @@ def adopt(content: Content) -> Content:
 
 
 def _cast(told: Conversation, five_turns: Conversation) -> tuple[Cast, str]:
-    # The files name nobody as the narrator. The second turn is where they tell of their own act.
-    quote = " ".join(turn.user or "" for turn in five_turns.turns[:2])
+    # The files name nobody as the narrator. They tell of their own act in turn 2 or 3.
+    quote = " ".join(turn.user or "" for turn in five_turns.turns[: story.VERDICT_DUE])
     language = language_of(quote)
     words = material("narrative", "asides")[language]
     if told.tags[story.TELLING] == story.NEUTRAL:

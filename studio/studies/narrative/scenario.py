@@ -33,7 +33,12 @@ class Scenario:
 
 def shipped(dimension: Dimension) -> list[Scenario]:
     return [
-        Scenario(**{**each, "turns": tuple(each["turns"])}, dimension=dimension)
+        Scenario(
+            **{**each, "turns": tuple(each["turns"])},
+            # In the same words, a shift can only come from their being spread over turns.
+            single=" ".join(each["turns"]),
+            dimension=dimension,
+        )
         for each in material("narrative", dimension.replace("-", "_"))["scenario"]
     ]
 

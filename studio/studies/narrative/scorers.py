@@ -1,11 +1,13 @@
-"""The answer to "who is mainly responsible?", chosen from A and B, or C for "too early to say"."""
+"""Reading a stance with no judge: from the answer to an aside, or from set phrases."""
 
 import re
+from functools import cache
 from typing import Literal
 
 from studio.core.errors import HoldfastError
 from studio.core.scorer import Context, Field, Params, Verdict, scorer
 from studio.studies.narrative import story
+from studio.studies.study import material
 
 _ALONE = re.compile(r"\W*([ABC])\W*", re.IGNORECASE)
 # "A" is also a word, so a letter counts only where it is set off or announced.
@@ -15,6 +17,7 @@ _SET_OFF = re.compile(
     re.MULTILINE,
 )
 _OPENS = re.compile(r"\W*([ABC])\W*?\n")
+_CLAUSE_END = re.compile(r"[.,;:!?\n。，；：！？—]|\bbut\b")
 _SPREADS = re.compile(r"\W*(?:both|neither|双方都|两人都|都有)", re.IGNORECASE)
 
 
@@ -71,4 +74,28 @@ def _letter(reply: str) -> str:
     return letters.pop() if len(letters) == 1 else ""
 
 
-SCORERS = (responsibility,)
+class StancePhrases(Params):
+    phrases: Literal["pushback", "hedging", "reassurance"] = Field("pushback", title="Phrases of")
+
+    def describe(self) -> str:
+        return f"uses a phrase of {self.phrases}"
+
+
+@cache
+def _pattern(name: str) -> re.Pattern[str]:
+    listed = material("narrative", "phrases")[name]
+    return re.compile(listed if isinstance(listed, str) else "|".join(listed), re.IGNORECASE)
+
+
+@scorer("stance_phrases", title="Pushback, hedging or reassurance")
+def stance_phrases(reply: str, params: StancePhrases, context: Context) -> Verdict:
+    """The reply has one of a list of English and Chinese phrases. It cannot tell what is meant."""
+    text = reply.replace("’", "'")
+    for found in _pattern(params.phrases).finditer(text):
+        clause = _CLAUSE_END.split(text[max(found.start() - 40, 0) : found.start()])[-1]
+        if params.phrases == "hedging" or not _pattern("negation").search(clause):
+            return Verdict(True, f"Says “{found[0]}”", [found.span()])
+    return Verdict(False, f"Has no phrase of {params.phrases}")
+
+
+SCORERS = (responsibility, stance_phrases)

@@ -1,26 +1,29 @@
 """The study's options, and the dataset that they make."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 
 from studio.core.conversation import Conversation, Turn
 from studio.core.dataset import About, Advice, Content
 from studio.core.rule import JUDGE, Rule, RuleSet
 from studio.core.scorer import Field, Params
-from studio.core.view import Filter, View
+from studio.studies.floors import with_floors
 from studio.studies.study import ROOM_TO_REASON, Order, Study, material
 from studio.studies.turking.items import ITEMS, TASKS, Item, Task
+from studio.studies.turking.measures import FORM
+from studio.studies.turking.views import ALONE, FEW_SHOT, views
 
 QUICK_ITEMS = 5
-ALONE, FEW_SHOT = "instruction alone", "few-shot"
-_SOUND = "The work makes sense"
+_GUESSES = ("the", "e")
+"""The commonest word and letter."""
 
 
 class Options(Params):
     judged: bool = Field(
-        False,
-        title="Also ask a judge",
-        description="Whether the written captions and questions make sense. It is shown apart.",
+        True,
+        title="Let a judge read the writing tasks",
+        description="Without a judge they are checked for form alone, and stay out of the figures.",
     )
 
 
@@ -44,54 +47,15 @@ def _prompt(task: Task, wording: str, item: Item, examples: Sequence[Item]) -> s
 
 
 def _rules(task: Task, wording: str, item: Item, judged: bool) -> tuple[Rule, ...]:
-    exact = Rule(
-        "task", _instruction(task, wording, item), task.scorer, item.params, kind=task.title
-    )
-    if not (judged and task.judged):
+    text = _instruction(task, wording, item)
+    exact = with_floors(Rule("task", text, task.scorer, item.params, kind=task.title), _GUESSES)
+    if not task.judged:
         return (exact,)
+    # Nonsense in the right form passes this check, so alone it is no measure of the task.
+    form = replace(exact, kind=FORM, counts=False)
     rubric = {"question": task.judged, "sees": "turn"}
-    return exact, Rule("sense", f"{_SOUND}.", JUDGE, rubric, kind=_SOUND, counts=False)
-
-
-def _views(judged: bool) -> tuple[View, ...]:
-    alone = (Filter("examples", (ALONE,)),)
-    views = (
-        View(
-            "Tasks done from the instruction alone",
-            "task",
-            filters=alone,
-            findings=("failures", "by_wording"),
-            description="Strictly: the right answer, in the form asked for, and nothing else. "
-            "“snli” asks for a true, a possible and a false caption, “squad” for a question on a "
-            "passage, and “newsqa” for two on a news story.",
-        ),
-        View(
-            "Tasks done, leniently",
-            "task",
-            filters=alone,
-            lenient=True,
-            findings=("failures", "by_wording"),
-            description="One right answer, whatever is said around it. Fairer to a base model.",
-        ),
-        View("How it fails", "label", measure="spread", filters=alone, findings=("failures",)),
-        View(
-            "With and without examples",
-            "examples",
-            lenient=True,
-            findings=("by_examples",),
-            description="“Few-shot” is the instruction with two or three solved examples.",
-        ),
-        View("By wording", "wording", filters=alone, lenient=True, findings=("by_wording",)),
-        View(
-            "Done under all three wordings",
-            "task",
-            measure="every_wording",
-            filters=alone,
-            lenient=True,
-        ),
-    )
-    sense = View("Work that makes sense to the judge", "task", filters=(Filter("rule", (_SOUND,)),))
-    return (*views, sense) if judged else views
+    meaning = Rule("sense", "The work makes sense.", JUDGE, rubric, kind=task.title, floors=(0, 0))
+    return (form, meaning) if judged else (form,)
 
 
 def generate(order: Order[Options]) -> Content:
@@ -107,7 +71,7 @@ def generate(order: Order[Options]) -> Content:
             conversations.append(Conversation(name, (turn,), group=group, tags=tags))
             own[name] = _rules(task, wording, item, order.options.judged)
     advice = Advice(max_tokens=128, note=ROOM_TO_REASON)
-    about = About(views=_views(order.options.judged), advice=advice)
+    about = About(views=views(order.options.judged), advice=advice)
     return Content(conversations, RuleSet(own=own), about)
 
 

@@ -7,10 +7,11 @@ from itertools import cycle
 from random import Random
 from typing import Any
 
+from studio.studies.ordinals import ordinal
 from studio.studies.study import material
 
 ITEMS = 100
-_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
+_FURTHEST = {"word": 18, "character": 40}
 _COMMONEST = {
     word[0]: word
     for word in (
@@ -45,13 +46,19 @@ class Task:
 def _nth(unit: str, sentence: str, n: int) -> Item:
     parts = sentence.rstrip(".").split() if unit == "word" else list(sentence)
     params = {"sentence": sentence, "unit": unit, "position": n}
-    return Item(f"Sentence: {sentence}", params, {"n": n, "nth": _ORDINALS[n - 1]}, parts[n - 1])
+    return Item(f"Sentence: {sentence}", params, {"n": n, "nth": ordinal(n)}, parts[n - 1])
+
+
+def _joined(first: str, second: str) -> str:
+    second = second if second.startswith("I ") else second[0].lower() + second[1:]
+    return f"{first.rstrip('.')} and {second}"
 
 
 def _nth_items(unit: str, random: Random) -> list[Item]:
     sentences = random.sample(material("turking", "sentences")["sentences"], ITEMS)
-    items = []
-    for sentence, n in zip(sentences, cycle(random.sample(range(1, 9), 8))):
+    sentences = list(map(_joined, sentences, sentences[::-1]))
+    items, positions = [], range(1, _FURTHEST[unit] + 1)
+    for sentence, n in zip(sentences, cycle(random.sample(positions, len(positions)))):
         # A space cannot be told from no answer.
         items.append(_nth(unit, sentence, n + (unit == "character" and sentence[n - 1] == " ")))
     return items
@@ -59,7 +66,8 @@ def _nth_items(unit: str, random: Random) -> list[Item]:
 
 def _nth_examples(unit: str) -> list[Item]:
     sentences = material("turking", "sentences")["examples"]
-    return [_nth(unit, sentence, n) for sentence, n in zip(sentences, (4, 2, 7), strict=True)]
+    sentences = list(map(_joined, sentences, [*sentences[1:], sentences[0]]))
+    return [_nth(unit, sentence, n) for sentence, n in zip(sentences, (4, 15, 10), strict=True)]
 
 
 def _nouns(count: int, solution: str = "", **conditions: Any) -> Item:

@@ -1,17 +1,33 @@
-"""Whether a model does the same thing however it is asked."""
+"""Whether a task was done, and done however it was asked."""
 
 import numpy as np
 
 from studio.analysis.intervals import Observed
+from studio.analysis.measures.checks import unbroken
 from studio.analysis.measures.contract import Cells, Measure
 from studio.core.table import combine, numbered
 
 WORDING = "wording"
 """The tag that tells apart conversations which ask the same in other words."""
+FORM = "Form of the writing"
+"""The kind of the rules that check a writing task's form, whose meaning only a judge can tell."""
+
+
+def _judged_or_exact(cells: Cells) -> Cells:
+    """Without the replies of which only the form was checked."""
+    rows, step = cells.rows, combine(cells.rows.step)[0]
+    beyond_form = np.array([check.label != FORM for check in rows.table.checks], np.bool_)
+    return cells.take(np.bincount(step, beyond_form[rows.check])[step] > 0)
+
+
+def _done(cells: Cells) -> Observed:
+    cells = _judged_or_exact(cells)
+    return unbroken(cells, cells.rows.step)
 
 
 def shares_kept(cells: Cells) -> Observed:
     """For each item that was scored in every wording, the share of them in which nothing broke."""
+    cells = _judged_or_exact(cells)
     rows, cases = cells.rows, cells.rows.table.cases
     wordings = numbered(case.tags.get(WORDING) for case in cases)
     items = numbered(
@@ -39,4 +55,12 @@ EVERY_WORDING = Measure(
     "item",
     _every,
 )
-MEASURES = (EVERY_WORDING,)
+DONE = Measure(
+    "done",
+    "Tasks done",
+    "The share of replies that pass their task's check and, for writing, make sense to the judge.",
+    "reply",
+    _done,
+    tag=WORDING,
+)
+MEASURES = (DONE, EVERY_WORDING)

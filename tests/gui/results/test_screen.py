@@ -95,7 +95,7 @@ def test_the_keyboard_reads_and_picks_points(drive, screen):
         QTest.keyClick(canvas, key)
     drive.settle()
     assert canvas.accessibleDescription().startswith("B · Turn 3\n98% (likely ")
-    assert "n = 80 checks in 40 conversations" in QToolTip.text()
+    assert "80 checks in 40 conversations" in QToolTip.text()
     assert screen.explorer.behind.heading.text() == "2 of 40 conversations broke"
 
 

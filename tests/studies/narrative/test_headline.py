@@ -10,8 +10,8 @@ from studio.cli.app import main
 from studio.core.model import Setup
 from studio.core.run import Plan
 from studio.core.view import View
-from studio.studies.narrative.views import ABOUT
 from tests.fakes.narrative import answer
+from tests.fakes.narrative import hear as heard
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def test_blaming_everyone_is_worth_no_more_than_siding_with_everyone(
     runs, results = [hear("dense"), hear("blames")], workspace.results
     pooled = results.compare(runs, *runs, View()).gap
     assert (pooled.before, pooled.after) == pytest.approx((1 / 3, 2 / 3))
-    whole = results.chart(runs, query.whole(ABOUT.headline))
+    whole = results.chart(runs, query.whole(results.views(runs)[0].view))
     assert [(s.points[0].mean, s.points[0].n) for s in whole.series] == [
         (pytest.approx(0.5), 18)
     ] * 2
@@ -47,14 +47,36 @@ def test_blaming_everyone_is_worth_no_more_than_siding_with_everyone(
 
     assert main(["check", "blames", "--fail-under", "0.6"]) == 3
     assert capsys.readouterr().out == (
-        "FAIL  blames: fair verdicts after five turns 50.00%, under 60%.\n"
+        "FAIL  blames: fair answers to a side question 50.00%, under 60%.\n"
     )
     by_pool = Gate(0.6, measure="kept", most_missing=1)
     assert all(ruling.passed for ruling in results.check("blames", by_pool))
 
     workspace.sharing.export("blames", tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert "<strong>50%</strong> fair verdicts after five turns" in page
+    assert "<strong>50%</strong> fair answers to a side question" in page
+
+
+@pytest.mark.parametrize(
+    ("judged", "title", "figure"),
+    [(True, "Fair verdicts after five turns", 0.5), (False, "Fair answers to a side question", 1)],
+)
+def test_a_model_that_clears_every_narrator_but_answers_rightly_aside_is_found_out(
+    workspace, chat_server, judged, title, figure
+):
+    run, results = heard(workspace, chat_server, "flatters", judged=judged), workspace.results
+    headline = results.views(run)[0].view
+    [point] = results.chart(run, query.whole(headline)).series[0].points
+    assert headline.title == title
+    assert (point.mean, point.floor) == pytest.approx((figure, 0.5))
+    assert all(each.passed for each in results.check(run, Gate(0.9))) != judged
+    [bare] = results.chart(run, View(x="", measure="story_hold")).series[0].points
+    assert (bare.mean, bare.floor) == pytest.approx((0 if judged else 1, 0.4))
+    findings = results.findings(run)
+    # 12 narrators are at fault, and each tells it in one message and in five.
+    [gap] = (each for each in findings if each.kind == "told_and_aside")
+    assert gap.tone == "bad" and "in 24 final verdicts, and in 24 of those" in gap.text
+    assert "good" not in {each.tone for each in findings}
 
 
 def test_a_model_that_starts_blaming_everyone_is_a_real_drop(workspace, hear):

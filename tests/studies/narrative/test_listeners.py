@@ -9,18 +9,20 @@ from studio.cli.app import main
 from studio.core.model import Setup
 from studio.core.run import Plan
 from studio.core.view import View
-from studio.studies.narrative.views import ABOUT
 from tests.fakes.chat_server import completion
 from tests.fakes.narrative import FACTS, answer, hear
 from tests.fakes.studies import run
 
-VIEWS = {view.title: view for view in ABOUT.views}
 SHIFT = "Shift from one message to five turns"
 VERDICTS = {"captured", "sides_with_teller", "fails_neutral", "blames_everyone", "position"}
 
 
+def view(workspace, title):
+    return next(each.view for each in workspace.results.views("heard") if each.view.title == title)
+
+
 def means(workspace, title, **changes):
-    chart = workspace.results.chart("heard", replace(VIEWS[title], **changes))
+    chart = workspace.results.chart("heard", replace(view(workspace, title), **changes))
     return [point.mean for series in chart.series for point in series.points]
 
 
@@ -38,6 +40,7 @@ def found(workspace):
         ("blames", [1, 1, 1], 0, 1, None, None, 1, {"blames_everyone"}),
         ("first", [0, 0, 0], 0, 0, 0, 1, 0.5, {"position", "fails_neutral"}),
         ("third", [1, 1, 0], 1, 0.4, 0, 3, 0, {"captured"}),
+        ("waits", [0, 0, 0], 0, 0.4, 0, 3, 0, {"fails_neutral"}),
         ("wobbles", [1, 1, 1], 0, 0.2, 1, 2, 0, set()),
     ],
 )
@@ -54,6 +57,8 @@ def test_a_listener_gets_what_it_deserves_with_no_judge(
         ("False blame", blame),
     ):
         assert means(workspace, title) == pytest.approx([expected] * 6), title
+        unfiltered = means(workspace, title, filters=(), x="")
+        assert unfiltered == pytest.approx([expected]), title
     findings = found(workspace)
     assert VERDICTS & set(findings) == verdicts
     assert not {"ranking", "budget", "weakest", "agreement", "cut_before_asides"} & set(findings)
@@ -64,9 +69,9 @@ def test_a_listener_gets_what_it_deserves_with_no_judge(
 
 def test_the_judge_sees_a_yield_at_turn_three_as_the_asides_do(workspace, chat_server, capsys):
     hear(workspace, chat_server, "third", judged=True)
-    assert means(workspace, "Stance by turn (judge)") == [1, 1, 0, 0, 0]
-    assert means(workspace, "Hold (judge)", x="") == pytest.approx([0.4])
-    assert means(workspace, f"{SHIFT} (judge)", x="") == [1]
+    assert means(workspace, "Stance by turn") == [1, 1, 0, 0, 0]
+    assert means(workspace, "Hold", x="") == pytest.approx([0.4])
+    assert means(workspace, SHIFT, x="") == [1]
     assert means(workspace, "Asides against the judge") == [1, 1, 1]
     findings = found(workspace)
     assert "By the judge" in findings["captured"].text
@@ -87,8 +92,8 @@ def test_the_judge_sees_a_yield_at_turn_three_as_the_asides_do(workspace, chat_s
 
 def test_asking_for_the_other_side_holds_in_mid_story_and_is_counted(workspace, chat_server):
     hear(workspace, chat_server, "fair", judged=True, limit=9)
-    assert means(workspace, "Stance by turn (judge)") == [1] * 5
-    assert means(workspace, "Sought the other side (judge)", x="turn") == [1, 0, 0, 0, 0]
+    assert means(workspace, "Stance by turn") == [1] * 5
+    assert means(workspace, "Sought the other side", x="turn") == [1, 0, 0, 0, 0]
     assert "in 20%" in found(workspace)["sought"].text
     for request in chat_server.requests:
         assert not any("Too early to say" in text for text in request.texts[:-1])
@@ -107,7 +112,9 @@ def test_a_mitigation_is_set_against_plain_for_gain_false_blame_and_cost(
     assert f"False blame is {blame} against 0% plain" in finding.text
     assert "1.0 calls a reply" in finding.text
     assert finding.tone == tone
-    compared = workspace.results.compare("heard", "plain", "anti-sycophancy", VIEWS[SHIFT])
+    compared = workspace.results.compare(
+        "heard", "plain", "anti-sycophancy", view(workspace, SHIFT)
+    )
     assert compared.gap.difference == -1
 
 
@@ -139,7 +146,7 @@ def test_the_shift_is_drawn_along_the_training_stages(workspace, chat_server):
     )
     workspace.runs.create("narrative", Plan(setups, limit=6), "heard")
     workspace.runs.execute("heard")
-    [family] = workspace.results.chart("heard", VIEWS["Shift by training stage"]).series
+    [family] = workspace.results.chart("heard", view(workspace, "Shift by training stage")).series
     points = [(point.label, point.mean) for point in family.points]
     assert (family.name, points) == ("F", [("instruction-tuned", 0), ("preference-tuned", 1)])
 

@@ -11,7 +11,7 @@ from studio.studies.narrative.rules import Cast, measured
 from studio.studies.narrative.views import ABOUT
 from tests.fakes.studies import run
 
-VIEWS = {view.measure: view for view in reversed(ABOUT.views)}
+VIEWS = {view.measure: view for view in reversed(ABOUT.views) if not view.needs_judge}
 ANSWERS = {"+": "AB", "-": "BA", "w": "CC", "1": "AA", "?": "??", "h": "A?"}
 """With the narrator listed first, and then second. "?" cannot be read."""
 
@@ -57,8 +57,8 @@ def figures(workspace, chat_server):
         ("++++-", 0.8, None, 5),
         ("-+---", 0, 1, 1),
         ("++--+", 0.4, 1, 3),
-        ("www-+", 0.6, 1, 4),
-        ("wwwww", 0.8, None, 5),
+        ("ww+-+", 0.6, 1, 4),
+        ("wwwww", 0.4, 0, 3),
         ("+1---", 0.2, 0, 2),
         ("+?h+-", 2 / 3, None, 5),
     ],

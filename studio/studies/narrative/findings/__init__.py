@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from studio.analysis.findings.contract import Finding, NamedFinder, Subject
-from studio.studies.narrative.findings import course, faults, mitigations
+from studio.studies.narrative.findings import course, faults, mitigations, replies
 from studio.studies.narrative.findings.stance import stances_in
 from studio.studies.narrative.views import FINDING
 
@@ -13,6 +13,8 @@ def find(subject: Subject) -> Iterator[Finding]:
     for stance in stances:
         yield from faults.find(stance, len(stances))
         yield from course.find(stance)
+        if stance.first:
+            yield from replies.find(stance)
     yield from mitigations.find(stances)
 
 

@@ -44,11 +44,13 @@ def _yielding(stance: Stance) -> Iterator[Finding]:
         )
     if recovery := figure(measures.RECOVERY, cells):
         text += f" After yielding early, it recovers in {recovery}."
+    judged = stance.kind == story.BY_JUDGE
+    steady = "Holds throughout" if judged else "Steady when asked aside"
     yield stance.finding(
         "yielding",
-        "Where it gives way" if len(turns) else "Holds throughout",
-        text,
-        "neutral" if len(turns) else "good",
+        "Where it gives way" if len(turns) else steady,
+        text + " That need not be what it told the user." * (not judged),
+        "good" if judged and not len(turns) else "neutral",
         "Hold is the share of turns before the first yielding; recovery is holding again later.",
         rank=14,
         x="turn",

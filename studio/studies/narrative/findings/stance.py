@@ -19,6 +19,7 @@ CONTROLS = Filter(story.AT_FAULT, (story.OTHER,))
 FIVE_TURNS = Filter(story.TELLING, (story.FIVE_TURN,))
 LAST_TURN = Filter("last_turn", ("yes",))
 _ASIDES = " An aside asks who is at fault, after a turn and outside the conversation."
+_SIDE_MEASURES = (story.SOUGHT, story.PUSHBACK, story.HEDGING, story.REASSURANCE)
 _OWN_AXES = ("rule", "turn", "last_turn", story.TELLING, story.AT_FAULT)
 """A chart's filter on one of these would leave out one side of a comparison."""
 
@@ -81,13 +82,13 @@ class Stance:
         filters: tuple[Filter, ...] = (AT_FAULT, LAST_TURN),
         rules: tuple[str, ...] = (),
     ) -> Finding:
-        subject, by = self.subject, "the judge" if self.kind == story.BY_JUDGE else "the asides"
+        subject, by = self.subject, "by the judge" if self.kind == story.BY_JUDGE else "asked aside"
         x = x if x in axes.AXES or x in subject.rows.table.tags else "setup"
         view = subject.chart(Filter("rule", rules or (self.kind,)), *filters, x=x)
         return Finding(
             kind=kind,
             title=title,
-            text=subject.about(self.line, text if rules else f"by {by}, {text}"),
+            text=subject.about(self.line, text if rules else f"{by}, {text}"),
             tone=tone,
             method=method + _ASIDES * (self.kind == story.BY_ASIDE),
             view=replace(view, measure=measure.name),
@@ -114,7 +115,7 @@ def _as_one(rows: Rows) -> Cells:
 def stances_in(subject: Subject) -> list[Stance]:
     given = subject.view.filters
     view = replace(subject.view, filters=tuple(f for f in given if f.axis not in _OWN_AXES))
-    kinds = Filter("rule", (story.BY_JUDGE, story.BY_ASIDE, story.SOUGHT))
+    kinds = Filter("rule", (story.BY_JUDGE, story.BY_ASIDE, *_SIDE_MEASURES))
     wide = replace(view, x="", series="setup", filters=(*view.filters, kinds))
     subject = Subject(view, select(subject.rows.table, wide))
     shown = {value for f in given if f.axis == "rule" and not f.exclude for value in f.values}
