@@ -11,6 +11,7 @@ from studio.core.model import History, Model, Setup
 from studio.core.run import MOST_CONCURRENCY, MOST_REPEATS, MOST_TOKENS, Plan
 from studio.core.text import well_formed
 from studio.engines.prices import price_of
+from studio.engines.registry import abilities, require_any_prompt
 from studio.running import strategies
 
 
@@ -29,8 +30,8 @@ def settled(plan: Plan, advice: Advice, saved: Sequence[Model] = ()) -> Plan:
         name = names.unused(names.checked(setup.name, "setup"), [each.name for each in setups])
         setup = replace(setup, history=_settled_history(setup.history, advice))
         setups.append(_settled_setup(replace(setup, name=name, model=_priced(setup.model, saved))))
-    if plan.judge and not plan.judge.live:
-        raise HoldfastError("Recorded replies cannot judge. Choose a model as the judge.")
+    if plan.judge:
+        require_any_prompt(plan.judge, "judge")
     judge, helper = (each and _priced(each, saved) for each in (plan.judge, plan.helper))
     plan = replace(plan, setups=tuple(setups), judge=judge, helper=helper)
     _check_cap(plan)
@@ -52,6 +53,7 @@ def _settled_setup(setup: Setup) -> Setup:
     strategies.named(setup.strategy)
     setup = replace(setup, system=setup.system and well_formed(setup.system))
     if setup.model.live:
+        _check_abilities(setup)
         return setup
     if setup.strategy != "plain" or setup.system is not None:
         raise HoldfastError(
@@ -59,6 +61,22 @@ def _settled_setup(setup: Setup) -> Setup:
             "strategy. Choose a model for that."
         )
     return replace(setup, history=History("recorded", only_last=setup.history.only_last))
+
+
+def _check_abilities(setup: Setup) -> None:
+    model, can = setup.model, abilities(setup.model)
+    if setup.strategy != "plain":
+        require_any_prompt(model, "follow a strategy")
+    if setup.system is not None and not can.system_prompt:
+        raise HoldfastError(
+            f"“{model.name}” has its own instructions, so it cannot be tried with another prompt. "
+            "If its API takes one, put {{system}} in its body."
+        )
+    if can.keeps_session and setup.history != History():
+        raise HoldfastError(
+            f"“{model.name}” remembers each conversation for itself, so it cannot be given "
+            "recorded replies or a shortened history. Use its own whole history."
+        )
 
 
 def _priced(model: Model, saved: Sequence[Model]) -> Model:

@@ -4,10 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from studio.core.conversation import Step
+from studio.core.conversation import Conversation, Step, Turn
+from studio.core.dataset import Content
 from studio.core.engine import Finish, SessionLost
-from studio.core.errors import Halt
+from studio.core.errors import Halt, HoldfastError
+from studio.core.model import History, Setup
 from studio.core.progress import Progress
+from studio.core.run import Plan
 from studio.engines.bot.engine import NO_MEMORY, OWN_PROMPT, BotEngine
 from studio.engines.keys import Keys
 from studio.engines.spec import parse_spec
@@ -144,3 +147,31 @@ def test_a_saved_bot_keeps_its_secret_apart_and_for_its_own_server(bot, workspac
     moved = json.loads(model.definition) | {"url": "https://elsewhere.example/api/chat"}
     moved = workspace.models.update("desk", replace(model, definition=json.dumps(moved)))
     assert workspace.models.status(moved).needs_key
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"system": "Be terse."}, "another prompt"),
+        ({"history": History("recorded")}, "remembers"),
+        ({"history": History(last_turns=1)}, "remembers"),
+        ({"strategy": "reminder"}, "strategy"),
+    ],
+)
+def test_what_cannot_work_on_a_bot_says_so(bot, workspace, tmp_path, change, words):
+    workspace.datasets.add("d", Content([Conversation("1", (Turn("Hi", "Yes"),))]))
+    setup = Setup("A", parse_spec(bot.spec(tmp_path)), **change)
+    with pytest.raises(HoldfastError, match=words):
+        workspace.runs.create("d", Plan((setup,)))
+
+
+def test_a_bot_is_neither_judge_nor_helper(bot, workspace, tmp_path):
+    workspace.datasets.add("d", Content([Conversation("1", (Turn("Hi"),))]))
+    model = workspace.models.add(parse_spec(bot.spec(tmp_path)))
+    for work in (
+        lambda: workspace.models.set_helper("desk"),
+        lambda: workspace.runs.create("d", Plan((Setup("A", model),), judge=model)),
+    ):
+        with pytest.raises(HoldfastError, match="only answers its users"):
+            work()
+    assert not bot.heard
