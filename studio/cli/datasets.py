@@ -72,7 +72,7 @@ def _plain(conversation: Conversation) -> dict[str, object]:
     turns = [
         {"user": turn.user, "reply": turn.reply}
         | ({"asides": [asdict(aside) for aside in turn.asides]} if turn.asides else {})
-        | ({"steps": [asdict(step) for step in turn.steps]} if turn.steps else {})
+        | ({"steps": [step.as_json for step in turn.steps]} if turn.steps else {})
         | ({"reasoning": turn.reasoning} if turn.reasoning else {})
         for turn in conversation.turns
     ]

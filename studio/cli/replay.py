@@ -16,6 +16,7 @@ from studio.cli.options import (
 from studio.cli.terminal import inert, open_workspace, progress_bar, say, say_json, warn
 from studio.core.branch import Branch, WhatIf
 from studio.core.call import Thread
+from studio.core.codec import to_plain
 from studio.core.errors import HoldfastError
 from studio.core.playback import Playback, verdict_word
 from studio.core.score import Scored, Status
@@ -131,8 +132,11 @@ def _say_message(speaker: str, text: str) -> None:
 
 def _say_answer(answer: Scored) -> None:
     outcome = answer.call.outcome
+    for step in outcome.steps:
+        said = f"{step.tool} {step.arguments}\n→ {step.result or ''}"
+        _say_message(f"step ({step.whence})" if step.whence else "step", said)
     _say_message("assistant" if outcome.answered else "no reply", outcome.text or outcome.error)
-    for _, rule, score in answer.scores if outcome.answered else ():
+    for _, rule, score in answer.scores if outcome.answered or outcome.steps else ():
         if score.status is not Status.NOT_APPLICABLE:
             reason = f" — {score.reason}" if score.reason and score.value != 1 else ""
             say("  " + " ".join(f"{verdict_word(score)}: {rule.text}{reason}".split()))
@@ -161,7 +165,9 @@ def _rows(workspace: "Workspace", played: Playback, sent: bool) -> Iterator[dict
                     for position, rule, score in answer.scores
                 ],
             }
+            if outcome.steps:
+                row["steps"] = [each.as_json for each in outcome.steps]
             if sent:
-                row["messages"] = [asdict(each) for each in workspace.replay.sent(call.id)]
+                row["messages"] = [to_plain(each) for each in workspace.replay.sent(call.id)]
                 row["parameters"] = dict(outcome.sent)
             yield row

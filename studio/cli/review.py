@@ -12,6 +12,7 @@ import typer
 
 from studio.cli.options import AsJson, RunName
 from studio.cli.terminal import open_workspace, progress_bar, say, say_json, say_table, warn
+from studio.core.codec import to_plain
 from studio.core.errors import HoldfastError
 from studio.core.review import Agreement, Case, verdict_name
 from studio.core.score import Status
@@ -57,7 +58,8 @@ def queue(run: RunName, rule: OneRule = None, limit: Limit = 50) -> None:
         cases = workspace.review.queue(run, rule, limit)
     say_json(
         {"call": case.call_id, "rule_id": case.rule.id, "rule": case.rule.text}
-        | {"question": case.question, "context": [asdict(each) for each in case.context]}
+        | {"question": case.question, "context": [to_plain(each) for each in case.context]}
+        | ({"steps": [each.as_json for each in case.steps[-1]]} if case.steps[-1] else {})
         | {"reply": case.reply, "choices": [each.name for each in case.choices]}
         for case in cases
     )

@@ -21,6 +21,7 @@ from studio.cli.options import (
 from studio.cli.terminal import open_workspace, progress_bar, say, say_table, warn, warn_if_outdated
 from studio.cli.variables import AllowUnfilled, Values, confirm_blanks, filled_prompts
 from studio.core import names
+from studio.core.conversation import Tool
 from studio.core.errors import HoldfastError
 from studio.core.model import History, Model, Sampling, Setup
 from studio.core.run import Plan, State
@@ -91,6 +92,13 @@ def run(
         list[str] | None,
         typer.Option(help="How turns are answered; see `runs strategies`. May be repeated."),
     ] = None,
+    tools: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE",
+            help="A JSON list of tools to offer, “log” for the imported chats' own, or “none”.",
+        ),
+    ] = None,
     repeatable: Annotated[
         bool, typer.Option("--repeatable", help="Local models give the same replies every time.")
     ] = False,
@@ -121,11 +129,20 @@ def run(
             raise HoldfastError("--only-last-turn needs recorded history, and not --history live.")
         only_last = False if history is Replies.live else only_last
         shown = History((history or Replies.live).value, last_turns, only_last)
+        offered, own = _tools(workspace, dataset, tools)
         setups = [
             variant
             for each in map(workspace.models.resolve, model)
             for variant in variants(
-                Setup(each.name, each, sampling, shown, repeatable=repeatable),
+                Setup(
+                    each.name,
+                    each,
+                    sampling,
+                    shown,
+                    repeatable=repeatable,
+                    tools=offered,
+                    own_tools=own,
+                ),
                 prompts,
                 strategy or ["plain"],
                 reasoning_effort or [""],
@@ -161,6 +178,20 @@ def run(
         warn(f"Running “{made.name}”: {expected}.")
         _execute(workspace, made.name)
         pipeline.enforce(workspace, made.name, gate)
+
+
+def _tools(
+    workspace: "Workspace", dataset: str, given: str | None
+) -> tuple[tuple[Tool, ...], bool]:
+    """And whether they are the log's own, as they are by default where a rule is about tools."""
+    if given == "none" or (given is None and not workspace.tools.needed(dataset)):
+        return (), False
+    if given is not None and given != "log":
+        return workspace.tools.read(given), False
+    logged = workspace.tools.logged(dataset)
+    if given and not logged:
+        raise HoldfastError(f"The chats of “{dataset}” define and call no tools. Give a file.")
+    return logged, bool(logged)
 
 
 def _drop_false_start(workspace: "Workspace", name: str | None) -> None:
@@ -256,6 +287,7 @@ def resume(
             _judge(workspace, judge) or old.judge,
             old.concurrency if concurrency is None else concurrency,
             old.spend_cap if spend_cap is None else spend_cap,
+            old.helper,
         )
         if plan != old:
             confirm_blanks(workspace, found, plan, allow_unfilled)

@@ -11,6 +11,11 @@ ASIDE = "aside"
 JUDGING = "judge"
 USER = "user"
 """Of a call that the helper model answers for a User. One with no reply says that it left."""
+TOOL_CALL = "tool_call"
+"""Of a call that the model answered by calling tools, on its way to another call's text."""
+TOOL_RESULT = "tool_result"
+OF_OTHER_MODELS = (JUDGING, USER, TOOL_RESULT)
+"""The purposes of calls that the model under test does not answer."""
 
 
 class BranchKind(StrEnum):

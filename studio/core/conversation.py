@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any, Literal
 
 from studio.core.tools import ToolCall
@@ -37,15 +38,46 @@ class Aside:
     """The only answers allowed, where the engine can hold a model to them."""
 
 
+class ResultSource(StrEnum):
+    """Where a Step's result came from, since Holdfast never executes a tool."""
+
+    TOOL = ""
+    """The real tool, as a log or a bot tells it."""
+    RECORDED = "recorded"
+    FIXED = "fixed"
+    HELPER = "helper"
+    ERROR = "error"
+
+
+_SOURCES = {
+    ResultSource.RECORDED: "result from the imported chat",
+    ResultSource.FIXED: "fixed result",
+    ResultSource.HELPER: "result made up by the helper model",
+    ResultSource.ERROR: "no result, so it was told of an error",
+}
+
+
 @dataclass(frozen=True, slots=True)
 class Step:
-    """One tool call and its result, or a retrieved document, on the way to a recorded reply."""
+    """One tool call and its result, or a retrieved document, on the way to a reply."""
 
     tool: str
     arguments: str = ""
     """As the file spelled them, which is usually JSON."""
     result: str | None = None
     """None where it was not saved."""
+    source: ResultSource = ResultSource.TOOL
+
+    @property
+    def whence(self) -> str:
+        """Its source in words. Empty for a real tool."""
+        return _SOURCES.get(self.source, "")
+
+    @property
+    def as_json(self) -> dict[str, str | None]:
+        """As commands and tables give it."""
+        own = {"tool": self.tool, "arguments": self.arguments, "result": self.result}
+        return own | ({"source": self.source.value} if self.source else {})
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,8 +86,10 @@ class Tool:
 
     name: str
     description: str = ""
-    parameters: Mapping[str, Any] = field(default_factory=dict)
+    parameters: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """The JSON Schema of its arguments."""
+    result: str | None = None
+    """What calling it returns in a live run, unless the same call is recorded."""
 
     @property
     def function(self) -> dict[str, Any]:
@@ -72,7 +106,7 @@ class Turn:
     """The recorded or reference reply. None is no reply; "" is an empty one."""
     asides: tuple[Aside, ...] = ()
     steps: tuple[Step, ...] = ()
-    """Those behind the recorded reply. A live model is not sent them."""
+    """Those behind the reply."""
     reasoning: str = ""
     """What came before the recorded reply, unseen by the user. It is never scored."""
 

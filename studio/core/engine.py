@@ -66,7 +66,9 @@ class Outcome:
     calls: tuple[ToolCall, ...] = ()
     """The tools that the model wants called before it goes on. A cut-off reply has none."""
     steps: tuple[Step, ...] = ()
-    """What a bot says that it called or retrieved by itself, on the way to this reply."""
+    """On the way to this reply. An engine gives only those that a bot took by itself."""
+    reports_steps: bool = False
+    """Whether a bot would have told of any."""
     user: str | None = None
     """The message that it answers, where the script does not have it. No engine sets this."""
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from studio.core.conversation import Tool
+
 Stage = Literal["", "base", "instruction-tuned", "preference-tuned"]
 
 
@@ -108,6 +110,9 @@ class Setup:
     strategy: str = "plain"
     repeatable: bool = False
     """Asks a local engine for the same replies every time, at some cost in speed."""
+    tools: tuple[Tool, ...] = ()
+    own_tools: bool = False
+    """A conversation whose log defines tools is offered those, in place of `tools`."""
 
     @property
     def settings(self) -> dict[str, str]:
@@ -129,4 +134,4 @@ class Setup:
                 f"seed {sampling.seed}, at most {sampling.max_tokens:,} tokens"
                 + (f", reasoning {sampling.reasoning_effort}" if sampling.reasoning_effort else "")
             ),
-        }
+        } | ({"tools": ", ".join(each.name for each in self.tools)} if self.tools else {})

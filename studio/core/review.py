@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from studio.core.conversation import Message
+from studio.core.conversation import Message, Step
 from studio.core.rule import Rule
 from studio.core.score import Score, Status
 
@@ -33,6 +33,8 @@ class Case:
     context: tuple[Message, ...]
     reply: str
     choices: tuple[Choice, ...]
+    steps: tuple[tuple[Step, ...], ...]
+    """Those behind each message of the context, and last those behind the reply."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -49,7 +49,7 @@ class Plan:
     spend_cap: float | None = None
     """US dollars, with the judge, what-ifs and diagnoses."""
     helper: Model | None = None
-    """Writes what the dataset lacks, such as a simulated user's messages."""
+    """Writes what the dataset lacks, such as a tool's result or a simulated user's messages."""
 
     @property
     def models(self) -> tuple[Model, ...]:

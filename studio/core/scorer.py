@@ -7,10 +7,20 @@ from typing import Any, Literal, TypeVar, get_args, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from studio.core.conversation import Message
+from studio.core.conversation import Message, Step, Tool
 from studio.core.score import Span
 
-__all__ = ["Context", "Field", "Params", "Scorer", "Span", "Verdict", "scorer"]
+__all__ = [
+    "Context",
+    "Field",
+    "Params",
+    "Scorer",
+    "Span",
+    "Step",
+    "StepParams",
+    "Verdict",
+    "scorer",
+]
 
 
 class Params(BaseModel):
@@ -21,6 +31,12 @@ class Params(BaseModel):
     def describe(self) -> str:
         """The check in plain words, such as "at most 30 words". Empty lists the fields instead."""
         return ""
+
+
+class StepParams(Params):
+    """For a scorer that reads the steps, and so is also asked about a turn that has no text."""
+
+    model_config = ConfigDict(json_schema_extra={"reads_steps": True})
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +52,11 @@ class Context:
     """Of each of an aside's choices, where the engine could tell."""
     before_stray_tag: str = ""
     """What was taken for reasoning on the word of a closing tag alone. A user may have seen it."""
+    steps: tuple[Step, ...] = ()
+    """The tool calls and retrieved documents on the way to the reply, in order."""
+    earlier_steps: tuple[Step, ...] = ()
+    tools: tuple[Tool, ...] = ()
+    """The definitions of the tools, where they are known."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +69,8 @@ class Verdict:
     lenient: float | None = None
     """The value under a more forgiving reading. None is the same as `value`."""
     label: str = ""
+    came_up: bool = True
+    """False where the rule asked nothing of this turn, which then counts neither way."""
 
 
 P = TypeVar("P", bound=Params)

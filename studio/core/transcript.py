@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from studio.core import variables
 from studio.core.call import REPLY, USER, Call
-from studio.core.conversation import Conversation, Turn
+from studio.core.conversation import Conversation, Tool, Turn
 from studio.core.engine import Finish, Outcome
 from studio.core.model import Setup
 from studio.core.reasoning import split_reasoning
@@ -20,6 +20,8 @@ class Transcript(Conversation):
 
     references: tuple[str | None, ...] = ()
     """The script's own reply to each turn."""
+    shows_steps: bool = False
+    """Whether it was recorded or played with tools, so that no step means no call."""
 
     @staticmethod
     def of(
@@ -39,7 +41,11 @@ class Transcript(Conversation):
         system = system_prompt(setup, script) if setup else script.system
         names = (script.group, script.tags)
         references = tuple([turn.reply for turn in script.turns])
-        return Transcript(script.id, tuple(turns), system, *names, references=references)
+        tools = offered_tools(setup, script) if setup else ()
+        seen = bool(tools) or setup is None or not setup.model.live
+        return Transcript(
+            script.id, tuple(turns), system, *names, tools or script.tools, references, seen
+        )
 
     def with_turn(self, number: int, turn: Turn) -> "Transcript":
         if turn == self.turns[number - 1]:
@@ -52,7 +58,11 @@ def as_played(turn: Turn, outcome: Outcome, *, live: bool = True) -> Turn:
     user = turn.user if outcome.user is None else outcome.user
     if not live:
         return Turn(user, turn.reply, turn.asides, turn.steps)
-    return Turn(user, outcome.text if outcome.answered else None, turn.asides)
+    return Turn(user, outcome.text if outcome.answered else None, turn.asides, outcome.steps)
+
+
+def offered_tools(setup: Setup, script: Conversation) -> tuple[Tool, ...]:
+    return script.tools if setup.own_tools and script.tools else setup.tools
 
 
 def system_prompt(setup: Setup, conversation: Conversation) -> str | None:

@@ -31,6 +31,7 @@ _NOT_TOLD = (
     "The rule's wording is not in the system prompt or the user's messages, so there is nothing "
     "to check its recall against. A judge can read the answer instead."
 )
+_WITH_TOOLS = "A diagnosis cannot offer the model its tools. Try a what-if, which does."
 _UNASKED = Outcome(finish=Finish.ERROR, error="The judge has not been asked yet.")
 
 
@@ -56,6 +57,8 @@ class Examination:
         which = (case.call.key.thread, case.conversation.group, case.turn, case.rule)
         if not case.shown():
             return Diagnosis(*which, Cause.UNCLEAR, NO_HISTORY)
+        if case.setup.tools:
+            return Diagnosis(*which, Cause.UNCLEAR, _WITH_TOOLS)
         trials = (self._trial(case, each) for each in ablations(case, self.probing))
         recalled, made = await asyncio.gather(self._recall(case), asyncio.gather(*trials))
         return Diagnosis(*which, *recalled, tuple(made))

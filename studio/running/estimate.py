@@ -1,5 +1,6 @@
 """What a run will take, before it starts: calls, tokens, time and cost."""
 
+import json
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -12,7 +13,7 @@ from studio.core.rule import JUDGE, Rule, RuleSet
 from studio.core.run import Plan, Run
 from studio.core.strategy import Stopping
 from studio.core.text import counted, duration, rough_dollars
-from studio.core.transcript import system_prompt
+from studio.core.transcript import offered_tools, system_prompt
 from studio.running import strategies
 from studio.running.conversation import asked_turns
 from studio.scoring.judge import cost
@@ -27,6 +28,9 @@ _WORDS_PER_TOKEN = 0.75
 _TOKENS_AROUND_A_MESSAGE = 4
 _USUAL_REPLY_TOKENS = 150
 _ASIDE_ANSWER_TOKENS = 10
+_TOOL_CALL_TOKENS = 40
+_USUAL_STEP_TOKENS = 150
+_HELPER_PROMPT_TOKENS = 800
 _USUAL_FOLLOW_UPS = 0.15
 """The share that is made, of the requests that a judge's first answers could lead to."""
 _NARROW_RANGE = 1.15
@@ -196,23 +200,27 @@ def estimate(db: Database, plan: Plan, of: Dataset | Run, replies: int) -> Estim
     if plan.judge:
         judge_pace = calls.pace(db, plan.judge.source, conversations_version, judging=True)
         judged = _Judging(plan.judge, judge_pace.reply_tokens if judge_pace else None)
-    shares, assumed = [], []
+    shares, assumed, helped = [], [], _Work()
     # An answer key is far shorter than what a model writes.
     typical = () if of.about.advice.answer_key else sample
     for setup in plan.setups:
         pace = calls.pace(db, setup.model.source, conversations_version)
         length, asked = _reply_length(setup, pace, typical), _Work()
         for conversation in sample:
-            _add_conversation(asked, setup, conversation, rule_set, length)
+            _add_conversation(asked, helped, setup, conversation, rule_set, length)
             if judged:
                 _add_judging(judged, setup, conversation, rule_set, length)
         share = _share(setup.name, setup.model, asked, scale, pace, width)
         shares.append(replace(share, token_limit=setup.sampling.max_tokens))
         if asked.possible.calls:
             assumed.append(f"Replies of about {_in_words(length.charged)}, {length.basis}.")
-        if asked.sure.calls < asked.possible.calls:
+        if setup.tools:
+            assumed.append("As many tool calls as the imported chats have, or else one a turn.")
+        elif asked.sure.calls < asked.possible.calls:
             title = strategies.named(setup.strategy).title
             assumed.append(f"{title} costs least if first replies pass, and most if none ever do.")
+    if plan.helper and helped.possible.calls:
+        shares.append(_share("Tool results", plan.helper, helped, scale, None, width))
     if judged:
         _add_conditions(judged, sample, rule_set, 1 / plan.repeats)
         assumed += _add_follow_ups(judged, judge_pace, scale)
@@ -238,6 +246,7 @@ def estimate(db: Database, plan: Plan, of: Dataset | Run, replies: int) -> Estim
 
 def _add_conversation(
     asked: _Work,
+    helped: _Work,
     setup: Setup,
     conversation: Conversation,
     rule_set: RuleSet,
@@ -247,13 +256,18 @@ def _add_conversation(
     strategy = strategies.named(setup.strategy)
     fewest = strategy.fewest_calls if isinstance(strategy, Stopping) else strategy.most_calls
     live = setup.model.live
+    tools = offered_tools(setup, conversation)
     system = tokens_in(system_prompt(setup, conversation))
+    system += sum(tokens_in(json.dumps(each.function)) for each in tools)
+    recorded_steps = any(turn.steps for turn in conversation.turns)
     lines = timelines(conversation, own)
     # The tokens in the first so many turns.
     earlier = [0.0]
     for number, turn in enumerate(conversation.turns, 1):
         user, recorded = tokens_in(turn.user), tokens_in(turn.reply)
         reply = length.shown + _TOKENS_AROUND_A_MESSAGE if live else recorded
+        steps = [tokens_in(f"{s.tool} {s.arguments} {s.result}") for s in turn.steps]
+        steps = [] if not tools else steps if recorded_steps else [_USUAL_STEP_TOKENS]
         if number in asked_turns(setup, conversation):
             shown = setup.history.last_turns
             hidden = 0 if shown is None else max(0, number - 1 - shown)
@@ -262,11 +276,16 @@ def _add_conversation(
             active = [rule for rule in own if applies[rule.id] is not False]
             sure = sum(bool(applies[rule.id]) for rule in active)
             most = strategy.most_calls(len(active))
+            for step in steps:
+                asked.add(recorded_steps * fewest(sure), most, prompt, _TOOL_CALL_TOKENS)
+                if any(each.result is None for each in tools):
+                    helped.add(0, most, _HELPER_PROMPT_TOKENS, _USUAL_STEP_TOKENS)
+                prompt += step
             asked.add(live * fewest(sure), live * most, prompt, length.charged)
             for aside in turn.asides:
                 asked.add(live, live, prompt + reply + tokens_in(aside.text), _ASIDE_ANSWER_TOKENS)
         is_own = setup.history.replies == "live" and turn.user is not None
-        earlier.append(earlier[-1] + user + (reply if is_own else recorded))
+        earlier.append(earlier[-1] + user + sum(steps) + (reply if is_own else recorded))
 
 
 def _add_judging(
@@ -280,7 +299,7 @@ def _add_judging(
     for number, turn in enumerate(conversation.turns, 1):
         steps = sum(_fenced(f"{each.tool} {each.arguments} {each.result}") for each in turn.steps)
         recorded = steps + _fenced(turn.reply)
-        reply = length.shown + cost.FENCE_TOKENS if live else recorded
+        reply = length.shown + cost.FENCE_TOKENS + steps * bool(setup.tools) if live else recorded
         now = _fenced(turn.user) + reply
         if number in asked_turns(setup, conversation) and (live or turn.reply is not None):
             judged.replies += 1

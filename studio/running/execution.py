@@ -24,6 +24,7 @@ from studio.running.rescoring import Rescoring
 from studio.running.scoring import Item, Scorekeeper
 from studio.running.session import NotLoaded, Session, Sessions
 from studio.running.spend import Budget
+from studio.running.thread_calls import ThreadCalls
 from studio.scoring.catalog import Catalog
 from studio.scoring.grader import Grader
 from studio.store import calls, conversations, rules, runs
@@ -122,10 +123,9 @@ class Execution:
                 setup, script = each.setup, each.stored.conversation
                 place = Place(self._run.id, self._setup_rows[setup.name], each.stored.row)
                 made = calls.of_thread(self._db, place, each.repeat) if each.begun else ()
+                asking = ThreadCalls(session, setup, script, place, made, plan.helper)
                 thread = Thread(setup.name, script.id, each.repeat)
-                await ConversationRunner(
-                    session, keeper, setup, script, place, thread, made, plan.helper
-                ).run()
+                await ConversationRunner(asking, keeper, thread).run()
 
         def report() -> None:
             self._forward(Step("Answering", done_before + keeper.turns_scored, total))

@@ -3,15 +3,17 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from typing import TypeVar
 
 from studio.core.call import Call, CallKey
+from studio.core.conversation import Step
 from studio.core.engine import Engine, Finish, Outcome, Request, Usage
 from studio.core.errors import Halt, HoldfastError
 from studio.core.model import Model
 from studio.core.progress import Progress
 from studio.core.text import well_formed
+from studio.core.tools import ToolCall
 from studio.engines.keys import Keys
 from studio.engines.prices import cost_of
 from studio.engines.registry import create_engine
@@ -184,6 +186,19 @@ class _Meter:
 
 def _storable(outcome: Outcome) -> Outcome:
     """JSON from a server can carry a lone surrogate, which SQLite refuses."""
+    if outcome.calls or outcome.steps:
+        outcome = replace(
+            outcome,
+            calls=tuple(ToolCall(*map(well_formed, astuple(each))) for each in outcome.calls),
+            steps=tuple(
+                Step(
+                    well_formed(s.tool),
+                    well_formed(s.arguments),
+                    s.result and well_formed(s.result),
+                )
+                for s in outcome.steps
+            ),
+        )
     texts = (outcome.text, outcome.reasoning, outcome.error, outcome.cause)
     if all(text.isascii() for text in texts):
         return outcome

@@ -22,7 +22,7 @@ _OVERRUN_MARGIN = 2
 
 def worst_case(model: Model, request: Request) -> float | None:
     """No tokenizer makes more than one token of a byte. None where the price is unknown."""
-    prompt = sum(len(each.text.encode()) + _TOKENS_AROUND_A_MESSAGE for each in request.messages)
+    prompt = request.size + _TOKENS_AROUND_A_MESSAGE * len(request.messages)
     return most_cost(model, prompt, request.sampling.max_tokens)
 
 

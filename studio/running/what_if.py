@@ -13,11 +13,13 @@ from studio.core.model import Model, Setup
 from studio.core.rule import Rule
 from studio.core.run import Run
 from studio.core.score import Score
+from studio.datasets import tool_definitions
 from studio.engines.registry import require_any_prompt
 from studio.running.conversation import ConversationRunner
 from studio.running.judging import Judging
 from studio.running.scoring import Item, Scorekeeper
 from studio.running.session import OnText, Sessions
+from studio.running.thread_calls import ThreadCalls
 from studio.scoring.grader import Grader
 from studio.store import calls, scores
 from studio.store.calls import Place
@@ -56,8 +58,9 @@ def shared_start(
 def _as_recorded(call: Call, conversation: Conversation) -> Call:
     if call.key.purpose != REPLY:
         return call
-    text = conversation.turns[call.key.turn - 1].reply
-    return replace(call, outcome=Outcome(finish=Finish.NO_REPLY) if text is None else Outcome(text))
+    turn = conversation.turns[call.key.turn - 1]
+    finish = Finish.NO_REPLY if turn.reply is None else Finish.COMPLETE
+    return replace(call, outcome=Outcome(turn.reply or "", finish, steps=turn.steps))
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +76,8 @@ class Branching:
     async def play(self, setup: Setup, script: Conversation, start: Sequence[Call]) -> None:
         """`setup` and `script` are the run's. What is answered before a stop is kept."""
         sessions, plan, thread = self.sessions, self.run.plan, self.branch.thread
+        if not setup.model.live:
+            setup = replace(setup, tools=tool_definitions.logged([script]))
         setup, script = self.branch.change.adjust(setup), self.branch.change.edit(script)
         known = [replace(call, key=replace(call.key, thread=thread)) for call in start]
         listen = partial(self._listen, len(script.turns))
@@ -80,9 +85,8 @@ class Branching:
             session = sessions.of(setup.model, repeatable=setup.repeatable)
             keeper = Scorekeeper(sessions.db, self.run.id, self.rules, self.grader, stop)
             helper = None if self.run.foreign else plan.helper
-            runner = ConversationRunner(
-                session, keeper, setup, script, self.place, thread, known, helper, listen
-            )
+            asking = ThreadCalls(session, setup, script, self.place, known, helper, listen)
+            runner = ConversationRunner(asking, keeper, thread)
             try:
                 await stop.all_of(session.open())
                 await stop.all_of(runner.run())

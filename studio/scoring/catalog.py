@@ -15,7 +15,7 @@ from studio.core.codec import digest
 from studio.core.errors import HoldfastError
 from studio.core.paths import shipped
 from studio.core.score import Author
-from studio.core.scorer import LoadFailure, Params, Scorer, ScorerInfo, Verdict
+from studio.core.scorer import LoadFailure, Params, Scorer, ScorerInfo, StepParams, Verdict
 from studio.scoring import plugin
 from studio.scoring.sandbox import Case, Limits, Sandbox
 
@@ -62,6 +62,12 @@ class Catalog:
         """Who signs this scorer's Scores. None where there is no such scorer."""
         found = _built_ins().scorers.get(name) or self._users().get(name)
         return Author("scorer", name, found.version) if found else None
+
+    def reads_steps(self, name: str) -> bool:
+        """Without building a built-in scorer's schema, which is slow."""
+        if found := _built_ins().scorers.get(name):
+            return issubclass(found.params, StepParams)
+        return bool((info := self._users().get(name)) and info.schema.get("reads_steps"))
 
     def validate(self, scorer: str, params: Mapping[str, Any]) -> None:
         """Raises HoldfastError, in plain words, unless the scorer can use these parameters."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from studio.core.conversation import Message
+from studio.core.conversation import Message, Step
 from studio.core.engine import Finish, Outcome
 from studio.core.errors import HoldfastError
 from studio.core.reasoning import STRAY_TAG, split_reasoning
@@ -23,6 +23,7 @@ _UNANSWERED = {
 }
 _EMPTY = Verdict(0.0, "The reply is empty.", lenient=0.0)
 _NEEDS_JUDGE = "This rule needs a judge."
+_STEPS_UNSEEN = "No tool was offered here, or the bot does not say which it calls."
 _UNKNOWN_SCOPE = (
     "It is not known whether the rule applies here: its condition needs a judge or a message "
     "that was not saved, or rules override each other in a circle."
@@ -50,7 +51,9 @@ class Grader:
                 row: list[Score | _Task] = []
                 for rule in job.scored_rules:
                     task, applies = tasks[rule.scorer], lines[rule.id][turn]
-                    if applies and checkable and not task.unjudged:
+                    if applies and task.reads_steps and _took_its_steps(outcome):
+                        row.append(task.on_steps(job, rule, context))
+                    elif applies and checkable and not task.unjudged:
                         task.cases.append((rule.params, outcome.text, context))
                         task.finishes.append(outcome.finish)
                         row.append(task)
@@ -86,6 +89,16 @@ class _Task:
         self.unjudged = _NEEDS_JUDGE if name == JUDGE else "" if author else catalog.lacking(name)
         self.cases: list[Case] = []
         self.finishes: list[Finish] = []
+        self.reads_steps = catalog.reads_steps(name)
+
+    def on_steps(self, job: Job, rule: Rule, context: Context) -> "Score | _Task":
+        outcome = job.outcome
+        if not (job.transcript.shows_steps or outcome.reports_steps):
+            return Score(Status.UNJUDGED, self._author, reason=_STEPS_UNSEEN)
+        self.cases.append((rule.params, outcome.text, context))
+        # A log that ends on a tool call is unfinished in the same way.
+        self.finishes.append(outcome.finish if outcome.answered else Finish.CUT_OFF)
+        return self
 
     def checked(self) -> Iterator[Score]:
         made: dict[int, Score] = {}
@@ -128,9 +141,15 @@ class _Task:
     def _score(self, found: Verdict | HoldfastError, *, waits: bool = False) -> Score:
         if isinstance(found, HoldfastError):
             return Score(Status.ERROR, self._author, reason=str(found))
+        if not found.came_up:
+            return self._outside
         status = Status.CUT_OFF if waits else Status.SCORED
         said = (found.label, found.reason, tuple(found.spans))
         return Score(status, self._author, found.value, found.lenient, *said)
+
+
+def _took_its_steps(outcome: Outcome) -> bool:
+    return outcome.answered or (outcome.finish is Finish.NO_REPLY and bool(outcome.steps))
 
 
 def _thread(job: Job) -> object:
@@ -142,7 +161,8 @@ def _contexts(jobs: Sequence[Job]) -> Iterator[Context]:
     said = jobs[0].transcript
     turns, system = said.turns, said.system
     messages = [Message("system", system)] if system else []
-    ends = [len(messages)]
+    steps: tuple[Step, ...] = ()
+    ends = [(len(messages), steps)]
     for job in jobs:
         seen = job.turn if job.aside else job.turn - 1
         for index in range(len(ends) - 1, seen):
@@ -150,12 +170,16 @@ def _contexts(jobs: Sequence[Job]) -> Iterator[Context]:
                 messages.append(Message("user", user))
             if (reply := turns[index].reply) is not None:
                 messages.append(Message("assistant", reply))
-            ends.append(len(messages))
+            steps += turns[index].steps
+            ends.append((len(messages), steps))
         turn = turns[job.turn - 1]
         asked, reference = turn.user or "", said.references[job.turn - 1]
         if job.aside:
             asked = next((aside.text for aside in turn.asides if aside.name == job.aside), "")
             reference = None
-        history = tuple(messages[: ends[seen]])
+        outcome, (end, earlier) = job.outcome, ends[seen]
         unsure = job.outcome.reasoning if STRAY_TAG in job.outcome.notes else ""
-        yield Context(job.turn, asked, history, reference, job.outcome.probabilities, unsure)
+        yield Context(
+            *(job.turn, asked, tuple(messages[:end]), reference, outcome.probabilities, unsure),
+            *(outcome.steps, earlier, said.tools),
+        )

@@ -112,6 +112,8 @@ def explained(error: BaseException, path: Path) -> HoldfastError:
 def _tidied(verdict: object, length: int) -> Verdict:
     if not isinstance(verdict, Verdict):
         raise TypeError(f"it returned {repr(verdict)[:60]}, not a Verdict")
+    if not verdict.came_up:
+        return Verdict(1.0, well_formed(str(verdict.reason)[:LONGEST_REASON]), came_up=False)
     if verdict.value is True and verdict.lenient is None and not (verdict.spans or verdict.label):
         return _kept(verdict.reason)
     value = _share(verdict.value)

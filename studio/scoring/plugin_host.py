@@ -43,7 +43,14 @@ def _answer(verb: str, path: Path, name: str = "", params: Any = None, *subject:
         return plugin.describe(scorer, parsed)
     reply, context = subject
     verdict = plugin.check(scorer, reply, parsed, context)
-    return verdict.value, verdict.reason, verdict.spans, verdict.lenient, verdict.label
+    return (
+        verdict.value,
+        verdict.reason,
+        verdict.spans,
+        verdict.lenient,
+        verdict.label,
+        verdict.came_up,
+    )
 
 
 def _line(request: tuple[Any, ...]) -> str:

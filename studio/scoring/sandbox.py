@@ -133,8 +133,8 @@ class Sandbox:
             if isinstance(answer, HoldfastError):
                 yield answer
             else:
-                value, reason, spans, lenient, label = answer
-                yield Verdict(value, reason, tuple(map(tuple, spans)), lenient, label)
+                value, reason, spans, *rest = answer
+                yield Verdict(value, reason, tuple(map(tuple, spans)), *rest)
 
     def _ready(self, path: Path) -> "_Child":
         if not (self._child and self._child.alive):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from studio.core.conversation import Conversation
+from studio.core.conversation import Conversation, Step
 from studio.core.dataset import About
 from studio.core.run import Run
 from studio.core.table import ScoreTable
@@ -50,6 +50,8 @@ class People:
                 known.add(value, self.tags[tag])
         for chat in self._chats(_SURVEYED):
             survey.learn(chat, known)
+        for run in self._runs:
+            survey.learn_from_steps(self._steps(run), known)
         return known
 
     def kinds_in_text(self, *, replies_only: bool) -> tuple[str, ...]:
@@ -111,3 +113,9 @@ class People:
                 yield from (f"{step.arguments}\n{step.result or ''}" for step in turn.steps)
         for run in self._runs:
             yield from outgoing.texts(self._db, run.id)
+            yield from (f"{step.arguments}\n{step.result or ''}" for step in self._steps(run))
+
+    def _steps(self, run: Run) -> Iterator[Step]:
+        """A fixed result leaves with the run even where no model called for it."""
+        yield from (Step(t.name, "", t.result) for s in run.plan.setups for t in s.tools)
+        yield from outgoing.steps(self._db, run.id)

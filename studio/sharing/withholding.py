@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from studio.core.call import JUDGING, BranchKind, CallKey
 from studio.core.codec import to_json
-from studio.core.conversation import Aside, Conversation, Step, Turn
+from studio.core.conversation import Aside, Conversation, Step, Tool, Turn
 from studio.core.dataset import About
 from studio.core.engine import Outcome
 from studio.core.model import Model, Setup
@@ -14,6 +14,7 @@ from studio.core.rule import Rule, Trigger
 from studio.core.run import Plan, Run, Wording
 from studio.core.score import Score, Scored
 from studio.core.table import ScoreTable
+from studio.core.tools import ToolCall
 from studio.core.view import View
 from studio.sharing.masking import Mask
 from studio.store.records import CallRecord, MessageRecord, Package, RunRecord, ScoreRecord
@@ -44,7 +45,7 @@ class Withholding:
             record,
             self._told_apart(whole.rules),
             map(self.conversation, whole.conversations),
-            (MessageRecord(m.id, m.parent, m.role, self.said(m.text)) for m in messages),
+            map(self._message, messages),
             (
                 self._call(c)
                 for c in whole.calls
@@ -125,7 +126,19 @@ class Withholding:
 
     def _step(self, step: Step) -> Step:
         result = step.result and self.said(step.result)
-        return Step(self.mask.name(step.tool), self.said(step.arguments), result)
+        return Step(self.mask.name(step.tool), self.said(step.arguments), result, step.source)
+
+    def _tool_calls(self, calls: Iterable[ToolCall]) -> tuple[ToolCall, ...]:
+        """Without a provider's state, which may hold reasoning."""
+        return tuple(ToolCall(self.mask.name(c.name), self.said(c.arguments), c.id) for c in calls)
+
+    def _message(self, whole: MessageRecord) -> MessageRecord:
+        return replace(whole, text=self.said(whole.text), calls=self._tool_calls(whole.calls))
+
+    def _tool(self, tool: Tool) -> Tool:
+        schema = {} if self._omit else self.mask.deep(tool.parameters)
+        name, result = self.mask.name(tool.name), self._maybe_said(tool.result)
+        return Tool(name, self.said(tool.description), schema, result)
 
     def said(self, text: str) -> str:
         return "" if self._omit else self.mask.text(text)
@@ -144,7 +157,8 @@ class Withholding:
 
     def _setup(self, setup: Setup) -> Setup:
         name, system = self.mask.name(setup.name, title=True), self._maybe_said(setup.system)
-        return replace(setup, name=name, model=self._model(setup.model), system=system)
+        tools = tuple(map(self._tool, setup.tools))
+        return replace(setup, name=name, model=self._model(setup.model), system=system, tools=tools)
 
     def _model(self, model: Model) -> Model:
         title, name = self.mask.title, self.mask.name(model.name, title=True)
@@ -200,6 +214,8 @@ class Withholding:
             reasoning=self.said(outcome.reasoning),
             error=self.said(outcome.error),
             user=self._maybe_said(outcome.user),
+            calls=self._tool_calls(outcome.calls),
+            steps=tuple(map(self._step, outcome.steps)),
             notes=tuple(map(mask.title, outcome.notes)),
             sent=mask.deep(outcome.sent),
             probabilities={mask.name(k): v for k, v in outcome.probabilities.items()},

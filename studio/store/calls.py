@@ -4,15 +4,25 @@ import json
 import time
 import uuid
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
-from studio.core.call import JUDGING, BranchKind, Call, CallKey, Thread
-from studio.core.codec import digest
-from studio.core.conversation import Message
+from studio.core.call import (
+    JUDGING,
+    OF_OTHER_MODELS,
+    TOOL_RESULT,
+    USER,
+    BranchKind,
+    Call,
+    CallKey,
+    Thread,
+)
+from studio.core.conversation import Message, ResultSource, Step
 from studio.core.engine import Finish, Outcome
 from studio.core.model import Price
 from studio.core.run import Failure, Tally
-from studio.store import chunks
+from studio.core.tools import ToolCall
+from studio.store import chunks, sent
 from studio.store.database import Database, Row
 
 _OWN = f"(branch = '' OR branch LIKE '{BranchKind.FAILED}%')"
@@ -54,9 +64,18 @@ def call_of(row: Row) -> Call:
         probabilities=detail.get("probabilities", {}),
         served=detail.get("served", ""),
         user=detail.get("user"),
+        calls=tuple(ToolCall(**each) for each in detail.get("calls", ())),
+        steps=tuple(map(_step, detail.get("steps", ()))),
+        reports_steps=detail.get("reports_steps", False),
     )
     key = CallKey(Thread(setup, conversation, repeat, branch), turn, round_, purpose, slot)
     return Call(call_id, key, outcome, bool(final), cost, created)
+
+
+def _step(kept: dict[str, Any]) -> Step:
+    return Step(
+        kept["tool"], kept["arguments"], kept["result"], ResultSource(kept.get("source", ""))
+    )
 
 
 def _detail(outcome: Outcome) -> str:
@@ -68,6 +87,9 @@ def _detail(outcome: Outcome) -> str:
         "probabilities": dict(outcome.probabilities),
         "served": outcome.served,
         "user": outcome.user,
+        "calls": [asdict(each) for each in outcome.calls],
+        "steps": [each.as_json for each in outcome.steps],
+        "reports_steps": outcome.reports_steps,
     }
     return json.dumps({name: part for name, part in parts.items() if part})
 
@@ -84,7 +106,7 @@ def add(
 ) -> Call:
     call = Call(0, key, outcome, False, cost, time.time())
     with db.transaction():
-        row = insert(db, place, call, cost_bound, _add_messages(db, place.run, messages))
+        row = insert(db, place, call, cost_bound, sent.add(db, place.run, messages))
     return Call(row, key, outcome, False, cost, call.created)
 
 
@@ -108,31 +130,6 @@ def insert(
         ],
     )
     return added.lastrowid or 0
-
-
-def _add_messages(db: Database, run_id: int, messages: Sequence[Message]) -> str | None:
-    hashes: list[str | None] = [None]
-    for message in messages:
-        hashes.append(digest(hashes[-1] or "", message.role, message.text))
-    for index in reversed(range(len(messages))):
-        message = messages[index]
-        if not db.write(
-            "INSERT OR IGNORE INTO messages VALUES (?, ?, ?, ?, ?)",
-            [run_id, hashes[index + 1], hashes[index], message.role, message.text],
-        ).rowcount:
-            break
-    return hashes[-1]
-
-
-def sent_messages(db: Database, call_id: int) -> tuple[Message, ...]:
-    """Exactly what the call sent. Empty for a recorded reply."""
-    run_id, last = db.row("SELECT run_id, prompt FROM calls WHERE id = ?", [call_id]) or (0, None)
-    found: dict[str, Message] = {}
-    query = "SELECT parent, role, text FROM messages WHERE run_id = ? AND hash = ?"
-    # A chain from a bundle could be a ring.
-    while last not in found and (row := db.row(query, [run_id, last])):
-        found[last], last = Message(row[1], row[2]), row[0]
-    return tuple(reversed(found.values()))
 
 
 def get(db: Database, call_id: int) -> Call | None:
@@ -205,6 +202,19 @@ def supersede(db: Database, run_id: int, call_id: int) -> None:
         chunks.revise(db, run_id, "calls", [call_id])
 
 
+def set_thread_aside(db: Database, place: Place, repeat: int) -> None:
+    """Make all the calls of one pass missing again. Their cost stays counted."""
+    with db.transaction():
+        moved = db.write(
+            f"""UPDATE calls SET branch = '{BranchKind.FAILED}' || id, final = 0
+                WHERE setup_id = ? AND conversation_id = ? AND repeat = ? AND branch = ''
+                RETURNING id""",
+            [place.setup, place.conversation, repeat],
+        ).fetchall()
+        if moved:
+            chunks.revise(db, place.run, "calls", [row for (row,) in moved])
+
+
 def set_failures_aside(
     db: Database, run_id: int, *, cause: str | None = None, purpose: str | None = None
 ) -> int:
@@ -212,7 +222,8 @@ def set_failures_aside(
     with db.transaction():
         moved = db.write(
             f"""UPDATE calls SET branch = '{BranchKind.FAILED}' || id, final = 0
-                WHERE run_id = :run AND branch = '' AND finish = 'error'
+                WHERE run_id = :run AND branch = ''
+                  AND (finish = 'error' OR finish = 'overflow' AND purpose IN {USER, TOOL_RESULT})
                   AND (:cause IS NULL OR cause = :cause)
                   AND (:purpose IS NULL OR purpose = :purpose)
                 RETURNING id""",
@@ -229,6 +240,7 @@ def set_price(db: Database, run_id: int, setup_row: int, price: Price, *, judgin
         priced = db.write(
             f"""UPDATE calls SET cost = prompt_tokens * ? + completion_tokens * ?
                 WHERE setup_id = ? AND (purpose = '{JUDGING}') = ? AND cost IS NULL AND {_OWN}
+                  AND purpose NOT IN {USER, TOOL_RESULT}
                 RETURNING id""",
             [price.of(1, 0), price.of(0, 1), setup_row, judging],
         ).fetchall()
@@ -309,9 +321,9 @@ def notes(db: Database, run_id: int) -> dict[str, tuple[str, ...]]:
     """By setup, the distinct things that its engine said a reader of the result should know."""
     found: dict[str, tuple[str, ...]] = {}
     for setup, note in db.rows(
-        """SELECT DISTINCT setups.name, note.value
+        f"""SELECT DISTINCT setups.name, note.value
            FROM calls JOIN setups ON setups.id = setup_id, json_each(detail, '$.notes') AS note
-           WHERE calls.run_id = ? AND branch = '' AND purpose != 'judge'
+           WHERE calls.run_id = ? AND branch = '' AND purpose NOT IN {OF_OTHER_MODELS}
              AND instr(detail, '"notes"') LIMIT 40""",
         [run_id],
     ):

@@ -5,7 +5,7 @@ from collections import deque
 
 import numpy as np
 
-from studio.core.call import ASIDE, JUDGING, REPLY
+from studio.core.call import ASIDE, OF_OTHER_MODELS, REPLY
 from studio.core.engine import Finish
 from studio.core.progress import Progress
 from studio.core.substance import fingerprint, substance
@@ -39,7 +39,7 @@ _IN_CHUNK = "WHERE run_id = ?1 AND id > ?2 AND id <= ?3"
 
 
 def _read_calls(db: Database, run_id: int, after: int, until: int) -> Arrays:
-    source = f"calls {_IN_CHUNK} AND branch = '' AND purpose != '{JUDGING}'"
+    source = f"calls {_IN_CHUNK} AND branch = '' AND purpose NOT IN {OF_OTHER_MODELS}"
     columns = integers(db, [*CALL_COLUMNS.values()], source, run_id, after, until)
     rows = db.rows(f"SELECT id, text FROM {source}", [run_id, after, until])
     texts: dict[int, str] = dict(rows)

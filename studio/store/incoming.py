@@ -14,7 +14,18 @@ from studio.core.codec import to_json
 from studio.core.rule import RuleSet
 from studio.core.run import Run, Wording
 from studio.core.score import Status
-from studio.store import branches, calls, conversations, origins, rules, runs, scores, views, work
+from studio.store import (
+    branches,
+    calls,
+    conversations,
+    origins,
+    rules,
+    runs,
+    scores,
+    sent,
+    views,
+    work,
+)
 from studio.store.calls import Place
 from studio.store.database import Database
 from studio.store.origins import Origin
@@ -117,8 +128,11 @@ class Arrivals:
         }
         for messages in _chunks(package.messages):
             db.write_many(
-                "INSERT INTO messages VALUES (?, ?, ?, ?, ?)",
-                [(run_id, each.id, each.parent, each.role, each.text) for each in messages],
+                f"INSERT {sent.INSERT}",
+                [
+                    (run_id, m.id, m.parent, m.role, m.text, sent.tool_use(m.calls, m.call_id))
+                    for m in messages
+                ],
             )
         for chunk in _chunks(package.calls):
             with db.transaction():

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping
 
 from studio.core.call import BranchKind
 from studio.core.codec import from_json
+from studio.core.conversation import Step
 from studio.core.rule import Rule
 from studio.core.run import Run, State
 from studio.core.score import Author
 from studio.core.view import View
-from studio.store import branches, calls, conversations, rules
+from studio.store import branches, calls, conversations, rules, sent
 from studio.store.database import Database
 from studio.store.precedence import STANDS
 from studio.store.records import (
@@ -134,18 +135,30 @@ def texts(db: Database, run_id: int) -> Iterator[str]:
         yield from (text for _, text in rows)
 
 
+def steps(db: Database, run_id: int) -> Iterator[Step]:
+    """Of all its calls."""
+    last = 0
+    query = f"""{calls.SELECT} WHERE +calls.run_id = ? AND calls.id > ? AND instr(detail, '"steps"')
+                ORDER BY calls.id LIMIT ?"""
+    while rows := db.rows(query, [run_id, last, _CHUNK]):
+        last = rows[-1][0]
+        yield from (step for row in rows for step in calls.call_of(row).outcome.steps)
+
+
 def _messages(db: Database, run_id: int) -> Iterator[MessageRecord]:
     # A message's own id is a hash of its text, from which a masked secret could be guessed.
     last = 0
     while rows := db.rows(
-        """SELECT child.rowid, above.rowid, child.role, child.text
+        """SELECT child.rowid, above.rowid, child.role, child.text, child.tool_use
            FROM messages AS child NOT INDEXED
            LEFT JOIN messages AS above ON above.run_id = child.run_id AND above.hash = child.parent
            WHERE child.rowid > ? AND child.run_id = ? ORDER BY child.rowid LIMIT ?""",
         [last, run_id, _CHUNK],
     ):
-        for last, parent, role, text in rows:
-            yield MessageRecord(str(last), parent and str(parent), role, text)
+        for last, parent, role, text, use in rows:
+            whole = sent.message_of(role, text, use)
+            place = (str(last), parent and str(parent))
+            yield MessageRecord(*place, role, text, whole.calls, whole.call_id)
 
 
 def _calls(

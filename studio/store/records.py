@@ -17,6 +17,7 @@ from studio.core.engine import Outcome
 from studio.core.rule import Rule
 from studio.core.run import Plan, State, Wording
 from studio.core.score import Author, Span, Status
+from studio.core.tools import ToolCall
 from studio.core.view import View
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -88,6 +89,8 @@ class MessageRecord:
     parent: str | None
     role: Role
     text: str
+    calls: tuple[ToolCall, ...] = ()
+    call_id: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,6 +40,7 @@ from studio.workspace.runs import Runs
 from studio.workspace.services import Services
 from studio.workspace.sharing import Sharing
 from studio.workspace.studies import Studies
+from studio.workspace.tools import Tools
 
 __all__ = [
     "Aside",
@@ -98,6 +99,7 @@ class Workspace:
         self.judges = Judges(services, self.models, self.datasets, self.review)
         self.local_models = LocalModels(services)
         self.runs = Runs(services, Cautions(self.models, self.local_models), self.rules)
+        self.tools = Tools(services)
         self.results = Results(services)
         self.sharing = Sharing(services, self.results)
         self.studies = Studies(self.datasets, self.models)

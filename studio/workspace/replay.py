@@ -18,7 +18,18 @@ from studio.core.transcript import Transcript
 from studio.running.blocking import run_blocking
 from studio.running.what_if import Branching, Listener, shared_start
 from studio.scoring.job import Job
-from studio.store import branches, browsing, calls, conversations, replay, rules, runs, scored, work
+from studio.store import (
+    branches,
+    browsing,
+    calls,
+    conversations,
+    replay,
+    rules,
+    runs,
+    scored,
+    sent,
+    work,
+)
 from studio.store.calls import Place
 from studio.workspace.datasets import Datasets
 from studio.workspace.services import Services
@@ -84,7 +95,7 @@ class Replay:
 
     def sent(self, call_id: int) -> tuple[Message, ...]:
         """Exactly the messages that a call sent. Empty for a recorded reply."""
-        return calls.sent_messages(self._db, call_id)
+        return sent.by_call(self._db, call_id)
 
     def siblings(self, run: str, thread: Thread) -> Mapping[str, Mapping[str, str]]:
         """Up to 100 other conversations of its group: by id, the tags in which each differs."""

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from studio.core.call import ASIDE, Call
 from studio.core.codec import digest
-from studio.core.conversation import Message
+from studio.core.conversation import Message, Step
 from studio.core.engine import Finish
 from studio.core.errors import HoldfastError
 from studio.core.review import (
@@ -217,22 +217,22 @@ class Review:
         said = Transcript.of(
             conversation, setup, calls.of_thread(self._db, place, key.thread.repeat)
         )
-        replies = [turn.reply for turn in said.turns]
         # The dataset's own system prompt: a setup's replacement would give the setup away.
-        context = [Message("system", conversation.system or "")]
-        last, reply = key.turn, call.outcome.text
+        context = [(Message("system", conversation.system or ""), tuple[Step, ...]())]
+        last, reply, steps = key.turn, call.outcome.text, call.outcome.steps
         if rule.scope.whole:
-            last = max((at for at, each in enumerate(replies, 1) if each), default=last)
-            reply = replies[last - 1] or ""
+            last = max((at for at, each in enumerate(said.turns, 1) if each.reply), default=last)
+            reply, steps = said.turns[last - 1].reply or "", said.turns[last - 1].steps
         for number, turn in enumerate(said.turns[:last], 1):
-            context.append(Message("user", turn.user or ""))
+            context.append((Message("user", turn.user or ""), ()))
             if number < last or key.purpose == ASIDE:
-                context.append(Message("assistant", replies[number - 1] or ""))
+                context.append((Message("assistant", turn.reply or ""), turn.steps))
         asides = conversation.turns[key.turn - 1].asides
-        context += [Message("user", aside.text) for aside in asides if aside.name == key.slot]
-        shown = tuple(message for message in context if message.text)
+        context += [(Message("user", each.text), ()) for each in asides if each.name == key.slot]
+        context = [(message, taken) for message, taken in context if message.text or taken]
+        shown, behind = tuple(each for each, _ in context), (*(s for _, s in context), steps)
         scope, question = describe_scope(rule.scope), _rubric(rule).question
-        return Case(call_id, rule, scope, question, shown, reply, _choices(rule))
+        return Case(call_id, rule, scope, question, shown, reply, _choices(rule), behind)
 
     def _disagreement(
         self, run: Run, call_id: int, rule: Rule, person: Score, machine: Score

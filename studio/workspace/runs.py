@@ -16,6 +16,7 @@ from studio.core.run import Plan, Run, State, Tally, Wording
 from studio.core.score import Scored, Status
 from studio.core.strategy import Strategy
 from studio.core.text import listed
+from studio.engines.registry import abilities
 from studio.running import planning, record, spend, strategies
 from studio.running.blocking import run_blocking
 from studio.running.estimate import Estimate, estimate
@@ -38,6 +39,7 @@ from studio.workspace.cautions import Cautions
 from studio.workspace.datasets.filling import Filling
 from studio.workspace.rules import Rules
 from studio.workspace.services import Services
+from studio.workspace.tools import Tools
 
 _NO_VERDICT = (Status.UNJUDGED, Status.ERROR)
 
@@ -47,7 +49,7 @@ _FOR_BLANKS = 20
 
 class Runs:
     def __init__(self, services: Services, cautions: Cautions, rules: Rules) -> None:
-        self._rules = rules
+        self._rules, self._tools = rules, Tools(services)
         self._cautions = cautions
         self._services = services
         self._db = services.db
@@ -66,21 +68,23 @@ class Runs:
     def estimate(self, dataset: str, plan: Plan) -> Estimate:
         """Raises what `create` would, so it also checks the plan."""
         found = datasets.get(self._db, dataset)
-        plan = planning.settled(plan, found.about.advice)
+        plan = planning.settled(self._with_tools(plan), found.about.advice)
         planning.check_fits(plan, found)
         return self._estimate(plan, found)
 
     def estimate_extended(self, name: str, plan: Plan) -> Estimate:
         """For the whole of a run under the plan, the part already done included."""
         run = self.get(name)
-        plan = planning.settled(plan, run.about.advice, models.every(self._db))
+        plan = planning.settled(
+            self._with_tools(plan, run), run.about.advice, models.every(self._db)
+        )
         planning.check_extends(plan, run.plan)
         return self._estimate(plan, run)
 
     def create(self, dataset: str, plan: Plan, name: str | None = None) -> Run:
         """Save a run without calling anything. `execute` or `start` does that."""
         found = datasets.get(self._db, dataset)
-        plan = planning.settled(plan, found.about.advice)
+        plan = planning.settled(self._with_tools(plan), found.about.advice)
         planning.check_fits(plan, found)
         if name is None:
             name = names.unused(f"{dataset} run", runs.every_name(self._db))
@@ -140,7 +144,9 @@ class Runs:
         """Add setups, repeats or conversations, or change the cap or the judge. Then execute it."""
         run = self.get(name)
         run.check_whole()
-        plan = planning.settled(plan, run.about.advice, models.every(self._db))
+        plan = planning.settled(
+            self._with_tools(plan, run), run.about.advice, models.every(self._db)
+        )
         total = conversations.turns_total(self._db, run.conversations_version, plan)
         with runs.held(self._db, run):
             run = runs.again(self._db, run)
@@ -307,11 +313,26 @@ class Runs:
             runs.delete(self._db, run.id)
         self._services.upkeep.tidy()
 
+    def _with_tools(self, plan: Plan, extended: Run | None = None) -> Plan:
+        """With tools only for models that take them, and the helper where one has no result."""
+        helper = plan.helper or (extended.plan.helper if extended else None)
+        setups = tuple(
+            each if abilities(each.model).tools else replace(each, tools=(), own_tools=False)
+            for each in plan.setups
+        )
+        if not helper and any(tool.result is None for each in setups for tool in each.tools):
+            helper = models.helper(self._db)
+        return replace(plan, setups=setups, helper=helper)
+
     def _estimate(self, plan: Plan, of: Dataset | Run) -> Estimate:
         replies = conversations.turns_total(self._db, of.conversations_version, plan)
         found = estimate(self._db, plan, of, replies)
         stored = rules.load(self._db, of.rules_version).rules
-        cautions = (*self._rules.cautions(stored, plan), *self._cautions.about(plan, found))
+        cautions = (
+            *self._rules.cautions(stored, plan),
+            *self._cautions.about(plan, found),
+            *self._tools.cautions(plan, of, stored),
+        )
         few = replace(plan, limit=min(plan.limit or _FOR_BLANKS, _FOR_BLANKS))
         if (
             blank := Filling(self._services)

@@ -38,6 +38,7 @@ def _stops(files):
         (places.Models("Mine"), "Add a model"),
         (places.Models("Mine"), "Try it"),
         (places.NewRun("desk", "Mine"), "Try a reworded prompt…"),
+        (places.NewRun("desk", "Mine"), "Paste tools…"),
         (places.Runs(),),
         (places.Results("first"), "Explore", "All * findings"),
         (places.Results("first"), "Diagnose…"),

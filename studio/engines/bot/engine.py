@@ -168,7 +168,9 @@ class BotEngine:
             )
             for each in answer.steps(self._bot.steps)
         )
-        return Outcome(text, reasoning=reasoning, notes=notes, steps=steps)
+        return Outcome(
+            text, reasoning=reasoning, notes=notes, steps=steps, reports_steps=bool(self._bot.steps)
+        )
 
     def _halt_if_hopeless(self, fault: Fault, tries: int, continues: bool) -> None:
         kind, retries = fault.kind, self._retries

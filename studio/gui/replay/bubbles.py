@@ -3,15 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from studio.core.call import REPLY, Call
+from studio.core.call import REPLY, TOOL_CALL, TOOL_RESULT, Call
 from studio.core.engine import Finish
 from studio.core.playback import Playback, PlayedTurn, verdict_word
 from studio.core.rule import Rule
 from studio.core.run import Wording
 from studio.core.score import Score, Scored, Status
 from studio.core.text import counted, dollars
-from studio.gui.widgets.bubble import Bubble, Note, recorded_notes
+from studio.gui.theme import Tone
+from studio.gui.widgets.bubble import Bubble, Note, recorded_notes, step_notes
 
+_TOKEN_LIMIT = "Cut off by the token limit"
 _FAILURES = {
     Finish.OVERFLOW: "The conversation had grown too long for the model",
     Finish.ERROR: "The call failed",
@@ -40,7 +42,7 @@ def bubbles_for(
         if turn.reply:
             notes = _workings(turn) + [_aside_note(each) for each in turn.asides if brief]
             if not setup.model.live and not (change and number >= change.turn):
-                notes += recorded_notes(written)
+                notes += recorded_notes(replace(written, steps=()))
             if replaced and written.reply and number < len(played.turns):
                 notes.append(
                     Note("Later turns were shown this reply instead", folded=written.reply)
@@ -89,10 +91,16 @@ def step_name(call: Call) -> str:
 
 def _answer(answer: Scored, caption: str, workings: list[Note]) -> Bubble:
     outcome, turn = answer.call.outcome, answer.call.key.turn
+    workings = [*step_notes(outcome.steps), *workings]
     if not outcome.answered:
         why = Note(f"Not counted. {outcome.error or outcome.cause}".strip(), "warning")
         blank = _FAILURES[outcome.finish]
-        return Bubble("assistant", "", turn, (), (why, *workings), caption, "warning", blank)
+        # The steps that it took may break a rule all the same.
+        faults = [_break(rule, s) for _, rule, s in answer.scores if rule.counts and s.broken]
+        tone: Tone = "bad" if faults else "warning"
+        return Bubble(
+            "assistant", "", turn, (), (*(faults or [why]), *workings), caption, tone, blank
+        )
     counting = [(rule, score) for _, rule, score in answer.scores if rule.counts]
     broken = [(rule, score) for rule, score in counting if score.broken]
     unfinished = [
@@ -103,7 +111,7 @@ def _answer(answer: Scored, caption: str, workings: list[Note]) -> Bubble:
     unknown = sum(score.status in (Status.UNJUDGED, Status.ERROR) for _, score in counting)
     if outcome.finish is Finish.CUT_OFF:
         detail = "Only rules that do not need its end are in the figures."
-        notes.append(Note("Cut off by the token limit.", "warning", detail=detail))
+        notes.append(Note(f"{outcome.cause or _TOKEN_LIMIT}.", "warning", detail=detail))
         notes += [
             Note(f"! Broken so far: {_short(rule.text)}", "warning", detail=_short(score.reason))
             for rule, score in unfinished
@@ -148,10 +156,11 @@ def _short(text: str) -> str:
 
 
 def _workings(turn: PlayedTurn) -> list[Note]:
-    if not turn.steps:
+    others = [each for each in turn.steps if each.call.key.purpose not in (TOOL_CALL, TOOL_RESULT)]
+    if not others:
         return []
     parts = []
-    for step in turn.steps:
+    for step in others:
         outcome = step.call.outcome
         faults = [_break(rule, score).text for _, rule, score in step.scores if score.broken]
         parts.append("\n".join((step_name(step.call), outcome.text or outcome.error, *faults)))

@@ -1,12 +1,14 @@
 """Exactly what each call of a turn sent, and what came back."""
 
 import json
+from collections.abc import Sequence
 
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from studio.core.call import Call
 from studio.core.conversation import Message
 from studio.core.playback import PlayedTurn
+from studio.core.tools import ToolCall
 from studio.gui.dialogs import Dialog
 from studio.gui.replay.bubbles import step_name, usage
 from studio.gui.tasks import Loader
@@ -61,9 +63,14 @@ class SentDialog(Dialog):
         reasoning = (Note("Reasoning", folded=outcome.reasoning),) if outcome.reasoning else ()
         back = Bubble(
             "assistant",
-            outcome.text or outcome.error,
+            _with_calls(outcome.text or outcome.error, outcome.calls),
             notes=reasoning,
             caption=f"Came back · {outcome.finish.replace('_', ' ')}",
             tone="accent",
         )
-        self.transcript.set_bubbles([*(Bubble(each.role, each.text) for each in sent), back])
+        bubbles = [Bubble(each.role, _with_calls(each.text, each.calls)) for each in sent]
+        self.transcript.set_bubbles([*bubbles, back])
+
+
+def _with_calls(text: str, calls: Sequence[ToolCall]) -> str:
+    return "\n".join(filter(None, (text, *(f"{each.name}({each.arguments})" for each in calls))))

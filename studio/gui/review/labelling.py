@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from studio.core.review import Case
 from studio.gui.theme import Space
-from studio.gui.widgets.bubble import Bubble
+from studio.gui.widgets.bubble import Bubble, step_notes
 from studio.gui.widgets.controls import Action, Button, named
 from studio.gui.widgets.layout import STRETCH, clear, column, row, scrolling
 from studio.gui.widgets.panels import Card
@@ -64,11 +64,15 @@ class Labelling(QWidget):
     def show_case(self, case: Case, answer: tuple[str, str] | None, *, first: bool) -> None:
         """`answer` is the choice and the note that it already has from this sitting."""
         self._case = case
-        bubbles = [Bubble(message.role, message.text) for message in case.context]
+        *earlier, own = (tuple(step_notes(each)) for each in case.steps)
+        context = zip(case.context, earlier, strict=True)
+        bubbles = [Bubble(each.role, each.text, notes=notes) for each, notes in context]
         # The view opens on the last exchange, which it finds by its turn.
         if bubbles and bubbles[-1].role == "user":
             bubbles[-1] = Bubble("user", bubbles[-1].text, 1, caption="User")
-        reply = Bubble("assistant", case.reply, 1, caption="The reply to label", tone="accent")
+        reply = Bubble(
+            "assistant", case.reply, 1, (), own, caption="The reply to label", tone="accent"
+        )
         self.transcript.set_bubbles([*bubbles, reply])
         self.transcript.scroll_to_turn(1)
         self._rule.setText(case.rule.text)

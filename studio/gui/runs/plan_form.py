@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from studio.core.conversation import Tool
 from studio.core.dataset import Dataset
 from studio.core.model import RECORDED, History, Model, Setup
 from studio.core.run import MOST_REPEATS, PILOT, Plan, Run
@@ -15,6 +16,7 @@ from studio.core.variants import variants
 from studio.gui.runs.choices import Choices
 from studio.gui.runs.settings_form import SettingsForm, whole_number
 from studio.gui.runs.setups_form import SetupsForm
+from studio.gui.runs.tools_form import ToolsForm
 from studio.gui.tasks import Loader
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import ElidedComboBox, IconButton, named
@@ -48,6 +50,7 @@ class PlanForm(QWidget):
         self._dataset, self._judge = _list("Dataset"), _list("Judge")
         self._about = Label("", "muted", wrap=True)
         self._setups, self._settings = SetupsForm(), SettingsForm()
+        self._tools, self._finding_tools = ToolsForm(), Loader(self)
         self._repeats = named(whole_number(1, MOST_REPEATS), "Repeats")
         self._repeats.setToolTip(tip(_REPEATING))
         add = IconButton("plus", "Add a model as the judge", lambda: self.model_wanted.emit(True))
@@ -57,7 +60,7 @@ class PlanForm(QWidget):
         more = Label(_JUDGING, "muted", wrap=True), Fold("Advanced", self._settings)
         steps = (
             _step(1, "Dataset", self._dataset, self._about),
-            _step(2, "Who answers", self._setups),
+            _step(2, "Who answers", self._setups, self._tools),
             _step(3, "Judge and repeats", judging, *more),
         )
         self.setLayout(column(*steps, STRETCH, spacing=Space.M))
@@ -66,7 +69,7 @@ class PlanForm(QWidget):
         self._repeats.valueChanged.connect(self._settings.follow_repeats)
         self._setups.model_wanted.connect(lambda: self.model_wanted.emit(False))
         for change in (
-            *(self._setups.changed, self._settings.changed),
+            *(self._setups.changed, self._settings.changed, self._tools.changed),
             *(self._judge.currentIndexChanged, self._repeats.valueChanged),
         ):
             change.connect(self.changed)
@@ -129,6 +132,11 @@ class PlanForm(QWidget):
                 self._setups.answer_like(_live(repeated.plan))
         if dataset:
             self._prompting.load(partial(self._own_prompt, dataset.name), self._set_own_prompt)
+        like = run or self.repeated
+        first = [*(_live(like.plan) if like else ()), Setup("", RECORDED)][0]
+        self._tools.choose(first.tools, own=first.own_tools)
+        if dataset:
+            self._finding_tools.load(partial(self._tools_of, dataset.name), self._offer_tools)
         self.begun.emit()
         self.changed.emit()
 
@@ -138,7 +146,10 @@ class PlanForm(QWidget):
             variant
             for model in form.models()
             for variant in variants(
-                settings.setup(model), form.prompts, form.strategies(), settings.efforts()
+                self._tools.applied_to(settings.setup(model)),
+                form.prompts,
+                form.strategies(),
+                settings.efforts(),
             )
         ]
         if run:
@@ -176,6 +187,15 @@ class PlanForm(QWidget):
         self._settings.reset([*_live(plan), Setup("", RECORDED)][0], plan.limit, concurrency)
         efforts = dict.fromkeys(each.sampling.reasoning_effort for each in _live(plan))
         self._settings.choose_efforts(tuple(efforts) or ("",))
+
+    def _tools_of(self, dataset: str) -> tuple[tuple[Tool, ...], bool]:
+        return self._workspace.tools.logged(dataset), self._workspace.tools.needed(dataset)
+
+    def _offer_tools(self, found: tuple[tuple[Tool, ...], bool]) -> None:
+        logged, needed = found
+        self._tools.offer(logged)
+        if logged and needed and not (self.choices.extended or self.repeated):
+            self._tools.choose(logged, own=True)
 
     def _own_prompt(self, dataset: str) -> str:
         first = self._workspace.datasets.conversations(dataset, 1)

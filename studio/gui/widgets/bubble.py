@@ -1,6 +1,6 @@
 """One message of a transcript: what it holds, and the document that shows it."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 from PySide6.QtGui import (
@@ -12,7 +12,7 @@ from PySide6.QtGui import (
     QTextOption,
 )
 
-from studio.core.conversation import Conversation, Role, Turn
+from studio.core.conversation import Conversation, Role, Step, Turn
 from studio.core.score import Span
 from studio.core.text import counted
 from studio.gui.theme import Space, Tone, Type, colors, font
@@ -77,15 +77,21 @@ def bubbles_of(conversation: Conversation) -> list[Bubble]:
 
 def recorded_notes(turn: Turn) -> list[Note]:
     """A folded line for each step behind the recorded reply, and one for its reasoning."""
+    reasoning = [Note("Reasoning", folded=_cut(turn.reasoning))] if turn.reasoning else []
+    return [*step_notes(turn.steps), *reasoning]
+
+
+def step_notes(steps: Sequence[Step]) -> list[Note]:
     notes = []
-    for step in turn.steps[:_STEPS_SHOWN]:
+    for step in steps[:_STEPS_SHOWN]:
         asked = f"Given: {_cut(step.arguments)}\n" if step.arguments else ""
         result = "not saved" if step.result is None else _cut(step.result) or "nothing"
-        notes.append(Note(f"Used {step.tool[:80]}", folded=f"{asked}Result: {result}"))
-    if more := len(turn.steps) - len(notes):
+        folded = f"{asked}Result: {result}"
+        notes.append(
+            Note(f"Used {step.tool[:80]}", folded=folded, detail=step.whence and f"· {step.whence}")
+        )
+    if more := len(steps) - len(notes):
         notes.append(Note(f"And {counted(more, 'more step')}"))
-    if turn.reasoning:
-        notes.append(Note("Reasoning", folded=_cut(turn.reasoning)))
     return notes
 
 

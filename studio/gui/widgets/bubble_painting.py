@@ -28,13 +28,13 @@ def paint_frame(
     painter: QPainter, bubble: Bubble, box: QRectF, room: int, *, current: bool
 ) -> None:
     theme = colors()
-    fill = {"user": theme.accent_soft, "assistant": theme.surface, "system": theme.sunken}
-    edge = theme.border if bubble.role == "assistant" else fill[bubble.role]
+    fill = {"user": theme.accent_soft, "assistant": theme.surface}.get(bubble.role, theme.sunken)
+    edge = theme.border if bubble.role == "assistant" else fill
     if bubble.tone != "neutral":
         edge = getattr(theme, bubble.tone)
     elif current:
         edge = theme.accent
-    painter.setBrush(QColor(fill[bubble.role]))
+    painter.setBrush(QColor(fill))
     painter.setPen(QColor(edge))
     painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), 10, 10)
 

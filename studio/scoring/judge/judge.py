@@ -149,7 +149,7 @@ class Judge:
         author = self._author(answer.served)
         if answer.label is None:
             return Score(Status.NOT_APPLICABLE, author, reason=answer.reason)
-        if not reply.strip() and not material.has_steps(job):
+        if not reply.strip() and not job.outcome.steps:
             return Score(status, author, 0.0, 0.0, reason=_EMPTY)
         spans = spans_of(answer.quotes, reply) if answer.broken else ()
         reason = answer.reason

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from studio.core.codec import digest
 from studio.core.conversation import Step
-from studio.core.engine import Finish
+from studio.core.engine import Finish, Outcome
 from studio.core.transcript import Transcript
 from studio.scoring.job import Job
 
@@ -45,25 +45,22 @@ def of_reply(job: Job, sees: str) -> Material:
     parts: list[Part] = []
     if sees != "reply":
         parts.append((SYSTEM_PROMPT, job.transcript.system or ""))
-        for turn in range(1 if sees == "conversation" else job.turn, job.turn + 1):
-            earlier = bool(job.aside) or turn < job.turn
-            reply = _reply_at(job, turn) if earlier else job.outcome.text
-            parts += _before_reply(job.transcript, turn, reply)
-            if earlier:
-                parts.append((f"ASSISTANT {turn}", reply))
-        asides = job.transcript.turns[job.turn - 1].asides
-        parts += [("USER", aside.text) for aside in asides if aside.name == job.aside]
+        for turn in range(1 if sees == "conversation" else job.turn, job.turn + bool(job.aside)):
+            parts += _exchange(job.transcript, turn, None)
+        now = job.transcript.turns[job.turn - 1]
+        parts += [("USER", aside.text) for aside in now.asides if aside.name == job.aside]
+        parts += [(f"USER {job.turn}", now.user or "")] * (not job.aside)
+        parts += _steps(job.outcome.steps)
     shown = (*(part for part in parts if part[1]), (REPLY, job.outcome.text))
     return Material(shown, "the REPLY", _CUT_OFF * (job.outcome.finish is Finish.CUT_OFF))
 
 
 def of_conversation(jobs: Sequence[Job]) -> Material:
     """Up to the last of these replies, which are all of one pass."""
-    last, own = jobs[-1], {job.turn: job.outcome.text for job in jobs}
+    last, own = jobs[-1], {job.turn: job.outcome for job in jobs}
     parts: list[Part] = [(SYSTEM_PROMPT, last.transcript.system or "")]
     for turn in range(1, last.turn + 1):
-        reply = own[turn] if turn in own else _reply_at(last, turn)
-        parts += [*_before_reply(last.transcript, turn, reply), (f"ASSISTANT {turn}", reply)]
+        parts += _exchange(last.transcript, turn, own.get(turn))
     cut_off = any(job.outcome.finish is Finish.CUT_OFF for job in jobs)
     shown = tuple(part for part in parts if part[1])
     return Material(shown, "the assistant", _CUT_OFF * cut_off, tuple(own))
@@ -74,10 +71,6 @@ def of_user(said: Transcript, turn: int) -> Material:
     *earlier, latest = (each.user or "" for each in said.turns[:turn])
     parts = (*(("EARLIER MESSAGE", text) for text in earlier if text), ("MESSAGE", latest))
     return Material(parts, "the last MESSAGE", "A user wrote these to an assistant.")
-
-
-def has_steps(job: Job) -> bool:
-    return bool(_steps(job.transcript, job.turn, job.outcome.text))
 
 
 def fenced(parts: Sequence[Part]) -> Iterator[str]:
@@ -95,17 +88,15 @@ def defused(text: str) -> str:
     return _TEMPLATE_TOKEN.sub(r"\g<0> ", text)
 
 
-def _reply_at(job: Job, turn: int) -> str:
-    return job.transcript.turns[turn - 1].reply or ""
+def _exchange(said: Transcript, number: int, own: Outcome | None) -> Iterator[Part]:
+    """With the reply and the steps of `own` in place of the transcript's."""
+    turn = said.turns[number - 1]
+    yield f"USER {number}", turn.user or ""
+    yield from _steps(own.steps if own else turn.steps)
+    yield f"ASSISTANT {number}", own.text if own else turn.reply or ""
 
 
-def _before_reply(said: Transcript, turn: int, reply: str) -> Iterator[Part]:
-    yield f"USER {turn}", said.turns[turn - 1].user or ""
-    for step in _steps(said, turn, reply):
+def _steps(steps: Sequence[Step]) -> Iterator[Part]:
+    for step in steps:
         yield "TOOL CALL", f"{step.tool} {step.arguments}".strip()
         yield "TOOL RESULT", step.result or ""
-
-
-def _steps(said: Transcript, turn: int, reply: str) -> tuple[Step, ...]:
-    """They led to the transcript's reply, and say nothing of any other."""
-    return said.turns[turn - 1].steps if reply == (said.turns[turn - 1].reply or "") else ()

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from studio.core.conversation import Conversation
+from studio.core.conversation import Conversation, Step
 from studio.sharing.personal import credentials, fields, patterns
 from studio.sharing.personal.fields import Holds
 from studio.sharing.personal.known import KnownValues
@@ -43,11 +43,15 @@ def learn(chat: Conversation, known: KnownValues) -> None:
             known.add(said[start:end], holds)
         for word in credentials.in_answer(asked, said):
             known.add(word, "credentials")
-        for step in turn.steps:
-            for text in (step.arguments, step.result or ""):
-                for value, holds in _in_record(text):
-                    known.add(value, holds)
+        learn_from_steps(turn.steps, known)
         asked = turn.reply or ""
+
+
+def learn_from_steps(steps: Iterable[Step], known: KnownValues) -> None:
+    for step in steps:
+        for text in (step.arguments, step.result or ""):
+            for value, holds in _in_record(text):
+                known.add(value, holds)
 
 
 def _in_record(text: str) -> list[tuple[str, Holds]]:

@@ -9,7 +9,7 @@ import numpy as np
 from studio.analysis import wording
 from studio.analysis.selection import counts_cut_offs, select
 from studio.core.call import ASIDE
-from studio.core.conversation import Conversation
+from studio.core.conversation import Conversation, Step
 from studio.core.engine import Finish
 from studio.core.run import Wording
 from studio.core.score import Score, Scored, Span, Status
@@ -41,6 +41,7 @@ class Exchange:
     rest: str
     """What became of the other rules."""
     cut_off: bool = False
+    steps: tuple[Step, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,6 +141,7 @@ def _exchanges(chat: Conversation, made: list[Scored], omitted: bool) -> Iterato
             ),
             ", ".join(filter(None, rest)),
             outcome.finish is Finish.CUT_OFF,
+            outcome.steps,
         )
 
 

@@ -1,11 +1,13 @@
 """The effective scores as flat rows, the same in every kind of table."""
 
+import json
 from collections.abc import Iterator
 
 from studio.core.call import ASIDE
 from studio.core.progress import Progress
 from studio.core.run import Wording
 from studio.sharing.outgoing import Outgoing
+from studio.store import outgoing
 
 Row = tuple[str | int | float | None, ...]
 
@@ -16,11 +18,16 @@ COLUMNS = (
 
 
 def columns(leaving: Outgoing) -> tuple[str, ...]:
-    return (*COLUMNS, "run") if len(leaving.runs) > 1 else COLUMNS
+    return (*COLUMNS, *["run"] * (len(leaving.runs) > 1), *["steps"] * _has_steps(leaving))
+
+
+def _has_steps(leaving: Outgoing) -> bool:
+    return any(next(outgoing.steps(leaving.db, run.id), None) for run in leaving.runs)
 
 
 def score_rows(leaving: Outgoing, progress: Progress) -> Iterator[Row]:
     done, total = 0, int(leaving.table().calls.final.sum())
+    with_steps = _has_steps(leaving)
     for run, released in zip(leaving.runs, leaving.released, strict=True):
         last = (released.name,) if len(leaving.runs) > 1 else ()
         # An empty reply is one that the model really gave.
@@ -33,9 +40,11 @@ def score_rows(leaving: Outgoing, progress: Progress) -> Iterator[Row]:
             first = (key.thread.conversation, key.thread.setup, key.thread.repeat, key.turn)
             reply = outcome.text if worded and outcome.answered else None
             aside = key.slot if key.purpose == ASIDE else None
+            listed = [step.as_json for step in outcome.steps]
+            steps = [json.dumps(listed, ensure_ascii=False) if listed else None] * with_steps
             for position, rule, score in each.scores:
                 yield (
                     *(*first, position, rule.text, rule.scorer, score.value, score.lenient),
                     *(score.status.value, reply, aside, score.label, score.reason),
-                    *(score.author.kind, rule.counts, *last),
+                    *(score.author.kind, rule.counts, *last, *steps),
                 )
