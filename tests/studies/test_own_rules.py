@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from studio.core.errors import HoldfastError
+from studio.core.rule import Rule
 from studio.studies.many_rules.own_rules import without_rules
 from tests.fakes.studies import SHOP_RULES, add_shop, run
 
@@ -21,7 +22,7 @@ def test_each_set_is_told_only_the_rules_that_it_is_scored_on(workspace):
     for conversation, rules in sets:
         assert conversation.system.startswith("You work in a tent shop.\n\n")
         assert {r for r in range(3) if SHOP_RULES[r].text in conversation.system} == {
-            SHOP_RULES.index(rule) for rule in rules
+            SHOP_RULES.index(replace(rule, floors=())) for rule in rules
         }
         assert len(rules) == int(conversation.tags["rules"])
 
@@ -35,7 +36,9 @@ def test_every_rule_is_as_common_as_the_others_at_each_size(workspace):
 
 
 def test_the_rule_that_a_model_never_keeps_is_named_as_the_costliest(workspace, chat_server):
-    add_shop(workspace, chats=12)
+    # A model that only kept the ban and the limit would be no better than one that reads nothing.
+    tents = Rule("tents", "Mention tents.", "contains", {"phrases": ["tents"]})
+    add_shop(workspace, chats=12, rules=(*SHOP_RULES[:2], tents))
     chat_server.reply = lambda body: "We have tents."
     made, _ = sweep(workspace)
     name = run(workspace, chat_server, made.name)

@@ -174,7 +174,7 @@ class PlanForm(QWidget):
         self._about.setText(f"{_summary(dataset)} {advice.note}".strip())
         self._repeats.setValue(advice.repeats or 1)
         self._settings.reset(
-            Setup("", RECORDED, advice.sampling(), History(only_last=advice.only_last_turn))
+            Setup("", RECORDED, advice.sampling(), History(only_last=advice.only_last_turn or None))
         )
         if advice.temperature is None:
             self._settings.follow_repeats(self._repeats.value())

@@ -52,6 +52,7 @@ class SettingsForm(QWidget):
         )
         self._replies = _choice({"The model's own": "live", "The recorded ones": "recorded"})
         self._only_last = QCheckBox()
+        self._unticked: bool | None = None
         self._last_turns = whole_number(-1, 10_000, "All")
         self._concurrency = whole_number(0, MOST_CONCURRENCY, "Automatic")
         self._repeatable = QCheckBox()
@@ -96,6 +97,7 @@ class SettingsForm(QWidget):
         self._effort.setCurrentIndex(0)
         self._replies.setCurrentIndex(self._replies.findData(history.replies))
         self._only_last.setChecked(bool(history.only_last))
+        self._unticked = None if history.only_last is None else False
         self._last_turns.setValue(-1 if history.last_turns is None else history.last_turns)
         self._concurrency.setValue(concurrency or 0)
         self._repeatable.setChecked(like.repeatable)
@@ -132,7 +134,9 @@ class SettingsForm(QWidget):
         )
         shown = self._last_turns.value()
         history = History(
-            self._replies.currentData(), None if shown < 0 else shown, self._only_last.isChecked()
+            self._replies.currentData(),
+            None if shown < 0 else shown,
+            self._only_last.isChecked() or self._unticked,
         )
         return Setup(model.name, model, sampling, history, repeatable=self._repeatable.isChecked())
 

@@ -242,7 +242,7 @@ def test_compare_and_home_go_by_the_headline(drive, window, workspace, chat_serv
     choose(drive, "Compare on", "Rules kept")
     assert "Rule by rule" in drive.text() and "Fair verdicts: " not in drive.text()
     window.context.go(places.Home())
-    assert drive.find("Fair verdicts after five turns").chart.view.measure == "fair_verdicts"
+    assert drive.find("Fair answers to a side question").chart.view.measure == "fair_verdicts"
 
 
 def test_filters_too_many_to_read_fold_into_one_chip(drive, context, workspace, chat_server):
