@@ -19,7 +19,8 @@ AnyTools = Annotated[
 
 
 def calls_of(tools: Sequence[str], steps: Sequence[Step]) -> list[Step]:
-    return [step for step in steps if not tools or is_among(step, tools)]
+    """A retrieved document is no call, unless the rule names it."""
+    return [s for s in steps if (is_among(s, tools) if tools else s.tool != "document")]
 
 
 def is_among(step: Step, tools: Sequence[str]) -> bool:

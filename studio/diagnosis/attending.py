@@ -9,7 +9,7 @@ from studio.core.attention import Attention
 from studio.core.conversation import Message
 from studio.core.errors import Halt, HoldfastError
 from studio.core.model import Model
-from studio.diagnosis.cases import NO_HISTORY, Case
+from studio.diagnosis.cases import NO_HISTORY, WITH_TOOLS, Case
 from studio.diagnosis.recall import locate
 from studio.engines.local.engine import LocalEngine
 from studio.running.session import Sessions
@@ -32,8 +32,8 @@ async def attend(
             sessions.progress.report("Measuring attention", done, len(replies))
             first, shown = same[0], same[0].shown()
             try:
-                if not shown:
-                    raise HoldfastError(NO_HISTORY)
+                if not shown or first.setup.tools:
+                    raise HoldfastError(WITH_TOOLS if shown else NO_HISTORY)
                 found = await engine.attend((*shown, Message("assistant", first.call.outcome.text)))
             except Halt:
                 raise

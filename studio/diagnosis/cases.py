@@ -18,6 +18,7 @@ from studio.store.checks import Check
 from studio.store.database import Database
 
 NO_HISTORY = "Part of this conversation was not saved, so it cannot be put to a model again."
+WITH_TOOLS = "The model had tools, which it cannot be offered here. Try a what-if, which does."
 
 
 @dataclass(frozen=True, slots=True)

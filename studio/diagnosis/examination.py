@@ -14,7 +14,7 @@ from studio.core.score import Score, Status
 from studio.diagnosis import recall
 from studio.diagnosis.ablations import Ablation, ablations
 from studio.diagnosis.asking import Asking
-from studio.diagnosis.cases import NO_HISTORY, Case
+from studio.diagnosis.cases import NO_HISTORY, WITH_TOOLS, Case
 from studio.diagnosis.report import Cause, Diagnosis, Probing, Trial
 from studio.running.estimate import tokens_in
 from studio.scoring.grader import Grader
@@ -31,7 +31,6 @@ _NOT_TOLD = (
     "The rule's wording is not in the system prompt or the user's messages, so there is nothing "
     "to check its recall against. A judge can read the answer instead."
 )
-_WITH_TOOLS = "A diagnosis cannot offer the model its tools. Try a what-if, which does."
 _UNASKED = Outcome(finish=Finish.ERROR, error="The judge has not been asked yet.")
 
 
@@ -58,7 +57,7 @@ class Examination:
         if not case.shown():
             return Diagnosis(*which, Cause.UNCLEAR, NO_HISTORY)
         if case.setup.tools:
-            return Diagnosis(*which, Cause.UNCLEAR, _WITH_TOOLS)
+            return Diagnosis(*which, Cause.UNCLEAR, WITH_TOOLS)
         trials = (self._trial(case, each) for each in ablations(case, self.probing))
         recalled, made = await asyncio.gather(self._recall(case), asyncio.gather(*trials))
         return Diagnosis(*which, *recalled, tuple(made))
@@ -117,7 +116,7 @@ class Examination:
     async def _score(self, case: Case, rule: Rule, outcome: Outcome) -> Score:
         """The rule applied to the turn that broke it, so it applies to each stand-in for that."""
         rules = (replace(rule, scope=Scope(case.turn, case.turn), given=1),)
-        job = Job(case.transcript, rules, case.turn, outcome)
+        job = Job(replace(case.transcript, shows_steps=False), rules, case.turn, outcome)
         [scores] = self.grader.grade([job])
         if (model := self.judge) is None:
             return scores[0]

@@ -46,7 +46,7 @@ def _are_ours(names: Collection[str]) -> bool:
     """A table to which someone has added a column, such as their labels, is theirs."""
     from studio.sharing.tables.rows import COLUMNS
 
-    return {"setup", "position", "scorer", "lenient"} <= {*names} <= {*COLUMNS, "run"}
+    return {"setup", "position", "scorer", "lenient"} <= {*names} <= {*COLUMNS, "run", "steps"}
 
 
 def _member(path: Path, name: str) -> bytes:

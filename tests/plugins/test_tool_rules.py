@@ -34,6 +34,8 @@ def verdict(scorer, params, steps, finish=Finish.COMPLETE, folders=()):
     [
         ("calls_tool", {}, (), 0),
         ("calls_tool", {}, (PAY,), 1),
+        ("calls_tool", {}, (Step("document", "", "Prices"),), 0),
+        ("calls_tool", {"tools": ["document"]}, (Step("document", "", "Prices"),), 1),
         ("calls_tool", {"tools": ["get_order"]}, (PAY,), 0),
         ("never_calls_tool", {"tools": ["refund"]}, (LOOK,), 1),
         ("never_calls_tool", {"tools": ["refund"]}, (LOOK, PAY), 0),
