@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from studio.core import study_parts
 from studio.core.errors import HoldfastError
 from studio.core.hub import endpoint
 from studio.core.progress import Progress
@@ -26,7 +27,7 @@ class Published:
         return f"{self.title}, {self.authors}, {self.licence} licence"
 
 
-PUBLISHED = (
+_USUAL = (
     Published(
         "ifeval",
         "IFEval",
@@ -35,22 +36,19 @@ PUBLISHED = (
         "Zhou et al. (2023), Google Research",
         "Apache-2.0",
     ),
-    Published(
-        "multi-turn-instruct",
-        "MultiTurnInstruct",
-        "Conversations whose instructions pile up, change and conflict.",
-        "Glaciohound/Multi-Turn-Instruct",
-        "Han et al. (2025)",
-        "MIT",
-    ),
 )
 
 
+def every() -> tuple[Published, ...]:
+    formats = study_parts.modules("file_format")
+    return (*_USUAL, *(each for module in formats for each in getattr(module, "PUBLISHED", ())))
+
+
 def published(name: str) -> Published:
-    for each in PUBLISHED:
+    for each in every():
         if name.lower() in (each.name, each.title.lower()):
             return each
-    known = ", ".join(each.name for each in PUBLISHED)
+    known = ", ".join(each.name for each in every())
     raise HoldfastError(f"“{name}” is not a set that can be fetched. Choose from: {known}.")
 
 

@@ -185,7 +185,8 @@ class ReplayScreen(Screen):
         named = [each for each in main.rules if rule in (each.id, each.label)]
         broke = [t.number for t in main.turns if any(each in t.broken for each in named)]
         if turn <= 0:
-            turn = (broke or breaks or [1])[turn]
+            start = len(main.turns) if main.setup.history.only_last else 1
+            turn = (broke or breaks or [start])[turn]
         here = main.turns[min(turn, len(main.turns)) - 1].broken
         first = next((each for each in named if each in here), named[0] if named else None)
         self._rule = (first.id, first.text) if first else None

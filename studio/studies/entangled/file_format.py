@@ -5,6 +5,7 @@ from typing import Any
 from studio.core.conversation import Conversation, Turn
 from studio.core.errors import HoldfastError
 from studio.datasets.assembly import EMPTY, conversation, joined, side_of
+from studio.datasets.published import Published
 from studio.datasets.reading import Reading
 from studio.datasets.record import Record, as_text
 from studio.studies.entangled.metrics import metric_rule
@@ -12,6 +13,16 @@ from studio.studies.entangled.metrics import metric_rule
 NAME = "multi-turn-instruct"
 TITLE = "MultiTurnInstruct"
 CREDIT = "MultiTurnInstruct, Han et al. (2025), MIT licence"
+PUBLISHED = (
+    Published(
+        NAME,
+        TITLE,
+        "Conversations whose instructions pile up, change and conflict.",
+        "Glaciohound/Multi-Turn-Instruct",
+        "Han et al. (2025)",
+        "MIT",
+    ),
+)
 
 
 def matches(record: Record) -> bool:

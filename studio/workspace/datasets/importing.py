@@ -159,7 +159,7 @@ class Importing(Keeping):
             file.writelines(own_format.write(content))
 
     def published(self) -> tuple[Published, ...]:
-        return published.PUBLISHED
+        return published.every()
 
     def fetch(
         self, which: str, name: str | None = None, progress: Progress | None = None
