@@ -71,6 +71,8 @@ def test_a_result_is_recorded_else_fixed_else_the_helpers(workspace, chat_server
     sent = workspace.replay.sent(list(workspace.runs.scores("run"))[-1].call.id)
     assert (sent[1].calls[0].name, sent[2].call_id) == ("get_order", sent[1].calls[0].id)
     assert workspace.runs.rescore("run") == 0
+    case, _ = workspace.review.case("run", list(workspace.runs.scores("run"))[-1].call.id, "first")
+    assert [len(each) for each in case.steps] == [0, 1, 0, 2]
 
 
 def test_a_turn_resumes_between_any_two_of_its_calls(workspace, chat_server, helper, run):

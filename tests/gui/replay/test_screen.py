@@ -272,14 +272,13 @@ def test_a_strategys_other_calls_are_folded_under_the_reply(workspace, chat_serv
     assert f"Sorry, a first draft\n✕ {SORRY.text}" in bubble.notes[-1].folded
 
 
-def test_a_cut_off_reply_is_not_called_broken_but_its_words_are_marked(
-    drive, workspace, chat_server, replay
-):
+def test_a_cut_off_reply_breaks_a_ban_as_it_stands(drive, workspace, chat_server, replay):
     chat_server.reply = lambda _: completion("So sorry, I", "length")
     make_run(workspace, live_setup(workspace, chat_server), chats=CHATS[2:3])
     screen = replay(setup="live")
-    assert screen.panes[0].played.breaks == [] and marked(screen.panes[0]) == ["sorry"]
-    assert "Cut off, broken so far" in drive.text(screen.inspector)
+    assert screen.panes[0].played.breaks == [1] and marked(screen.panes[0]) == ["sorry"]
+    notes = screen.panes[0].transcript.bubbles[-1].notes
+    assert "Cut off by the token limit." in [note.text for note in notes]
 
 
 def test_one_rule_asked_anew_at_each_turn_has_one_row(drive, context, workspace):
