@@ -17,6 +17,7 @@ from studio.core.transcript import offered_tools, system_prompt
 from studio.running import strategies
 from studio.running.conversation import asked_turns
 from studio.scoring.judge import cost
+from studio.scoring.judge.material import EXCHANGE
 from studio.scoring.judge.screening import ROOM
 from studio.scoring.scopes import all_questions, timelines
 from studio.store import calls, conversations, rules
@@ -311,6 +312,7 @@ def _add_judging(
                     else:
                         due[rule.scope.aside].append((rule, bool(applies)))
             shown = {"conversation": earlier + now, "turn": system + now, "reply": reply}
+            shown[EXCHANGE] = now
             for answered in ("", *(aside.name for aside in turn.asides)):
                 judged.add(cost.about_rules(due[answered], shown, local=local))
         is_own = setup.history.replies == "live" and turn.user is not None

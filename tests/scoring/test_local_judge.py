@@ -5,9 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from studio.core.conversation import Conversation, Turn
 from studio.core.engine import Outcome
+from studio.core.rule import Rule
+from studio.core.transcript import Transcript
+from studio.scoring.job import Job
 from studio.scoring.judge.local_prompt import ANSWERS, messages
-from studio.scoring.judge.material import REPLY, Material
+from studio.scoring.judge.material import REPLY, Material, of_reply, view
 from studio.scoring.judge.probability import Probability
 from studio.scoring.judge.question import Question
 
@@ -40,7 +44,7 @@ def answered(chances, *questions, arose="Yes", fit=True):
         ((0.9, 0.05, 0.05), "Yes", "kept", 1),
         ((0.1, 0.6, 0.3), "Yes", None, 1),
         ((0.6, 0.3, 0.1), "No", None, 2),
-        ((0.6, 0.3, 0.1), "Yes", "broken", 3),
+        ((0.6, 0.3, 0.1), "Yes", "broken", 4),
     ],
 )
 def test_only_a_break_costs_more_than_one_answer(chances, arose, verdict, calls):
@@ -59,6 +63,14 @@ def test_requests_about_two_rules_differ_only_at_their_end():
     _, (first, second) = answered((1, 0, 0), BAN, Question("Be brief.", optional=True))
     assert first.messages[:-1] == second.messages[:-1]
     assert first.messages[-1].text.replace(BAN.rule, "Be brief.") == second.messages[-1].text
+
+
+@pytest.mark.parametrize(("params", "shown"), [({}, False), ({"sees": "conversation"}, True)])
+def test_the_prompt_and_earlier_turns_are_left_out_unless_the_rule_asks(params, shown):
+    rule = Rule("r", BAN.rule, "judge", params)
+    said = Transcript.of(Conversation("c", (Turn("EARLY", "Hi"), Turn("LATE", "Ho")), "POLICY"))
+    text = repr(of_reply(Job(said, (rule,), 2, Outcome("Ho")), view(rule, local=True)))
+    assert ("POLICY" in text, "EARLY" in text, "LATE" in text) == (shown, shown, True)
 
 
 def test_a_model_that_passes_everything_gives_no_verdict():

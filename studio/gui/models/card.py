@@ -44,7 +44,7 @@ class ModelCard(Card):
         self.setAccessibleName(model.name)
         self._state = Chip(*(("Needs a key", "warning") if standing.needs_key else ("Not tested",)))
         self._verdict = ConnectionBanner()
-        self._helper = Chip("Helper", "accent")
+        self._helper = Chip("Helper", "good")
         self._helper.setToolTip(tip(HELPER_MEANING))
         title: list[Item] = [
             ElidedLabel(model.name, "heading"),

@@ -8,7 +8,7 @@ from functools import cache
 from studio.core.rule import Rule
 from studio.scoring.judge import local_prompt
 from studio.scoring.judge.form import Form
-from studio.scoring.judge.material import REPLY, Material
+from studio.scoring.judge.material import REPLY, Material, view
 from studio.scoring.judge.question import Question
 from studio.scoring.judge.screening import MOST_SCREENED, SECOND_LOOKS
 
@@ -39,7 +39,7 @@ def about_rules(
     lists: dict[tuple[object, int], list[tuple[Rule, bool]]] = defaultdict(list)
     for at, (rule, applies) in enumerate(rules):
         alone = local or bool(rule.params.get("labels"))
-        lists[rule.params.get("sees"), -1 - at if alone else at // MOST_SCREENED].append(
+        lists[view(rule, local=local), -1 - at if alone else at // MOST_SCREENED].append(
             (rule, applies)
         )
     for (sees, _), listed in lists.items():

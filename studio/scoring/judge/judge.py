@@ -78,7 +78,7 @@ class Judge:
             if isinstance(rubric, Score):
                 judged[index] = rubric
             elif (question := _question(job, rule, rubric)).optional or job.outcome.text.strip():
-                by_view[rubric.sees][index] = question
+                by_view[material.view(rule, local=self._model.local)][index] = question
             else:
                 judged[index] = Score(_status(job), self._author(), 0.0, 0.0, reason=_EMPTY)
 
@@ -109,7 +109,8 @@ class Judge:
                 elsewhere = Score(Status.NOT_APPLICABLE, rows[at][index].author, reason=_ELSEWHERE)
                 rows[at][index] = rubric if isinstance(rubric, Score) else elsewhere
         if questions:
-            shown = material.of_conversation([job for job in jobs if job.outcome.answered])
+            answered = [job for job in jobs if job.outcome.answered]
+            shown = material.of_conversation(answered, prompted=not self._model.local)
             found = await self._method.answer(shown, [*questions.values()])
             for (index, question), answer in zip(questions.items(), found, strict=True):
                 at = _place(answer, {at: jobs[at] for at in due[index]})
@@ -119,8 +120,10 @@ class Judge:
     async def explain(self, jobs: Sequence[Job], rule: Rule, score: Score) -> Score:
         """The same verdict, with a reason. `jobs` is its reply, or all of a whole conversation."""
         rubric = Rubric.model_validate(rule.params)
-        whole = rule.scope.whole
-        shown = material.of_conversation(jobs) if whole else material.of_reply(jobs[0], rubric.sees)
+        if rule.scope.whole:
+            shown = material.of_conversation(jobs, prompted=not self._model.local)
+        else:
+            shown = material.of_reply(jobs[0], material.view(rule, local=self._model.local))
         asked = f"The verdict on {shown.subject} is: {verdict_name(score)}. Say why, in a sentence."
         sampling = REASON if self._model.local else Sampling(ROOM[0])
         question = _question(jobs[0], rule, rubric)
