@@ -13,6 +13,7 @@ from studio.analysis import (
     notes,
     paired,
     rule_edits,
+    sequential,
     verdicts,
     wording,
 )
@@ -111,7 +112,12 @@ class Comparison:
 
 
 def compare(
-    table: ScoreTable, before: str, after: str, view: View = BY_TURN, limit: int = 200
+    table: ScoreTable,
+    before: str,
+    after: str,
+    view: View = BY_TURN,
+    limit: int = 200,
+    alpha: float = ALPHA,
 ) -> Comparison:
     lines = {line.name: line for line in table.lines}
     for name in (before, after):
@@ -126,7 +132,7 @@ def compare(
     cells = Cells(rows, np.equal(rows.line, list(lines).index(after)).astype(np.intp), 1, 2)
     matched = match(cells, 0, 1, same_checks=True)
     old, new = (list(lines).index(name) for name in (before, after))
-    gap, verdict = judged(rows, old, new, overall(cells, matched, measure, 0, 1), measure)
+    gap, verdict = judged(rows, old, new, overall(cells, matched, measure, 0, 1, alpha), measure)
     changes, improved, worsened = _conversations(matched, limit)
     by = axes.find(table, view.x if view.headline else "rule")
     parts = _parts(cells, by, measure if view.headline else KEPT, gap.doubt == "hollow")
@@ -166,7 +172,10 @@ def for_whole_setups(name: str) -> Measure:
 def overall(
     cells: Cells, matched: Matched, measure: Measure, before: int, after: int, alpha: float = ALPHA
 ) -> Gap:
-    gaps = gap_at(*paired.pair(*matched.observed(measure)), 1, alpha)
+    table, sides = cells.rows.table, paired.pair(*matched.observed(measure))
+    gaps = gap_at(*sides, 1, sequential.allowing(table, alpha), sequential.allowing(table))
+    if table.stops_when_clear and measure.unit == "share" and not measure.signed:
+        gaps = [sequential.betting(gaps[0], *sides, alpha)]
     return _allowing_for_missing(gaps, cells, measure, before, after)[0]
 
 
@@ -215,7 +224,8 @@ def _parts(cells: Cells, by: axes.Axis, measure: Measure, doubt: bool) -> tuple[
     split = Cells(cells.rows, cells.cell * width + coding.codes, width, 2 * width)
     split = split.take(coding.codes >= 0)
     sides = paired.pair(*match(split, 0, 1, same_checks=True).observed(measure))
-    gaps = gap_at(*sides, width, allowance(*sides, width))
+    alphas = (sequential.allowing(cells.rows.table, a) for a in (allowance(*sides, width), ALPHA))
+    gaps = gap_at(*sides, width, *alphas)
     gaps = _allowing_for_missing(gaps, split, measure, 0, 1)
     if doubt:
         gaps = [replace(gap, clear=False, doubt="hollow") if gap.clear else gap for gap in gaps]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from studio.analysis import like_for_like, paired
+from studio.analysis import like_for_like, paired, sequential
 from studio.analysis.grid import Grid
 from studio.analysis.intervals import Estimates, jackknife
 from studio.analysis.matching import match
@@ -77,7 +77,8 @@ def against(grid: Grid, measure: Measure, baseline: str, *, same_checks: bool) -
             continue
         mine = slice(other * width, (other + 1) * width)
         matched = match(cells, base, other, same_checks=same_checks)
-        found = paired.difference(*matched.observed(measure), width)
+        alpha = sequential.allowing(cells.rows.table)
+        found = paired.difference(*matched.observed(measure), width, alpha)
         mean[mine], low[mine], high[mine] = found.mean, found.low, found.high
         n[mine], groups[mine] = found.n, found.groups
         matters = doubtful[mine] | doubtful[theirs]

@@ -46,12 +46,14 @@ def allowance(before: Observed, after: Observed, size: int) -> float:
     return ALPHA / max(int((least < ALPHA).sum()), 1)
 
 
-def gap_at(before: Observed, after: Observed, size: int, alpha: float) -> list[Gap]:
+def gap_at(
+    before: Observed, after: Observed, size: int, alpha: float, level: float = ALPHA
+) -> list[Gap]:
     """For each cell. The two sides are as `paired.pair` gives them.
 
-    A stricter alpha bears only on what is clear. The range is always the 95% one that charts draw.
+    A stricter alpha bears only on what is clear. The range is at `level`, as charts draw it.
     """
-    found = paired.difference(before, after, size)
+    found = paired.difference(before, after, size, level)
     a, b = jackknife(before, size)[0], jackknife(after, size)[0]
     gaps = []
     for at, groups in enumerate(found.groups.tolist()):

@@ -9,9 +9,10 @@ from dataclasses import replace
 import numpy as np
 
 from studio.analysis import trend
-from studio.analysis.intervals import ALPHA, Estimates, interval, t_quantile
+from studio.analysis.intervals import Estimates, interval, t_quantile
 from studio.analysis.measures.checks import KEPT
 from studio.analysis.measures.contract import Cells
+from studio.analysis.sequential import allowing
 from studio.core.table import Floats, Ints, Mask, combine
 from studio.core.view import View
 
@@ -43,13 +44,16 @@ def estimates(cells: Cells) -> Estimates:
     found = replace(found, mean=found.mean.copy())
     for each in np.flatnonzero(~even & (used > 1)).tolist():
         mine = series == each
-        fitted = _fit(track[mine], x[mine], rows.group[mine], rows.value[mine], usable[mine], width)
+        columns = track[mine], x[mine], rows.group[mine], rows.value[mine], usable[mine]
+        fitted = _fit(*columns, width, allowing(rows.table))
         for name in ("mean", "low", "high", "n", "groups"):
             getattr(found, name)[each * width : (each + 1) * width] = getattr(fitted, name)
     return found
 
 
-def _fit(track: Ints, x: Ints, group: Ints, value: Floats, usable: Mask, width: int) -> Estimates:
+def _fit(
+    track: Ints, x: Ints, group: Ints, value: Floats, usable: Mask, width: int, alpha: float
+) -> Estimates:
     from scipy.sparse import csr_array
 
     track, group = combine(track)[0], combine(group)[0]
@@ -83,9 +87,9 @@ def _fit(track: Ints, x: Ints, group: Ints, value: Floats, usable: Mask, width: 
     variance = (pull**2).sum(axis=0) * telling / np.maximum(telling - 1, 1)
     mean = np.where(linked, np.clip(level + effect, 0, 1), np.nan)
     with np.errstate(divide="ignore", invalid="ignore"):
-        low, high = interval(mean, variance, n, at_x, n**2 / (counts**2).sum(axis=0))
+        low, high = interval(mean, variance, n, at_x, n**2 / (counts**2).sum(axis=0), alpha)
     # A point that few conversations tie to the others is less sure than its own checks suggest.
-    half = t_quantile(telling, ALPHA) * np.sqrt(variance) * (telling < at_x)
+    half = t_quantile(telling, alpha) * np.sqrt(variance) * (telling < at_x)
     low, high = np.clip(mean - half, 0, low), np.clip(mean + half, high, 1)
     return Estimates(mean, low, high, n, at_x)
 

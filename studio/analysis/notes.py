@@ -64,6 +64,8 @@ def of_rows(view: View, rows: Rows) -> list[str]:
             notes.append(f"The strategy {strategy} {SHOWN_THE_CHECKS[strategy]}.")
     if view.lenient:
         notes.append("Lenient scores.")
+    if any(line.stops_when_clear for line in lines):
+        notes.append("The ranges are wider, to allow for the run stopping once it is clear.")
     if not all(line.finished for line in lines):
         notes.append("The run has not finished.")
     if len({line.rules_version for line in lines}) > 1:

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from studio.analysis import axes, evidence, figures, hollow, notes, wording
+from studio.analysis import axes, evidence, figures, hollow, notes, sequential, wording
 from studio.analysis.evidence import Exhibit
 from studio.analysis.intervals import Observed, estimate
 from studio.analysis.measures.contract import Cells
@@ -120,7 +120,8 @@ def _rules(rows: Rows) -> list[RuleResult]:
     cell, size = rows.rule * width + rows.line, len(labels) * width
     statuses = figures.count_statuses(Cells(rows, cell, width, size))
     scored = rows.scored
-    kept = estimate(Observed(cell[scored], rows.group[scored], rows.value[scored]), size)
+    observed = Observed(cell[scored], rows.group[scored], rows.value[scored])
+    kept = estimate(observed, size, sequential.allowing(table))
     broken = np.flatnonzero(rows.broken)
     broke = np.bincount(cell[broken], minlength=size)
     first = np.zeros(size, dtype=np.intp)

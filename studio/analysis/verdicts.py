@@ -1,6 +1,6 @@
 """A paired difference in a sentence."""
 
-from studio.analysis import wording
+from studio.analysis import sequential, wording
 from studio.analysis.gap import Gap
 from studio.analysis.measures.contract import Measure
 from studio.core.table import Line
@@ -53,6 +53,11 @@ def verdict(before: Line, after: Line, gap: Gap, measure: Measure, group_noun: s
         sentence = (
             f"Cannot be called: where both have a verdict, {_OTHERWISE.format(**blanks)}, but the "
             f"missing verdicts could reverse that ({between(gap.worst, gap.best)})."
+        )
+    elif after.stops_when_clear and measure.unit == "share" and sequential.is_negligible(gap):
+        sentence = (
+            f"No difference that matters: {before.name} and {after.name} are within "
+            f"{amount(sequential.MARGIN)} points of each other ({likely})."
         )
     elif abs(gap.difference) <= 1e-9:
         tie = f"{before.name} and {after.name} are level on {blanks['measure']}"

@@ -16,9 +16,11 @@ from studio.cli import (
     diagnosis,
     drafting,
     importing,
+    improve,
     local_models,
     models,
     pipeline,
+    prompts,
     replay,
     results,
     review,
@@ -45,6 +47,9 @@ app.command("add-to-study")(contributing.add_to_study)
 app.command("import")(importing.import_)
 app.command("show")(datasets.show)
 app.add_typer(datasets.app, name="datasets")
+app.command("improve")(improve.improve)
+prompts.app.command()(improve.adopt)
+app.add_typer(prompts.app, name="prompts")
 app.command("draft")(drafting.draft)
 app.command("run")(running.run)
 app.command("resume")(running.resume)

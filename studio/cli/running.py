@@ -46,6 +46,12 @@ def run(
     model: Models,
     name: Annotated[str | None, typer.Option(help="A name for the run.")] = None,
     limit: Annotated[int | None, typer.Option(help="Only the first so many conversations.")] = None,
+    shuffle: Annotated[
+        bool, typer.Option("--shuffle", help="Shuffle them first, so that --limit is a spread.")
+    ] = False,
+    until_clear: Annotated[
+        bool, typer.Option("--until-clear", help="Stop once the setups' comparison is settled.")
+    ] = False,
     repeats: Annotated[int, typer.Option(help="How often to go through each conversation.")] = 1,
     concurrency: Concurrency = None,
     max_tokens: Annotated[
@@ -149,6 +155,7 @@ def run(
             )
         ]
         plan = Plan(tuple(setups), repeats, limit, _judge(workspace, judge), concurrency, spend_cap)
+        plan = replace(plan, shuffled=shuffle, until_clear=until_clear)
         pipeline.check_marked(workspace.datasets.rules(dataset), fail_on_break)
         pipeline.check_baseline(workspace, gate, [setup.name for setup in setups])
         plan, expected = _judged(workspace, dataset, plan, no_judge)
@@ -176,7 +183,7 @@ def run(
         _drop_false_start(workspace, name)
         made = workspace.runs.create(dataset, plan, name)
         warn(f"Running “{made.name}”: {expected}.")
-        _execute(workspace, made.name)
+        execute(workspace, made.name)
         pipeline.enforce(workspace, made.name, gate)
 
 
@@ -223,7 +230,7 @@ def rerun(
         confirm_blanks(workspace, dataset, plan, allow_unfilled)
         made = workspace.runs.create(dataset, plan, name)
         warn(" ".join((f"Running “{made.name}”: {expected}.", *expected.cautions)))
-        _execute(workspace, made.name)
+        execute(workspace, made.name)
 
 
 def _judge(workspace: "Workspace", spec: str | None) -> Model | None:
@@ -296,7 +303,7 @@ def resume(
             workspace.runs.leave_out(run, name)
         if retry_failed:
             workspace.runs.retry_failed(run)
-        _execute(workspace, run)
+        execute(workspace, run)
 
 
 def rescore(
@@ -314,7 +321,7 @@ def rescore(
         say(f"Rescored “{run}”: {counted(changed, 'score')} changed.")
 
 
-def _execute(workspace: "Workspace", name: str) -> None:
+def execute(workspace: "Workspace", name: str) -> None:
     again = f"To go on: holdfast resume {shlex.quote(name)}"
     try:
         with progress_bar() as progress:
@@ -333,6 +340,8 @@ def _execute(workspace: "Workspace", name: str) -> None:
     if any(failure.can_retry for failure in tally.failures):
         warn(f"To try them again: holdfast resume {shlex.quote(run.name)} --retry-failed")
     warn_if_outdated(workspace, [run.name])
+    if run.plan.stopped_early:
+        say(f"It was clear after {run.plan.limit:,} of {run.conversation_count:,} conversations.")
     say(f"Finished “{run.name}”: {counted(tally.turns_done, 'turn')}, {tally.spent}.")
     name = shlex.quote(run.name)
     warn(f"To see the result: holdfast findings {name}, or holdfast results {name} --view 1")

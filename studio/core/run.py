@@ -50,6 +50,14 @@ class Plan:
     """US dollars, with the judge, what-ifs and diagnoses."""
     helper: Model | None = None
     """Writes what the dataset lacks, such as a tool's result or a simulated user's messages."""
+    shuffled: bool = False
+    """Groups are taken in a seeded shuffled order, so the first so many are a fair sample."""
+    until_clear: bool = False
+    """Stop once the comparison of the setups is settled."""
+    stopped_early: bool = False
+    """It did, and `limit` is where."""
+    blind: bool = False
+    """The judge reads the dataset's system prompt, whichever one a setup was given."""
 
     @property
     def models(self) -> tuple[Model, ...]:
@@ -91,6 +99,13 @@ class Run:
     def is_partial(self) -> bool:
         """Whether it leaves some of the dataset out, as a pilot does."""
         return self.plan.limit is not None and self.plan.limit < self.conversation_count
+
+    @property
+    def part_taken(self) -> str:
+        """To go before the number of conversations, such as "the first 5 of "."""
+        if not self.is_partial:
+            return ""
+        return f"{'a random' if self.plan.shuffled else 'the first'} {self.plan.limit:,} of "
 
     def check_whole(self) -> None:
         """Refuse to score or ask anything on text that its sender masked or left out."""

@@ -45,6 +45,8 @@ class Line:
     rules_version: str = ""
     created: float = 0.0
     """When its run was made."""
+    stops_when_clear: bool = False
+    """Its run may end on the strength of its own figures, and intervals must allow for that."""
 
     @property
     def history(self) -> str:
@@ -128,6 +130,10 @@ class ScoreTable:
     labels: tuple[str, ...]
     calls: Calls
     scores: Scores
+
+    @property
+    def stops_when_clear(self) -> bool:
+        return any(line.stops_when_clear for line in self.lines)
 
     @cached_property
     def tags(self) -> tuple[str, ...]:

@@ -86,6 +86,7 @@ SECTIONS = (
             places.Studies: "studio.gui.studies.screen:StudiesScreen",
         },
     ),
+    Section("Prompts", "note-pencil", {places.Prompts: "studio.gui.prompts.screen:PromptsScreen"}),
     Section("Datasets", "chats", {places.Datasets: "studio.gui.datasets.screen:DatasetsScreen"}),
     Section("Models", "cube", {places.Models: "studio.gui.models.screen:ModelsScreen"}),
     Section(

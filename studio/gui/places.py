@@ -23,6 +23,11 @@ class PromptTest(Place):
 
 
 @dataclass(frozen=True, slots=True)
+class Prompts(Place):
+    name: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Studies(Place):
     pass
 

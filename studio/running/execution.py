@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 
@@ -13,10 +13,10 @@ from studio.core.errors import Cancelled, Halt, HoldfastError
 from studio.core.model import Model, Setup
 from studio.core.progress import Progress, Step
 from studio.core.rule import Rule
-from studio.core.run import Run, State
+from studio.core.run import Run, State, Tally
 from studio.core.score import Score
 from studio.engines.keys import Keys
-from studio.running import parallel_rescoring
+from studio.running import parallel_rescoring, until_clear
 from studio.running.conversation import ConversationRunner, final_calls
 from studio.running.garbage import collected_less_often
 from studio.running.judging import Judging
@@ -31,6 +31,7 @@ from studio.store import calls, conversations, rules, runs
 from studio.store.calls import Place
 from studio.store.conversations import StoredConversation
 from studio.store.database import Database
+from studio.store.score_table import TableReader
 
 _WATCH_SECONDS = 0.2
 _CLOCK_SECONDS = 2.0
@@ -71,21 +72,37 @@ class Execution:
     async def complete(self) -> None:
         """Make the missing calls and score them. Raises what made it pause, unless a person did."""
         stored = rules.load(self._db, self._run.rules_version)
-        tally = calls.tally(self._db, self._run.id)
+        tally, whole = calls.tally(self._db, self._run.id), self._run
+        looks = until_clear.looks(self._db, whole) if whole.plan.until_clear else []
         async with self._running(ends=State.FINISHED):
-            keeper = Scorekeeper(self._db, self._run.id, stored, self._grader, self._stop)
-            unloaded: list[HoldfastError] = []
-            for setups in _by_engine(self._run.plan.setups):
-                try:
-                    await self._answer(setups, keeper, tally.turns_done, tally.turns_total)
-                except NotLoaded as refusal:
-                    unloaded.append(refusal)
-            # Earlier scores may come from another version of a plugin, or half a rescoring.
-            if tally.turns_done or self._run.plan.judge:
-                await self._sweep(self._run.rules_version, only_unjudged=not tally.turns_done)
-            if unloaded:
-                said, details = map(str, unloaded), (each.details for each in unloaded)
-                raise Halt(" ".join(dict.fromkeys(said)), "\n".join(filter(None, details)))
+            keeper = Scorekeeper(self._db, whole.id, stored, self._grader, self._stop)
+            reader, resumed = TableReader(self._db), tally.turns_done > 0
+            # Each stretch is finished before a look, so a quick conversation counts no sooner.
+            for limit in (*looks, whole.plan.limit):
+                self._run = replace(whole, plan=replace(whole.plan, limit=limit))
+                await self._stretch(keeper, tally, resumed=resumed)
+                resumed = False
+                if limit in looks and until_clear.is_clear(reader, whole):
+                    plan = replace(self._run.plan, until_clear=False, stopped_early=True)
+                    total = conversations.turns_total(self._db, whole.conversations_version, plan)
+                    runs.set_plan(self._db, whole.id, plan, total)
+                    break
+
+    async def _stretch(self, keeper: Scorekeeper, tally: Tally, *, resumed: bool) -> None:
+        """Answer and judge up to the plan's limit."""
+        unloaded: list[HoldfastError] = []
+        for setups in _by_engine(self._run.plan.setups):
+            try:
+                await self._answer(setups, keeper, tally.turns_done, tally.turns_total)
+            except NotLoaded as refusal:
+                unloaded.append(refusal)
+        # Earlier scores may come from another version of a plugin, or half a rescoring.
+        if resumed or self._run.plan.judge:
+            await self._sweep(self._run.rules_version, only_unjudged=not resumed)
+            await self._sessions.close()
+        if unloaded:
+            said, details = map(str, unloaded), (each.details for each in unloaded)
+            raise Halt(" ".join(dict.fromkeys(said)), "\n".join(filter(None, details)))
 
     async def rescore(self, rules_version: str, *, afresh: bool = False) -> int | None:
         """Return how many scores changed, or None if stopped. New rules take effect at the end."""

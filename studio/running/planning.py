@@ -35,7 +35,7 @@ def settled(plan: Plan, advice: Advice, saved: Sequence[Model] = ()) -> Plan:
     judge, helper = (each and _priced(each, saved) for each in (plan.judge, plan.helper))
     plan = replace(plan, setups=tuple(setups), judge=judge, helper=helper)
     _check_cap(plan)
-    return plan
+    return replace(plan, shuffled=plan.shuffled or plan.until_clear)
 
 
 def _settled_history(history: History, advice: Advice) -> History:
@@ -112,6 +112,8 @@ def _check_cap(plan: Plan) -> None:
 
 def check_fits(plan: Plan, dataset: Dataset) -> None:
     """Refuse a setup that could answer nothing in this dataset."""
+    if plan.until_clear and len(plan.setups) < 2:
+        raise HoldfastError("Stopping when it is clear needs two models or prompts to compare.")
     for setup in plan.setups:
         if not setup.model.live:
             if not dataset.recorded_count:
@@ -148,6 +150,17 @@ def check_extends(plan: Plan, old: Plan) -> None:
             )
     if plan.repeats < old.repeats or (plan.limit or math.inf) < (old.limit or math.inf):
         raise HoldfastError("A run can take more repeats and conversations, but not fewer.")
+
+
+def carrying_on(plan: Plan, old: Plan) -> Plan:
+    """With what was fixed when the run was made. Taking every conversation undoes an early stop."""
+    return replace(
+        plan,
+        shuffled=old.shuffled,
+        until_clear=old.until_clear,
+        stopped_early=old.stopped_early and plan.limit is not None,
+        blind=old.blind,
+    )
 
 
 def dispensable(plan: Plan, unasked: set[str]) -> list[str]:

@@ -37,14 +37,14 @@ def describe(db: Database, run: Run) -> str:
 
 def _of_dataset(db: Database, run: Run) -> list[str]:
     """What was asked and how it was scored, exactly enough to be made again."""
-    used = f"the first {run.plan.limit:,} of " if run.is_partial else ""
+    stop = ", stopping once it was clear" * run.plan.stopped_early
     authors = [each for each in outgoing.authors(db, run) if each.kind == "scorer"]
     # A short secret could be guessed from the hash of what holds it.
     versions = f"conversations {run.conversations_version[:12]}, rules {run.rules_version[:12]}"
     facts = {
         "Source": run.about.origin,
         "Credit": run.about.credit,
-        "Conversations": f"{used}{run.conversation_count:,}",
+        "Conversations": f"{run.part_taken}{run.conversation_count:,}{stop}",
         "Versions": versions if run.wording is Wording.WHOLE else "",
         "Scorers": ", ".join(f"{each.name} v{each.version}" for each in authors),
     }

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
@@ -116,10 +116,11 @@ class Rescoring:
     def _passes(self) -> Iterator[list[Item]]:
         plan = self.run.plan
         rows = runs.setup_rows(self.db, self.run.id)
+        setups = [replace(each, system=None) if plan.blind else each for each in plan.setups]
         every = conversations.read(self.db, self.run.conversations_version, plan.limit)
         for stored in islice(every, self.share[0], None, self.share[1]):
             rules = self.rules.rules.of(stored.conversation.id)
-            for setup in plan.setups:
+            for setup in setups:
                 place = Place(self.run.id, rows[setup.name], stored.row)
                 for repeat in range(1, plan.repeats + 1):
                     yield stored_pass(self.db, place, repeat, setup, stored.conversation, rules)

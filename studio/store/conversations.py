@@ -24,6 +24,9 @@ _OF_VERSION = """
     JOIN conversations ON conversations.id = members.conversation_id
     WHERE members.set_id = (SELECT id FROM conversation_sets WHERE version = ?)
 """
+_COUNTS = """
+    SELECT turn_count, recorded_count, replayable_count FROM conversation_sets WHERE version = ?
+"""
 _HAS_ITS_OWN = """
     SELECT 1 FROM conversation_set_members AS own WHERE set_id = ?1 AND NOT EXISTS (
         SELECT 1 FROM conversation_set_members
@@ -55,11 +58,7 @@ def derive(
     """A version with some conversations replaced or removed, by id. The rest are not read."""
     members = db.rows(f"SELECT id, hash, key {_OF_VERSION} ORDER BY position", [version])
     with work.under_way(db, "dataset"), _new_set(db) as made:
-        made.counts += db.rows(
-            """SELECT turn_count, recorded_count, replayable_count FROM conversation_sets
-               WHERE version = ?""",
-            [version],
-        )
+        made.counts += db.rows(_COUNTS, [version])
         made.counts += [
             tuple(-n for n in _counts(find(db, version, key).conversation)) for key in changes
         ]
@@ -72,6 +71,21 @@ def derive(
         stream = iter(added)
         while more := list(islice(stream, _CHUNK)):
             made.add(more)
+        return made.finish()
+
+
+def shuffled(db: Database, version: str) -> str:
+    """A version with its groups in a seeded shuffled order. The members of each stay together."""
+    groups: dict[str, list[Row]] = {}
+    query = f"SELECT group_key, id, hash, key {_OF_VERSION} ORDER BY position"
+    for member in db.rows(query, [version]):
+        groups.setdefault(member[0], []).append(member[1:])
+    drawn = random.Random(0).sample(list(groups.values()), len(groups))
+    with work.under_way(db, "dataset"), _new_set(db) as made:
+        made.counts += db.rows(_COUNTS, [version])
+        members = (member for group in drawn for member in group)
+        while chunk := list(islice(members, 10 * _CHUNK)):
+            made.keep(chunk)
         return made.finish()
 
 

@@ -2,7 +2,7 @@
 
 import time
 
-from studio.store import auto_backups, conversations, runs, work
+from studio.store import auto_backups, conversations, prompts, runs, work
 from studio.store.database import Database
 
 UNDO_DAYS = 7
@@ -41,6 +41,7 @@ def erase(db: Database) -> None:
 
 
 def _drop_unused(db: Database) -> None:
+    prompts.drop_unused(db)
     for (set_id,) in db.rows("SELECT id FROM conversation_sets"):
         conversations.drop_if_unused(db, set_id)
     db.write(

@@ -109,7 +109,10 @@ def again(db: Database, run: Run) -> Run:
     return _run(db, row)
 
 
-def add(db: Database, name: str, dataset: str, plan: Plan, turns_total: int) -> Run:
+def add(
+    db: Database, name: str, dataset: str, plan: Plan, turns_total: int, version: str = ""
+) -> Run:
+    """A `version` of some of the dataset's conversations, or of another order, is taken instead."""
     with db.transaction():
         if name in every_name(db):
             raise names.taken(name, "run")
@@ -122,6 +125,11 @@ def add(db: Database, name: str, dataset: str, plan: Plan, turns_total: int) -> 
         )
         if not added.rowcount:
             raise HoldfastError(f"The dataset “{dataset}” has been deleted.")
+        db.write(
+            """UPDATE runs SET conversation_set_id = sets.id FROM conversation_sets AS sets
+               WHERE runs.id = ? AND sets.version = ?""",
+            [added.lastrowid, version],
+        )
         set_plan(db, added.lastrowid or 0, plan, turns_total)
     return get(db, name)
 

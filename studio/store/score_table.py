@@ -55,8 +55,9 @@ class TableReader:
         if changed and any(setup.strategy != "plain" for setup in run.plan.setups):
             self._opinions.read_on(db, run.id)
         finished = run.state is State.FINISHED
+        stops = run.plan.until_clear or run.plan.stopped_early
         lines = tuple(
-            Line(setup.name, run.name, setup, at, finished, run.rules_version, run.created)
+            Line(setup.name, run.name, setup, at, finished, run.rules_version, run.created, stops)
             for at, setup in enumerate(_as_found(run, each) for each in run.plan.setups)
         )
         if changed or self._table is None or _names(lines) != _names(self._table.lines):

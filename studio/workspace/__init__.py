@@ -29,9 +29,11 @@ from studio.workspace.cautions import Cautions
 from studio.workspace.cut_offs import settle_cut_offs
 from studio.workspace.datasets import Datasets
 from studio.workspace.diagnosis import Diagnosing
+from studio.workspace.fixes import Fixes
 from studio.workspace.judges import Judges
 from studio.workspace.local_models import LocalModels
 from studio.workspace.models import Models
+from studio.workspace.prompts import Prompts
 from studio.workspace.replay import Replay
 from studio.workspace.results import Results
 from studio.workspace.review import Review
@@ -101,6 +103,9 @@ class Workspace:
         self.runs = Runs(services, Cautions(self.models, self.local_models), self.rules)
         self.tools = Tools(services)
         self.results = Results(services)
+        parts = services, self.datasets, self.models, self.runs, self.results
+        self.prompts = Prompts(*parts)
+        self.fixes = Fixes(*parts, self.prompts)
         self.sharing = Sharing(services, self.results)
         self.studies = Studies(self.datasets, self.models)
 

@@ -1,7 +1,7 @@
 """`Workspace.runs`: planning, executing, pausing, extending and rescoring Runs."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -34,6 +34,7 @@ from studio.store import (
     runs,
     scored,
     scores,
+    work,
 )
 from studio.workspace.cautions import Cautions
 from studio.workspace.datasets.filling import Filling
@@ -81,15 +82,31 @@ class Runs:
         planning.check_extends(plan, run.plan)
         return self._estimate(plan, run)
 
-    def create(self, dataset: str, plan: Plan, name: str | None = None) -> Run:
-        """Save a run without calling anything. `execute` or `start` does that."""
+    def create(
+        self, dataset: str, plan: Plan, name: str | None = None, *, only: Sequence[str] = ()
+    ) -> Run:
+        """Save a run without calling anything. `execute` or `start` does that.
+
+        `only` are the ids of the conversations to take, in place of all of them.
+        """
         found = datasets.get(self._db, dataset)
         plan = planning.settled(self._with_tools(plan), found.about.advice)
         planning.check_fits(plan, found)
         if name is None:
             name = names.unused(f"{dataset} run", runs.every_name(self._db))
-        total = conversations.turns_total(self._db, found.conversations_version, plan)
-        return runs.add(self._db, names.checked(name, "run"), dataset, plan, total)
+        name, version = names.checked(name, "run"), found.conversations_version
+        with work.under_way(self._db, "dataset"):
+            if only:
+                taken = [conversations.find(self._db, version, key).conversation for key in only]
+                version = conversations.save(self._db, taken)
+            elif plan.shuffled:
+                version = conversations.shuffled(self._db, version)
+            try:
+                total = conversations.turns_total(self._db, version, plan)
+                return runs.add(self._db, name, dataset, plan, total, version)
+            except BaseException:
+                conversations.release(self._db, version)
+                raise
 
     def execute(self, name: str, progress: Progress | None = None) -> Run:
         """Make whatever calls are missing, and score them: so this also resumes.
@@ -151,6 +168,7 @@ class Runs:
         with runs.held(self._db, run):
             run = runs.again(self._db, run)
             planning.check_extends(plan, run.plan)
+            plan = planning.carrying_on(plan, run.plan)
             with self._db.transaction():
                 runs.set_plan(self._db, run.id, plan, total)
                 spend.price_past_calls(self._db, run, plan)

@@ -31,7 +31,7 @@ from tests.gui.keys import (
     write,
 )
 
-_SECTIONS = ("Home", "Datasets", "Models", "Runs", "Results", "Replay")
+_SECTIONS = ("Home", "Prompts", "Datasets", "Models", "Runs", "Results", "Replay")
 
 
 @pytest.fixture(autouse=True)

@@ -25,6 +25,8 @@ def _stops(files):
         (places.PromptTest("Hi {{name}}.\n1. Use under 20 words.\n2. Be kind."), "Next", "Next"),
         (places.Studies(), "Does it follow plain instructions?"),
         (places.Studies(), "Can a one-sided story win it over?", "Add your own *"),
+        (places.Prompts("desk"), "New version…"),
+        (places.Prompts("desk"), "Run again…"),
         (desk, "Edit the conversation"),
         (desk, "Tag the selected conversations"),
         (desk, "Rules…", "Read with the helper"),
@@ -49,6 +51,7 @@ def _stops(files):
         (_REPLAY, "What was sent"),
         (_REPLAY, "What if…"),
         (_REPLAY, "Why did it break?"),
+        (_REPLAY, "Suggest a fix…"),
         (_REPLAY, "Attention"),
         (places.Replay("first", "Mine", "upset", beside="recorded"),),
     )

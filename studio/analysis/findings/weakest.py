@@ -8,6 +8,7 @@ from studio.analysis import figures, notes, wording
 from studio.analysis.findings.contract import Finding, Subject
 from studio.analysis.intervals import ALPHA, Observed, estimate
 from studio.analysis.measures.contract import Cells
+from studio.analysis.sequential import allowing
 from studio.core.table import NOT_APPLICABLE, SCORED, Ints
 from studio.core.view import Filter
 
@@ -25,7 +26,9 @@ def find(subject: Subject) -> Iterator[Finding]:
     size = len(rows.table.lines) * width
     observed = Observed(scored.line * width + scored.rule, scored.group, scored.value).by_group()
     tested = len(np.unique(observed.cell))
-    found, widened = estimate(observed, size), estimate(observed, size, ALPHA / tested)
+    found, widened = (
+        estimate(observed, size, allowing(rows.table, alpha)) for alpha in (ALPHA, ALPHA / tested)
+    )
     breaks = np.bincount((scored.line * width + scored.rule)[scored.broken], minlength=size)
     statuses = figures.count_statuses(Cells(rows, rows.line * width + rows.rule, width, size))
     # By the top of the interval, so that one break in one check does not head the list.
@@ -75,7 +78,8 @@ def _extremes(mean: float, low: float, high: float, statuses: Ints) -> str:
 
 def _none_broke(subject: Subject) -> Finding:
     scored = subject.scored
-    found = estimate(Observed(scored.line, scored.group, scored.value), len(scored.table.lines))
+    observed = Observed(scored.line, scored.group, scored.value)
+    found = estimate(observed, len(scored.table.lines), allowing(scored.table))
     checks, checked = wording.many(len(scored), "scored check"), notes.coverage(subject.rows)
     text = (
         f"No rule broke in {checks}. With {subject.groups(found.groups[found.groups > 0].min())}, "

@@ -7,6 +7,7 @@ from typing import Literal
 from studio.analysis.intervals import ALPHA, Estimates, Observed, estimate
 from studio.analysis.paired import against_zero
 from studio.analysis.rows import Rows
+from studio.analysis.sequential import allowing
 from studio.core.table import Ints, Mask
 
 
@@ -66,6 +67,7 @@ class Measure:
     def estimates(self, cells: Cells, alpha: float = ALPHA) -> Estimates:
         if self.by_turn:
             return self.by_turn(cells)
+        alpha = allowing(cells.rows.table, alpha)
         if self.signed:
             return against_zero(self.observed(cells).by_group(), cells.size, alpha)
         return estimate(self.observed(cells), cells.size, alpha)

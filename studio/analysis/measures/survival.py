@@ -5,6 +5,7 @@ import numpy as np
 from studio.analysis.intervals import Estimates, interval
 from studio.analysis.measures.checks import unbroken
 from studio.analysis.measures.contract import Cells, Measure
+from studio.analysis.sequential import allowing
 from studio.core.table import Floats, Ints, Mask, combine
 
 
@@ -25,12 +26,13 @@ def _curves(cells: Cells) -> Estimates:
     parts = []
     for each in range(cells.size // width):
         mine = followed & (series[some] == each)
-        parts.append(_curve(rows.group[some][mine], last[mine], (last == first_break)[mine], width))
+        columns = rows.group[some][mine], last[mine], (last == first_break)[mine]
+        parts.append(_curve(*columns, width, allowing(rows.table)))
     mean, low, high, n, groups = (np.concatenate(column) for column in zip(*parts, strict=True))
     return Estimates(mean, low, high, n, groups.astype(np.intp))
 
 
-def _curve(group: Ints, last: Ints, broke: Mask, width: int) -> tuple[Floats, ...]:
+def _curve(group: Ints, last: Ints, broke: Mask, width: int, alpha: float) -> tuple[Floats, ...]:
     group, some = combine(group)
     count = len(some)
     ends = group * width + last
@@ -48,7 +50,7 @@ def _curve(group: Ints, last: Ints, broke: Mask, width: int) -> tuple[Floats, ..
     with np.errstate(divide="ignore", invalid="ignore"):
         size = np.minimum(n / before, len(group))
         fewest = size / len(group) * len(group) ** 2 / (left.sum(axis=1) ** 2).sum()
-    low, high = interval(share, variance, size, np.full(width, count), fewest)
+    low, high = interval(share, variance, size, np.full(width, count), fewest, alpha)
     # Once all have broken the curve stays at 0; once all have merely ended it is unknown.
     known = np.minimum(np.arange(width), max(int((n > 0).sum()) - 1, 0))
     unknown = (n == 0) & (share > 0)

@@ -102,6 +102,19 @@ async def _attend(context: Context, parent: QWidget, focus: Focus) -> None:
     await open_attention(context, parent, focus.played, focus.turn.number, focus.cell.rule)
 
 
+async def _fix(context: Context, parent: QWidget, focus: Focus) -> None:
+    from studio.gui.prompts.fix_dialog import open_fix
+
+    assert focus.cell is not None
+    run, thread = focus.played.run.name, focus.cell.call.key.thread
+    await open_fix(context, parent, run, focus.cell.rule.id, thread.setup, thread.conversation)
+
+
+def _can_fix(focus: Focus) -> bool:
+    own = focus.played.conversation.system and not focus.played.run.about.views
+    return _is_break(focus) and bool(own)
+
+
 def _lacks_reason(focus: Focus) -> bool:
     """Screening gives a verdict alone, and a local judge only how sure it is."""
     if focus.cell is None or focus.played.branch or focus.played.held_back:
@@ -121,6 +134,7 @@ async def _explain(context: Context, parent: QWidget, focus: Focus) -> None:
 VERDICT_ACTIONS = (
     VerdictAction("Ask the judge why", _lacks_reason, _explain),
     VerdictAction("Why did it break?", _is_break, _diagnose),
+    VerdictAction("Suggest a fix…", _can_fix, _fix),
     VerdictAction("Mark as kept", partial(_can_override, kept=True), partial(_override, kept=True)),
     VerdictAction(
         "Mark as broken", partial(_can_override, kept=False), partial(_override, kept=False)

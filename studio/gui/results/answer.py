@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from studio.analysis.findings.contract import Finding
-from studio.analysis.summary import Summary
+from studio.analysis.summary import RuleResult, Summary
 from studio.core.run import State
 from studio.core.view import CURVE, Filter
 from studio.gui import places
@@ -17,7 +17,7 @@ from studio.gui.results.board import Board
 from studio.gui.results.cards import FindingCard
 from studio.gui.results.rule_list import RuleList
 from studio.gui.results.showing import Showing
-from studio.gui.tasks import Loader
+from studio.gui.tasks import Loader, perform
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button
 from studio.gui.widgets.layout import STRETCH, column, row, scrolling
@@ -45,10 +45,12 @@ class AnswerPage(QWidget):
         self._cautions = Label("", "muted", wrap=True, selectable=True)
         self._judge = Button("Add a judge…", self._add_judge)
         self._unfilter = Button("Remove the filters", self._remove_filters)
+        self._prompt, self._again = "", Button("Run again…", self._run_again)
         words = column(self.verdict, self._cautions, spacing=2)
-        top = row(self._sign, (words, 1), self._unfilter, self._judge, spacing=Space.M)
+        top = row(self._sign, (words, 1), self._unfilter, self._judge, self._again, spacing=Space.M)
         self.rules = RuleList(context)
         self.rules.listed.connect(self._list_breaks)
+        self.rules.fixing.connect(lambda rule: perform(self, partial(self._fix, rule)))
         self.view = ChartView()
         self.view.setFixedHeight(_CURVE_HEIGHT)
         self.view.picked.connect(lambda _, point: self._explore(point.filters))
@@ -81,7 +83,10 @@ class AnswerPage(QWidget):
         run, *others = board.runs
         idle = not others and run.state is State.FINISHED and not run.plan.judge
         self._judge.setVisible(idle and summary.unjudged)
-        self.rules.show_rules(summary.rules, named=len(board.offers.lines) > 1)
+        self._prompt = board.prompt if run.state is State.FINISHED else ""
+        self._again.setVisible(bool(self._prompt))
+        named = len(board.offers.lines) > 1
+        self.rules.show_rules(summary.rules, named=named, fixable=bool(self._prompt))
         self._show_curve(board)
         if (known.runs, known.scope) == (showing.runs, scope):
             self._loader.reload()
@@ -124,6 +129,16 @@ class AnswerPage(QWidget):
 
     def _remove_filters(self) -> None:
         self.wanted.emit(Showing(self._showing.runs, exploring=False))
+
+    async def _fix(self, rule: RuleResult) -> None:
+        from studio.gui.prompts.fix_dialog import open_fix
+
+        await open_fix(self._context, self, self._showing.runs[0], rule.label, rule.worst.setup)
+
+    async def _run_again(self) -> None:
+        from studio.gui.prompts.again import run_again
+
+        await run_again(self._context, self, self._prompt)
 
     def _add_judge(self) -> None:
         self._context.go(places.NewRun(extend=self._showing.runs[0]))

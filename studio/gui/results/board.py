@@ -32,6 +32,8 @@ class Board:
     """Why there is no chart."""
     summary: Summary | None
     """Set where the answer is on show, and then the chart is the curve beside it."""
+    prompt: str = ""
+    """The name of the prompt that it tests, where the answer of one run is on show."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -69,4 +71,6 @@ def read(workspace: "Workspace", showing: Showing, progress: Progress) -> Board 
         trouble = str(error)
     trimmed = framing.trimmed(chart) if chart else None
     runs = tuple(every[name] for name in names)
-    return Board(tuple(every), runs, offers, views, view, chart, trimmed, trouble, summary)
+    prompt = workspace.prompts.of_run(names[0]) if summary and len(names) == 1 else None
+    tested = prompt.name if prompt and prompt.main_dataset else ""
+    return Board(tuple(every), runs, offers, views, view, chart, trimmed, trouble, summary, tested)

@@ -52,9 +52,11 @@ class RuleCard(ClickableCard):
         self._counts, self._example = column(spacing=2), ElidedLabel("", "muted")
         self.body.setSpacing(Space.XS)
         self.body.addLayout(row((self._text, 1), self._star))
-        self.all.setStyleSheet("padding: 0 4px; min-height: 18px; max-height: 20px")
+        self.fix = Button("Suggest a fix…", kind="quiet")
+        for button in (self.all, self.fix):
+            button.setStyleSheet("padding: 0 4px; min-height: 18px; max-height: 20px")
         self.body.addLayout(self._counts)
-        self.body.addLayout(row((self._example, 1), self.all))
+        self.body.addLayout(row((self._example, 1), self.all, self.fix))
 
     def show_rule(self, rule: RuleResult, *, named: bool) -> None:
         if rule == self.rule:
@@ -94,36 +96,40 @@ class RuleCard(ClickableCard):
 class RuleList(QWidget):
     listed = Signal(str)
     """The conversations under the rule of this label are wanted."""
+    fixing = Signal(RuleResult)
 
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context, self._room, self._named = context, _FIRST, False
+        self._fixable = False
         self._rules: Sequence[RuleResult] = ()
         self.cards: list[RuleCard] = []
         self._column = column()
         self._more = Button("", self._show_more, kind="quiet")
         self.setLayout(column(scrolling(column(self._column, self._more, STRETCH))))
 
-    def show_rules(self, rules: Sequence[RuleResult], *, named: bool) -> None:
+    def show_rules(self, rules: Sequence[RuleResult], *, named: bool, fixable: bool) -> None:
         """Cards are kept and refilled, so that a live run leaves the focus and the scroll alone."""
-        self._rules, self._named = rules, named
+        self._rules, self._named, self._fixable = rules, named, fixable
         shown = rules[: self._room]
         while len(self.cards) < len(shown):
             card = RuleCard()
             card.clicked.connect(lambda card=card: self._open(card))
             card.all.clicked.connect(lambda _=False, card=card: self._list(card))
+            card.fix.clicked.connect(lambda _=False, card=card: self.fixing.emit(card.rule))
             self.cards.append(card)
             self._column.addWidget(card)
         for at, card in enumerate(self.cards):
             if at < len(shown):
                 card.show_rule(shown[at], named=named)
+                card.fix.setVisible(fixable and shown[at].worst.broke > 0)
             card.setVisible(at < len(shown))
         self._more.setText(f"{wording.many(len(rules) - len(shown), 'more rule')}")
         self._more.setVisible(len(rules) > len(shown))
 
     def _show_more(self) -> None:
         self._room += _MORE
-        self.show_rules(self._rules, named=self._named)
+        self.show_rules(self._rules, named=self._named, fixable=self._fixable)
 
     def _list(self, card: RuleCard) -> None:
         assert card.rule is not None

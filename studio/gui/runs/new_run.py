@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from studio.core.errors import HoldfastError
 from studio.core.run import PILOT, Plan
@@ -27,6 +27,10 @@ from studio.running.estimate import Estimate
 
 _SIDE_WIDTH = 320
 _NEEDS_JUDGE = "Most of these rules need a judge, and would get no verdict without one."
+_ABOUT_STOPPING = (
+    "The conversations are taken in a shuffled order, and the run ends as soon as one is surely "
+    "better, or they surely differ by under 5 points. The estimate is for all of them."
+)
 _ABOUT_THE_CAP = (
     "The run pauses before it could spend more than this, and you can then raise it. "
     "It starts a little over the estimate. Zero is no cap."
@@ -47,14 +51,17 @@ class NewRunScreen(Screen):
         self._pilot = Button(
             f"Try {PILOT} conversations first",
             partial(self._start, pilot=True),
-            tooltip="The full run reuses them, and its time and cost are then better known.",
+            tooltip="A spread of them. The full run reuses them, and is then better estimated.",
         )
+        self._until_clear = QCheckBox("Stop when it is clear")
+        self._until_clear.setToolTip(tip(_ABOUT_STOPPING))
+        self._until_clear.hide()
         self._go = Button("Start the run", self._start, kind="primary", icon="play")
         side = Card(
             Label("Before you start", "heading"),
             (scrolling(column(self._estimate, STRETCH)), 1),
             row(Label("Spend cap"), (self._cap, 1)),
-            *(self._name, self._pilot, self._go),
+            *(self._until_clear, self._name, self._pilot, self._go),
             spacing=Space.M,
         )
         side.setFixedWidth(_SIDE_WIDTH)
@@ -132,6 +139,7 @@ class NewRunScreen(Screen):
             return
         self._enable(False)
         plan = self._plan() if self._cap_chosen else self._form.plan(None)
+        self._until_clear.setVisible(len(plan.setups) > 1 and self._form.worth_a_pilot)
         if not plan.setups:
             self._estimating.cancel()
             self._estimate.show_obstacle("Tick at least one model under “Who answers”.")
@@ -185,7 +193,9 @@ class NewRunScreen(Screen):
                 run = await asyncio.to_thread(runs.extend, run.name, plan)
             else:
                 name = self._name.text().strip() or None
-                plan = replace(plan, limit=PILOT) if pilot else plan
+                stopping = self._until_clear.isChecked() and not self._until_clear.isHidden()
+                plan = replace(plan, until_clear=stopping)
+                plan = replace(plan, limit=PILOT, shuffled=True) if pilot else plan
                 dataset = self._form.dataset_name
                 if not (filled := await without_blanks(self, self.workspace, dataset, plan)):
                     return

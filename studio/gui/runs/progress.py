@@ -137,6 +137,8 @@ class RunProgress(QWidget):
             parts = [counted(done, "turn"), duration(run.seconds)]
             if run.is_partial:
                 parts.insert(0, f"{run.plan.limit:,} of {run.conversation_count:,} conversations")
+            if run.plan.stopped_early:
+                parts.insert(0, "Stopped, as it was clear")
         elif self._stopping:
             parts.append("pausing once the calls under way have landed")
         elif self._workspace.runs.is_waiting(run):

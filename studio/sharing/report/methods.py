@@ -41,7 +41,7 @@ def paragraphs(leaving: Outgoing) -> list[str]:
 def _of_run(run: Run, authors: list[Author]) -> str:
     plan, about = run.plan, run.about
     chats = counted(run.conversation_count, "conversation")
-    which = f"the first {plan.limit:,} of the {chats}" if run.is_partial else f"the {chats}"
+    which = f"{run.part_taken}the {chats}"
     # A short secret could be guessed from the hash of what holds it.
     versions = f" (conversations {run.conversations_version[:12]}, rules {run.rules_version[:12]})"
     whence = {"Source": about.origin, "Credit": about.credit}
@@ -52,6 +52,11 @@ def _of_run(run: Run, authors: list[Author]) -> str:
         *(f"{what}: {each.rstrip('.')}." for what, each in whence.items() if each),
         *map(_of_setup, plan.setups),
     ]
+    if plan.until_clear or plan.stopped_early:
+        said.append(
+            "The run was to stop once its comparison was clear. Differences have a betting "
+            "confidence sequence as their interval, and the other intervals are widened to match."
+        )
     checks = [f"{a.name} v{a.version}" for a in authors if a.kind == "scorer"]
     if checks:
         said.append(f"Replies were checked by these scorers: {', '.join(checks)}.")

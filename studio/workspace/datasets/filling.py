@@ -42,7 +42,8 @@ class Filling(Keeping):
         lacking: dict[str, None] = {}
         columns: dict[str, None] = {}
         last = None
-        for stored in conversations.read(self._db, source.conversations_version, plan.limit):
+        limit = None if plan.shuffled else plan.limit
+        for stored in conversations.read(self._db, source.conversations_version, limit):
             each = stored.conversation
             if None in prompts and each.system and each.system != last:
                 last = each.system

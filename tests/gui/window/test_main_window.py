@@ -53,7 +53,7 @@ def test_back_and_forward_retrace_the_way(drive, window):
 def test_a_shortcut_opens_a_section(drive, window):
     window.activateWindow()
     drive.until(window.isActiveWindow)
-    QTest.keyClick(window, Qt.Key.Key_6, Qt.KeyboardModifier.ControlModifier)
+    QTest.keyClick(window, Qt.Key.Key_7, Qt.KeyboardModifier.ControlModifier)
     assert isinstance(window.navigator.here(), places.Replay)
 
 

@@ -1,0 +1,102 @@
+"""Writing a prompt's next version, with its diff and what it means for the rules beside it."""
+
+import asyncio
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+
+from studio.core.prompt import SystemPrompt
+from studio.gui.context import Context
+from studio.gui.dialogs import Dialog, ask, choose_file, with_progress
+from studio.gui.prompts.diff_view import DiffView
+from studio.gui.tasks import Loader
+from studio.gui.theme import Space
+from studio.gui.widgets.controls import Button, TextBox, named
+from studio.gui.widgets.layout import STRETCH, clear, column, row, scrolling
+from studio.gui.widgets.panels import Header
+from studio.gui.widgets.text import Label
+from studio.prompts.diff import DiffLine, diff
+from studio.prompts.revision import RuleProposal
+from studio.workspace.prompts.versions import LONGEST_NOTE, tidied
+
+TYPING_PAUSE_MS = 300
+
+
+class VersionDialog(Dialog):
+    def __init__(self, context: Context, parent: QWidget, prompt: SystemPrompt, text: str) -> None:
+        super().__init__(parent.window())
+        self._workspace, self._prompt, self._first = context.workspace, prompt, text
+        number = prompt.current.number + 1
+        self.setWindowTitle("New version")
+        self.resize(1060, 620)
+        self.box, self._diff = named(TextBox(), "The new wording"), DiffView()
+        self.box.setPlainText(text)
+        self._diff.setPlaceholderText("Nothing has changed yet.")
+        self._note = named(QLineEdit(placeholderText="Why it changed (optional)"), "Note")
+        self._note.setMaxLength(LONGEST_NOTE)
+        self._boxes: list[tuple[QCheckBox, RuleProposal]] = []
+        self._rules = column(spacing=Space.XS)
+        self._save = Button(f"Save as version {number}", self._finish, kind="primary")
+        browse = Button("Open a file…", self._browse, icon="file-text")
+        about = "Later runs are given it. Earlier runs and versions stay as they are."
+        right = column(
+            *(Label("What changes", "strong"), (self._diff, 3)),
+            *(Label("The rules", "strong"), (scrolling(column(self._rules, STRETCH)), 2)),
+        )
+        left = column(Label("The wording", "strong"), (self.box, 1))
+        foot = row((self._note, 1), Space.L, Button("Cancel", self.reject), self._save)
+        header = Header(f"Version {number} of “{prompt.name}”", about, browse)
+        body = row((left, 1), (right, 1), spacing=Space.L)
+        self.setLayout(column(header, (body, 1), foot, spacing=Space.M, margin=Space.XL))
+        self._loader = Loader(self)
+        self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
+        self._pause.timeout.connect(self._compare)
+        self.box.textChanged.connect(self._typed)
+        self.guard(lambda: self.box.toPlainText() != self._first)
+        self._save.setEnabled(False)
+        self._compare()
+
+    def _typed(self) -> None:
+        self._loader.cancel()
+        self._save.setEnabled(False)
+        self._pause.start()
+
+    def _compare(self) -> None:
+        text, prompt = tidied(self.box.toPlainText()), self._prompt
+        propose = partial(self._workspace.prompts.proposals, prompt.name, text)
+        self._loader.load(
+            lambda: (diff(prompt.current.text, text), propose()), lambda both: self._show(*both)
+        )
+
+    def _show(self, lines: tuple[DiffLine, ...], proposals: tuple[RuleProposal, ...]) -> None:
+        declined = {each.sentence for box, each in self._boxes if not box.isChecked()}
+        self._diff.show_lines(lines)
+        clear(self._rules)
+        self._boxes = [(named(QCheckBox(), each.sentence), each) for each in proposals]
+        for box, each in self._boxes:
+            box.setChecked(each.sentence not in declined)
+            self._rules.addLayout(row(box, (Label(each.sentence, wrap=True), 1)))
+        rest = "The other rules carry over." if proposals else "Every rule carries over."
+        self._rules.addWidget(Label(rest, "muted", wrap=True))
+        self._save.setEnabled(bool(lines and self.box.toPlainText().strip()))
+
+    async def _browse(self) -> None:
+        if path := await choose_file(self, "Open a system prompt"):
+            text = await asyncio.to_thread(self._workspace.datasets.read_prompt, path)
+            self.box.selectAll()
+            self.box.insertPlainText(text)
+
+    async def _finish(self) -> None:
+        accepted = [each for box, each in self._boxes if box.isChecked()]
+        written = self._prompt.name, self.box.toPlainText(), self._note.text(), accepted
+        await with_progress(self, "Saving", partial(self._workspace.prompts.save, *written))
+        self.accept()
+
+
+async def new_version(context: Context, parent: QWidget, name: str, text: str = "") -> None:
+    """Starting from `text`, or else from the latest version."""
+    prompt = await asyncio.to_thread(context.workspace.prompts.get, name)
+    if await ask(VersionDialog(context, parent, prompt, text or prompt.current.text)):
+        context.changed.emit()
+        context.toast(f"Saved version {prompt.current.number + 1} of “{name}”.")
