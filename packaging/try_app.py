@@ -39,7 +39,9 @@ class App:
         say(f"holdfast {' '.join(map(str, arguments))}")
         settings = {**self._settings, "HOLDFAST_WORKSPACE": str(self.home / f"{workspace}.db")}
         command = [self._program, *arguments]
-        return subprocess.check_output(command, cwd=self.home, env=settings, encoding="utf-8")
+        said = subprocess.check_output(command, cwd=self.home, env=settings)
+        # On Windows a pipe is in the system's code page. Only JSON is read, which is ASCII.
+        return said.decode("ascii", errors="replace")
 
     def by_rule(self, run: str, workspace: str = "own") -> dict[str, float | None]:
         lines = self("results", run, "--by", "rule", "--json", workspace=workspace).splitlines()
@@ -77,7 +79,7 @@ def main_job(app: App, model: Path | None) -> None:
         spec = f"gguf:{model.resolve()}"
         app("run", "own", "--model", spec, "--name", "local", "--limit", "1", "--max-tokens", "12")
         app("export", "local", "local.jsonl")
-        lines = (app.home / "local.jsonl").read_text().splitlines()
+        lines = (app.home / "local.jsonl").read_bytes().splitlines()
         expect(all(json.loads(line)["reply"] for line in lines) and bool(lines), "a GGUF answers")
 
 

@@ -12,6 +12,7 @@ from studio.core.errors import Damaged, HoldfastError
 from studio.core.files import Kind, writing
 from studio.core.progress import Progress
 from studio.store import schema, work
+from studio.store.address import address_of
 from studio.store.database import Database, side_files
 from studio.store.troubles import plain_errors
 
@@ -138,7 +139,7 @@ def _checked(path: Path, workspace: Path, progress: Progress) -> Iterator[Databa
 
 
 def _reading(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, timeout=60)
+    return sqlite3.connect(f"{address_of(path.resolve())}?mode=ro", uri=True, timeout=60)
 
 
 def _copy(source: sqlite3.Connection, target: Path, label: str, progress: Progress) -> None:

@@ -18,6 +18,7 @@ from filelock import FileLock
 from studio.core import drafts
 from studio.core.errors import HoldfastError
 from studio.store import schema
+from studio.store.address import address_of
 from studio.store.precedence import precedence
 from studio.store.troubles import Unwritable, locks_of, plain_errors
 
@@ -46,7 +47,7 @@ class Database:
         self.is_new = False
         self.read_only = False
         """Its disk is full or read-only, so this is a copy in memory."""
-        self.address = self.path.as_uri()
+        self.address = address_of(self.path)
         try:
             self._open()
         except BaseException:
@@ -273,7 +274,7 @@ def _load(path: Path, into: sqlite3.Connection) -> None:
     log = path.with_name(f"{path.name}-wal")
     unlocked = "win32-none" if sys.platform == "win32" else "unix-none"
     how = f"mode=ro&vfs={unlocked}" if log.exists() and log.stat().st_size else "immutable=1"
-    with closing(sqlite3.connect(f"{path.as_uri()}?{how}", uri=True)) as connection:
+    with closing(sqlite3.connect(f"{address_of(path)}?{how}", uri=True)) as connection:
         # This keeps the log's index in memory, and not in a file.
         connection.execute("PRAGMA locking_mode = EXCLUSIVE")
         connection.backup(into)

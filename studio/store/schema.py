@@ -8,6 +8,7 @@ import sqlite_utils
 
 from studio.core.errors import Damaged, HoldfastError
 from studio.core.files import APPLICATION_ID
+from studio.store.address import address_of
 from studio.store.troubles import backups_of, locks_of
 
 _HEADER_BYTES = 100
@@ -27,7 +28,9 @@ def applied(path: Path) -> set[str]:
         raise Damaged(path, "it is empty")
     if path.stat().st_size == 0:
         return set()
-    with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=30)) as connection:
+    with closing(
+        sqlite3.connect(f"{address_of(path)}?mode=ro", uri=True, timeout=30)
+    ) as connection:
         return applied_to(connection, path)
 
 
