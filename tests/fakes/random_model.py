@@ -42,10 +42,14 @@ def random_model(architecture, **shape):
 
 
 def save_random_model(folder, architecture, words=(), **shape):
-    """With a tokenizer in which each word is a token."""
     random_model(architecture, **shape).save_pretrained(folder)
+    save_tokenizer(folder, shape["vocab_size"], words)
+
+
+def save_tokenizer(folder, size, words=()):
+    """One in which each word is a token."""
     known = list(dict.fromkeys([*CONTROLS, "system", "user", "assistant", *words]))
-    known += [f"w{number}" for number in range(len(known), shape["vocab_size"])]
+    known += [f"w{number}" for number in range(len(known), size)]
     core = Tokenizer(models.WordLevel({word: n for n, word in enumerate(known)}, "<unk>"))
     core.pre_tokenizer = pre_tokenizers.Whitespace()
     core.add_special_tokens(CONTROLS)

@@ -58,6 +58,7 @@ def scores_of(probabilities):
 
 class ToyDecoder:
     luck = 0.5
+    saves_prefixes = False
 
     def __init__(self, slots=4, step_tokens=64, room=10**9, model=None):
         """`room` is the most tokens that all slots may hold; `model` gives scores for tokens."""
@@ -92,3 +93,21 @@ class ToyDecoder:
 
     def reset(self, slots):
         self.slots, self.held = slots, [[] for _ in range(slots)]
+
+
+class ForgetfulDecoder(ToyDecoder):
+    """Like a recurrent model, it can go on only from all that a slot holds."""
+
+    luck, saves_prefixes = None, True
+
+    def keep(self, slot, length):
+        return super().keep(slot, length if length == len(self.held[slot]) else 0)
+
+    def copy(self, source, target, start, end):
+        return super().copy(source, target, start, end) if end == len(self.held[source]) else start
+
+    def save(self, slot):
+        return tuple(self.held[slot])
+
+    def restore(self, slot, saved):
+        self.held[slot] = list(saved)

@@ -17,6 +17,14 @@ class Fit:
     sentence: str
 
 
+def bytes_needed(
+    kind: str, profile: Profile, width: int, tokens: int, conversations: int = 1
+) -> int:
+    """`width` is the bytes of each number that is not quantised."""
+    weights = profile.size if kind == "gguf" else width * profile.parameters
+    return weights + width * profile.cached(tokens) * conversations + _WORKING_SPACE
+
+
 def judge_fit(
     kind: str, profile: Profile, tokens: int, context: int | None, free: int, gpu: Gpu | None
 ) -> Fit:
@@ -29,8 +37,7 @@ def judge_fit(
         )
 
     def needed(width: int) -> int:
-        weights = profile.size if kind == "gguf" else width * profile.parameters
-        return weights + width * profile.cache_values * tokens + _WORKING_SPACE
+        return bytes_needed(kind, profile, width, tokens)
 
     def sentence(lead: str, width: int, there: str) -> str:
         return f"{lead}: {tokens:,} tokens need about {in_bytes(needed(width))}, and {there}."

@@ -31,7 +31,7 @@ _WEIGHTS = re.compile(r"model[\w.-]*\.safetensors")
 _SETTINGS = (
     *("config.json", "generation_config.json", "model.safetensors.index.json"),
     *("tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "merges.txt"),
-    *("chat_template.jinja", *sources.TOKENIZERS),
+    *("chat_template.jinja", "chat_template.json", *sources.TOKENIZERS),
 )
 """With the weights, all that is ever fetched from a repository: no code and no pickles."""
 _QUANTISATION = re.compile(r"(?<![a-z\d])(I?Q\d(?:_[A-Z\d]+)*|BF16|FP?16|FP?32|MXFP4)", re.I)

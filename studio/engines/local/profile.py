@@ -8,11 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from studio.core.errors import HoldfastError
+from studio.engines.local import layers
 from studio.engines.local.gguf_header import incomplete, read_header
 from studio.engines.local.sources import weight_files
 
 _LONGEST_HEADER = 100_000_000
+_BEYOND_WINDOW = 512
 _WRITERS = ("ForCausalLM", "LMHeadModel", "ForConditionalGeneration")
+_NOT_PARAMETERS = (".attn.bias", ".attention.bias", ".masked_bias", "_scales", "_scale_inv")
+"""The attention masks that GPT-2 and its kin store, and the scales of quantised weights."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,9 +30,17 @@ class Profile:
     architecture: str
     parameters: int
     cache_values: int
-    """How many numbers the cache holds for each token of a conversation."""
+    """How many numbers the cache holds for each token, in the layers that keep every token."""
     writes: bool = True
     """False for what cannot answer a chat, such as an embedding model or an image projector."""
+    window_values: int = 0
+    """The same for the sliding layers."""
+    window: int = 0
+
+    def cached(self, tokens: int) -> int:
+        """The numbers in one conversation's cache."""
+        kept = min(tokens, self.window + _BEYOND_WINDOW)
+        return self.cache_values * tokens + self.window_values * kept
 
 
 def read_profile(path: Path) -> Profile:
@@ -57,8 +69,7 @@ def _of_gguf(path: Path) -> Profile:
         value = values.get(f"{architecture}.{key}") or 0
         return int(max(value) if isinstance(value, list) else value)
 
-    heads = own("attention.head_count")
-    width = own("attention.key_length") or own("embedding_length") // max(1, heads)
+    full, sliding, window = layers.of_gguf(values, architecture)
     names = {kind.value: kind.name.partition("_")[2] for kind in LlamaFileType}
     template = values.get("tokenizer.chat_template")
     return Profile(
@@ -68,7 +79,9 @@ def _of_gguf(path: Path) -> Profile:
         template=str(template) if template else None,
         architecture=architecture,
         parameters=sum(header.parameters for header in headers),
-        cache_values=2 * own("block_count") * (own("attention.head_count_kv") or heads) * width,
+        cache_values=full,
+        window_values=sliding,
+        window=window,
         writes="tokenizer.ggml.model" in values
         and values.get(f"{architecture}.attention.causal", True)
         and own("pooling_type") == 0,
@@ -84,9 +97,7 @@ def _of_folder(folder: Path) -> Profile:
 
     files = weight_files(folder)
     types = sum(map(_count_by_type, files), Counter[str]())
-    heads = own("num_attention_heads", "n_head")
-    width = own("head_dim") or own("hidden_size", "n_embd") // max(1, heads)
-    layers = own("num_hidden_layers", "n_layer")
+    full, sliding, window = layers.of_config(text)
     kinds = config.get("architectures") or _WRITERS
     method = (config.get("quantization_config") or {}).get("quant_method")
     return Profile(
@@ -96,7 +107,9 @@ def _of_folder(folder: Path) -> Profile:
         template=_template(folder),
         architecture=str(config.get("model_type", "")),
         parameters=types.total(),
-        cache_values=2 * layers * (own("num_key_value_heads") or heads) * width,
+        cache_values=full,
+        window_values=sliding,
+        window=window,
         # "quantization" marks a folder made for Apple's MLX, which torch cannot read.
         writes=any(kind.endswith(_WRITERS) for kind in kinds)
         and not config.get("is_encoder_decoder")
@@ -115,6 +128,7 @@ def _template(folder: Path) -> str | None:
     if (file := folder / "chat_template.jinja").exists():
         return file.read_text(encoding="utf-8")
     found = _json(folder / "tokenizer_config.json").get("chat_template")
+    found = found or _json(folder / "chat_template.json").get("chat_template")
     if isinstance(found, list):
         found = {each["name"]: each["template"] for each in found}.get("default")
     return str(found) if found else None
@@ -133,7 +147,8 @@ def _count_by_type(file: Path) -> Counter[str]:
         raise incomplete(file, found, end)
     counts = Counter[str]()
     for name, each in tensors.items():
-        # GPT-2 and its kin store their attention masks beside the weights.
-        if not name.endswith((".attn.bias", ".attention.bias", ".masked_bias")):
-            counts[each["dtype"]] += math.prod(each["shape"])
+        if not name.endswith(_NOT_PARAMETERS):
+            # MXFP4 has two in each byte of its blocks.
+            packed = 2 if name.endswith("_blocks") else 1
+            counts[each["dtype"]] += packed * math.prod(each["shape"])
     return counts

@@ -1,5 +1,6 @@
 """What the scheduler needs of an engine: a vocabulary, and a decoder with a cache in slots."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -74,6 +75,10 @@ class Decoder(Protocol):
     def step_tokens(self) -> int:
         """The most prompt tokens worth computing in one step."""
 
+    @property
+    def saves_prefixes(self) -> bool:
+        """Whether `save` and `restore` make up for a cache that `keep` and `copy` may not crop."""
+
     def luck_needed(self, lengths: Sequence[int]) -> float | None:
         """The share of right guesses that repays their cost, in a step of slots so long.
 
@@ -85,6 +90,11 @@ class Decoder(Protocol):
 
     def copy(self, source: int, target: int, start: int, end: int) -> int:
         """Extend `target`, which holds `start` tokens, from `source`. Returns as `keep` does."""
+
+    def save(self, slot: int) -> Any:
+        """All that a slot holds, in main memory. Good until the next `reset`."""
+
+    def restore(self, slot: int, saved: Any) -> None: ...
 
     def forward(self, pieces: Sequence[Piece]) -> Logits:
         """One step. The pieces are in the order of their slots, at most one for each."""
@@ -103,8 +113,25 @@ class Backend:
     """Given a Prompter and messages, the Attention of the last of them."""
 
 
-def slots_that_fit(most: int, room: int, token_bytes: int, context: int) -> int:
-    return max(1, min(most, room // max(1, token_bytes * min(context, TYPICAL_TOKENS))))
+@dataclass(frozen=True, slots=True)
+class CacheSize:
+    """What one conversation's cache takes."""
+
+    growing: int = 0
+    """Bytes for each token, in the layers that keep every token."""
+    bounded: tuple[tuple[int, int], ...] = ()
+    """Of sliding and recurrent layers: the bytes for each token, and how many they keep."""
+
+    def at(self, tokens: int) -> int:
+        return self.growing * tokens + sum(cost * min(tokens, most) for cost, most in self.bounded)
+
+    def longest(self, room: int) -> int:
+        """The most tokens that fit in so many bytes."""
+        return bisect_right(range(2**30), room, key=self.at) - 1
+
+
+def slots_that_fit(most: int, room: int, size: CacheSize, context: int) -> int:
+    return max(1, min(most, room // max(1, size.at(min(context, TYPICAL_TOKENS)))))
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,8 +141,10 @@ class Extent:
     slots: int = 0
     length: int = 0
 
-    def holding(self, slots: int, length: int, most: "Extent", room: int) -> "Extent":
-        """An extent with at least this much, in `room` tokens or fewer. Else MemoryError."""
+    def holding(
+        self, slots: int, length: int, most: "Extent", room: int, size: CacheSize
+    ) -> "Extent":
+        """An extent with at least this much, in `room` bytes or fewer. Else MemoryError."""
         if slots <= self.slots and length <= self.length:
             return self
         slots = (
@@ -127,7 +156,7 @@ class Extent:
         wanted = self.length if length <= self.length else _up(length * 5 // 4, GRAIN)
         # Rows that lie a multiple of 1,024 apart crowd each other out of a processor's cache.
         wanted += GRAIN * (wanted % 1024 == 0 and wanted != self.length)
-        affordable = room // slots // GRAIN * GRAIN
+        affordable = size.longest(room // slots) // GRAIN * GRAIN
         # A system that overcommits memory would sooner kill the process than refuse it.
         if max(needed, self.length) > affordable:
             raise MemoryError

@@ -1,6 +1,5 @@
 """One request in progress: writing a free reply, or weighing a fixed set of choices."""
 
-import time
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -16,6 +15,7 @@ from studio.core.tools import with_ids
 from studio.engines.worker.backend import Logits, Scores
 from studio.engines.worker.prompt_lookup import PromptLookup
 from studio.engines.worker.prompting import Prompter
+from studio.engines.worker.sampling import draw
 
 _END = -1
 """Stands in a choice's spelling for any token that ends a reply."""
@@ -41,7 +41,10 @@ class DecodingJob(ABC):
         self.prefilled = 0
         self.lookup = PromptLookup(self.tokens)
         self.notes = self.prompt.notes
-        self._started = time.monotonic()
+        self.seconds = 0.0
+        """Its share, by tokens, of the time of each step that it was in."""
+        self.batch = 1
+        """The most jobs in one of those steps."""
         # With the prompt in the seed, conversations do not all draw the same random numbers.
         spread = zlib.crc32(self.prompt.text.encode())
         self._random = np.random.default_rng([request.sampling.seed % 2**64, spread])
@@ -68,35 +71,19 @@ class DecodingJob(ABC):
         sent: dict[str, Any] = {"temperature": sampling.temperature}
         if not self.request.choices:
             sent |= {"max_tokens": sampling.max_tokens, "top_p": sampling.top_p}
-        sent["seed"] = sampling.seed
-        notes = tuple(dict.fromkeys(self.notes))
-        if effort := sampling.reasoning_effort:
-            switch = "enable_thinking" if effort == "none" else "reasoning_effort"
-            if switch in (self.prompter.vocabulary.template or ""):
-                sent["reasoning_effort"] = effort
-            else:
-                notes += ("This model has no setting for reasoning effort, so none was used.",)
+        sent |= {"seed": sampling.seed, **self.prompt.settings, "batch": self.batch}
         return Outcome(
             prompt_tokens=length,
             cached_tokens=max(0, length - self.prefilled) if self.prefilled else 0,
-            seconds=time.monotonic() - self._started,
+            seconds=self.seconds,
             sent=sent,
-            notes=notes,
+            notes=tuple(dict.fromkeys(self.notes)),
             **fields,
         )
 
     def _draw(self, scores: Scores) -> int:
         sampling = self.request.sampling
-        weights = np.exp((scores.astype(np.float64) - scores.max()) / sampling.temperature)
-        order = np.arange(len(weights))
-        if sampling.top_p < 1:
-            # Tokens this unlikely cannot be in the nucleus, and sorting them is most of the cost.
-            total = weights.sum()
-            order = np.flatnonzero(weights >= min(1, total * (1 - sampling.top_p) / len(weights)))
-            order = order[np.argsort(-weights[order], kind="stable")]
-            order = order[: np.searchsorted(weights[order].cumsum(), sampling.top_p * total) + 1]
-        edges = weights[order].cumsum()
-        return int(order[np.searchsorted(edges, self._random.random() * edges[-1], side="right")])
+        return draw(scores, sampling.temperature, sampling.top_p, self._random.random())
 
 
 class GenerationJob(DecodingJob):

@@ -6,7 +6,6 @@ import re
 import sys
 from collections.abc import Sequence
 from datetime import datetime
-from pathlib import Path
 from typing import Any, ClassVar, NoReturn
 
 import llama_cpp as llama
@@ -16,9 +15,10 @@ from jinja2.parser import Parser
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from studio.core.errors import HoldfastError
-from studio.engines.worker.backend import TYPICAL_TOKENS, Backend, slots_that_fit
-from studio.engines.worker.llama_decoder import LlamaDecoder
+from studio.engines.worker.backend import TYPICAL_TOKENS, Backend, CacheSize, slots_that_fit
+from studio.engines.worker.llama_decoder import MOST_SLOTS, LlamaDecoder
 from studio.engines.worker.protocol import Load
+from studio.engines.worker.trial import load_backends
 
 _ALL_LAYERS = 999
 _TROUBLE = (3, 4)
@@ -113,20 +113,10 @@ class LlamaVocabulary:
         return str(llama.llama_vocab_get_text(self._vocab, token).decode(errors="replace"))
 
 
-def _load_backends() -> None:
-    """The app has a library for each kind of CPU and for the GPU, and ggml picks among them."""
-    folder = Path(llama.__file__).with_name("lib")
-    if any(folder.glob("*ggml-cpu-*")):
-        # A wheel has several copies of libggml. A symbol asked of libllama is from the one it uses.
-        library = folder / ("ggml.dll" if sys.platform == "win32" else "libllama.so")
-        ctypes.CDLL(str(library)).ggml_backend_load_all_from_path(bytes(folder))
-
-
 def open_backend(load: Load) -> Backend:
     global _loading_log
     llama.llama_log_set(_LOGGER, None)
-    _load_backends()
-    llama.llama_backend_init()
+    load_backends(llama)
     layers = _ALL_LAYERS if llama.llama_supports_gpu_offload() and load.device != "cpu" else 0
     wanted_gpu = layers > 0
     while True:
@@ -171,6 +161,19 @@ def device_in(log: str) -> str:
     return names if layers[1] == layers[2] else f"{names} for {layers[1]} of {layers[2]} layers"
 
 
+def cache_size_in(log: str, length: int) -> CacheSize:
+    """From the log of making room for one conversation of this length.
+
+    Only llama.cpp knows which layers slide, share a cache or are recurrent, and it tells no one.
+    """
+    caches = [
+        (round(float(size) * 2**20 / int(cells)), int(cells))
+        for size, cells in re.findall(r"size = +([\d.]+) MiB \( *([1-9]\d*) cells", log)
+    ]
+    growing = sum(cost for cost, cells in caches if cells >= length)
+    return CacheSize(growing, tuple(each for each in caches if each[1] < length))
+
+
 def _try(load: Load, layers: int, log: list[str]) -> tuple[Any, LlamaDecoder, int]:
     parameters = llama.llama_model_default_params()
     parameters.n_gpu_layers = layers
@@ -195,19 +198,20 @@ def _try(load: Load, layers: int, log: list[str]) -> tuple[Any, LlamaDecoder, in
     free = sum(int(each) * 2**20 for each in re.findall(r"- (\d+) MiB free", said))
     memory = free if on_gpu and free and layers == _ALL_LAYERS else load.memory
     room = max(2**30, int(0.6 * (memory - llama.llama_model_size(model))))
-    width = int(_stated(model, f"{architecture}.attention.key_length") or 0)
-    width = width or llama.llama_model_n_embd(model) // max(1, llama.llama_model_n_head(model))
-    token_bytes = 4 * width * llama.llama_model_n_head_kv(model) * llama.llama_model_n_layer(model)
-    most = min(32, load.ceiling or 32)
-    slots = slots_that_fit(most, room, token_bytes, context)
-    decoder = LlamaDecoder(
-        model, context, slots, room // max(1, token_bytes), load.threads, on_gpu=on_gpu
-    )
+    # Where a sliding layer reuses its cells, the order of its sums depends on what went before.
+    decoder = LlamaDecoder(model, context, room, load.threads, on_gpu=on_gpu, whole=load.repeatable)
+    length, before = min(context, TYPICAL_TOKENS * (2 if on_gpu else 1)), len(log)
     try:
-        decoder.try_out(2 * TYPICAL_TOKENS if on_gpu else 1)
+        decoder.try_out(length)
     except MemoryError:
         llama.llama_model_free(model)
         raise
+    decoder.cache_size = cache_size_in("".join(log[before:]), length)
+    decoder.reset(
+        slots_that_fit(
+            min(MOST_SLOTS, load.ceiling or MOST_SLOTS), room, decoder.cache_size, context
+        )
+    )
     return model, decoder, context
 
 

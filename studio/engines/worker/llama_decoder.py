@@ -7,8 +7,9 @@ from typing import Any
 import llama_cpp as llama
 import numpy as np
 
-from studio.engines.worker.backend import USUAL_LUCK_NEEDED, Extent, Piece, Scores
+from studio.engines.worker.backend import USUAL_LUCK_NEEDED, CacheSize, Extent, Piece, Scores
 
+MOST_SLOTS = 32
 _NO_MEMORY = (1, -2)
 _WORTH_COPYING = 2
 
@@ -29,31 +30,33 @@ class LlamaLogits:
 
 class LlamaDecoder:
     def __init__(
-        self, model: Any, context: int, slots: int, room: int, threads: int, *, on_gpu: bool
+        self, model: Any, context: int, room: int, threads: int, *, on_gpu: bool, whole: bool
     ) -> None:
-        """`room` is how many tokens the caches of all slots may hold together."""
+        """`room` is the bytes for all slots. With `whole`, sliding layers keep every token."""
         self._model = model
         self._longest = context
         self._room = room
         self._threads = threads
         self._on_gpu = on_gpu
+        self._whole = whole
         self._size = llama.llama_vocab_n_tokens(llama.llama_model_get_vocab(model))
         self._recurrent = llama.llama_model_is_recurrent(model) or llama.llama_model_is_hybrid(
             model
         )
-        self.slots = slots
+        self._window = llama.llama_model_n_swa(model)
+        self.saves_prefixes = bool(self._recurrent or self._window)
+        self.cache_size = CacheSize()
+        self.slots = 1
         self.step_tokens = 2048 if on_gpu else 512
-        self._batch = llama.llama_batch_init(self.step_tokens + 2 * slots, 0, 1)
+        self._batch = llama.llama_batch_init(self.step_tokens + 2 * MOST_SLOTS, 0, 1)
         self._context: Any = None
         self._extent = Extent()
-        self._held = [0] * slots
+        self._held = [0]
 
     def try_out(self, length: int) -> None:
         """Raises MemoryError where even one conversation of this length finds no room."""
-        slots = self.slots
-        self.reset(1)
-        self._reserve(min(length, self._longest))
-        self.reset(slots)
+        self._reserve(length)
+        self.reset(self.slots)
 
     def luck_needed(self, lengths: Sequence[int]) -> float | None:
         if self._recurrent:
@@ -66,20 +69,36 @@ class LlamaDecoder:
     def keep(self, slot: int, length: int) -> int:
         if length < self._held[slot]:
             memory = llama.llama_get_memory(self._context)
-            # A recurrent state cannot be wound back, only cleared.
-            if not llama.llama_memory_seq_rm(memory, slot, length, -1):
+            # A recurrent state cannot be wound back, only cleared. A sliding layer agrees to be,
+            # though it may have let go of tokens that are then in its window again.
+            oldest = llama.llama_memory_seq_pos_min(memory, slot) if self._window else 0
+            lost = oldest > max(0, length - self._window + 1)
+            if lost or not llama.llama_memory_seq_rm(memory, slot, length, -1):
                 llama.llama_memory_seq_rm(memory, slot, -1, -1)
                 length = 0
             self._held[slot] = length
         return self._held[slot]
 
     def copy(self, source: int, target: int, start: int, end: int) -> int:
-        if end - start < _WORTH_COPYING or (self._recurrent and end != self._held[source]):
+        held = self._held[source]
+        # A saved state has no more of a sliding layer than its window.
+        forgetful = self._recurrent or 0 < self._window < held
+        if end - start < _WORTH_COPYING or (forgetful and end != held):
             return start
         # llama_memory_seq_cp would copy the whole of the slot's buffer, used or not.
-        self._restore(target, self._saved(source))
-        self._held[target] = self._held[source]
+        self.restore(target, self.save(source))
         return self.keep(target, end)
+
+    def save(self, slot: int) -> tuple[Any, int]:
+        size = llama.llama_state_seq_get_size(self._context, slot)
+        state = (ctypes.c_uint8 * size)()
+        llama.llama_state_seq_get_data(self._context, state, size, slot)
+        return state, self._held[slot]
+
+    def restore(self, slot: int, saved: tuple[Any, int]) -> None:
+        state, self._held[slot] = saved
+        if not llama.llama_state_seq_set_data(self._context, state, len(state), slot):
+            raise MemoryError
 
     def forward(self, pieces: Sequence[Piece]) -> LlamaLogits:
         self._reserve(max(piece.end for piece in pieces))
@@ -112,11 +131,10 @@ class LlamaDecoder:
         """A cache's size is fixed, so to grow, its contents move to a larger one."""
         # Every slot is there from the start: a saved state fits only the same number of them.
         most = Extent(self.slots, self._longest)
-        extent = self._extent.holding(self.slots, length, most, self._room)
+        extent = self._extent.holding(self.slots, length, most, self._room, self.cache_size)
         if extent == self._extent:
             return
-        held = self._held
-        saved = {slot: self._saved(slot) for slot in range(self.slots) if held[slot]}
+        saved = {slot: self.save(slot) for slot in range(self.slots) if self._held[slot]}
         self.reset(self.slots)
 
         settings = llama.llama_context_default_params()
@@ -126,7 +144,7 @@ class LlamaDecoder:
         settings.n_threads = settings.n_threads_batch = self._threads
         # One cache for all would make every token's attention wade through every conversation.
         settings.kv_unified = False
-        settings.swa_full = True
+        settings.swa_full = self._whole
         settings.op_offload = self._on_gpu
         if not self._on_gpu:
             # On a processor, flash attention is the slower for short pieces.
@@ -135,15 +153,5 @@ class LlamaDecoder:
         if not self._context:
             raise MemoryError
         for slot, state in saved.items():
-            self._restore(slot, state)
-        self._extent, self._held = extent, held
-
-    def _saved(self, slot: int) -> Any:
-        size = llama.llama_state_seq_get_size(self._context, slot)
-        state = (ctypes.c_uint8 * size)()
-        llama.llama_state_seq_get_data(self._context, state, size, slot)
-        return state
-
-    def _restore(self, slot: int, state: Any) -> None:
-        if not llama.llama_state_seq_set_data(self._context, state, len(state), slot):
-            raise MemoryError
+            self.restore(slot, state)
+        self._extent = extent

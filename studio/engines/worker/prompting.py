@@ -2,9 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
+from itertools import product
 from typing import Any
 
 from studio.core.conversation import Message, Tool
@@ -12,6 +14,7 @@ from studio.core.errors import Halt, HoldfastError
 from studio.core.reasoning import CHANNEL_MARKS, TAGS, open_tag
 from studio.core.text import well_formed
 from studio.engines.worker.backend import Vocabulary
+from studio.engines.worker.reasoning_switch import NO_SETTING, effect_of, variables_for
 from studio.engines.worker.tool_formats import arguments_of, format_for
 
 NO_TEMPLATE = "This model has no chat template, so it was run as plain text completion."
@@ -39,6 +42,8 @@ class RenderedPrompt:
     notes: tuple[str, ...] = ()
     stop_text: str = ""
     """Where a model without a template starts to write the user's part."""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """Of reasoning, those that the template acted on."""
 
 
 class NoToolFormat(Halt):
@@ -94,12 +99,16 @@ class Prompter:
         offered = json.loads(plain(json.dumps(offered, ensure_ascii=False)))
         tokens: list[int] = []
         notes: tuple[str, ...]
+        settings: Mapping[str, Any] = {}
         stop_text = ""
         if self.vocabulary.template is None:
             text, stop_text = _transcript(safe)
-            tokens, notes = list(self.vocabulary.start), (NO_TEMPLATE,)
+            tokens, notes = (
+                list(self.vocabulary.start),
+                (NO_TEMPLATE,) + (NO_SETTING,) * bool(effort),
+            )
         else:
-            text, notes = self._templated(safe, at_once, effort, offered)
+            text, notes, settings = self._templated(safe, at_once, effort, offered)
 
         parts = _STAND_IN.split(text)
         parts[1::2] = [literals[int(number)] for number in parts[1::2]]
@@ -108,7 +117,7 @@ class Prompter:
         if not tokens:
             raise HoldfastError("There is no text for the model to continue.")
         return RenderedPrompt(
-            "".join(parts), tokens, notes + (LITERAL,) * bool(literals), stop_text
+            "".join(parts), tokens, notes + (LITERAL,) * bool(literals), stop_text, settings
         )
 
     def text(self, tokens: Sequence[int], *, calls: bool = False) -> str:
@@ -119,35 +128,29 @@ class Prompter:
 
     def _templated(
         self, messages: list[Message], at_once: bool, effort: str, tools: list[Any]
-    ) -> tuple[str, tuple[str, ...]]:
-        variables: dict[str, Any] = dict(self._variables)
-        if at_once or effort == "none":
-            variables["enable_thinking"] = False
-        elif effort:
-            variables["reasoning_effort"] = effort
-        if tools:
-            variables["tools"] = tools
+    ) -> tuple[str, tuple[str, ...], Mapping[str, Any]]:
         problem = ""
-        for form, notes in _forms(messages):
-            try:
-                text = self.vocabulary.render(self._as_data(form), **variables)
-            except Exception as error:  # A template is a program, and may fail in any way.
-                problem = str(error)
+        # The template of a model that also sees images may read only a list of parts.
+        for in_parts, (form, notes) in product((False, True), _forms(messages)):
+            render = partial(self._render, self._as_data(form, in_parts), tools)
+            text, fault = _attempt(partial(render, "none" if at_once else effort), form, tools)
+            if fault or (in_parts and "'type': 'text'" in text):
+                problem = problem if in_parts else fault
                 continue
-            if not _holds_all(text, form):
-                problem = "it leaves out a message"
-                continue
-            if not all(each["function"]["name"] in text for each in tools):
-                problem = "it leaves out the tools"
-                continue
+            settings, remarks = effect_of(effort, render) if effort and not at_once else ({}, ())
             if at_once and (tag := open_tag(text)):
                 text += f"\n{TAGS[tag]}\n\n"
             elif at_once and text.endswith("<|start|>assistant"):
                 text += "<|channel|>final<|message|>"
-            return text, notes
+            return text, notes + remarks, settings
         raise HoldfastError(f"The model's chat template cannot take this conversation: {problem}")
 
-    def _as_data(self, messages: list[Message]) -> list[dict[str, Any]]:
+    def _render(self, messages: list[dict[str, Any]], tools: list[Any], effort: str) -> str:
+        switches = variables_for(effort, self.vocabulary.template or "")
+        offered = {"tools": tools} if tools else {}
+        return self.vocabulary.render(messages, **self._variables, **switches, **offered)
+
+    def _as_data(self, messages: list[Message], in_parts: bool) -> list[dict[str, Any]]:
         spell = self.tool_format.spell if self.tool_format else None
         takes_calls = "tool_calls" in (self.vocabulary.template or "")
         names = {call.id: call.name for each in messages for call in each.calls}
@@ -168,7 +171,23 @@ class Prompter:
                     }
                     for call in each.calls
                 ]
+            if in_parts:
+                item["content"] = [{"type": "text", "text": item["content"]}]
         return data
+
+
+def _attempt(
+    render: Callable[[], str], messages: list[Message], tools: list[Any]
+) -> tuple[str, str]:
+    """The prompt, and what is wrong with it."""
+    try:
+        text = render()
+    except Exception as error:  # A template is a program, and may fail in any way.
+        return "", str(error) or type(error).__name__
+    if not _holds_all(text, messages):
+        return text, "it leaves out a message"
+    whole = all(each["function"]["name"] in text for each in tools)
+    return text, "" if whole else "it leaves out the tools"
 
 
 def _any_of(spellings: frozenset[str]) -> re.Pattern[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from studio.core.engine import Finish, Outcome
 from studio.engines.worker.backend import Decoder, Logits, Piece
 from studio.engines.worker.jobs import DecodingJob, GenerationJob
+from studio.engines.worker.prefixes import WORTH_SAVING, SavedPrefixes
 
 GRACE = 0.15
 """Seconds for which a slot is held for its conversation's next turn."""
@@ -25,6 +26,8 @@ class _Slot:
     job: DecodingJob | None = None
     thread: str = ""
     freed: float = float("-inf")
+    fork: int = 0
+    """Where its prompt parts from another that could not be copied, and so is to be saved."""
 
 
 def common_length(first: list[int], second: list[int]) -> int:
@@ -49,6 +52,8 @@ class Scheduler:
         self._step_tokens = decoder.step_tokens
         self._slots = [_Slot(number) for number in range(self._most)]
         self._waiting: list[DecodingJob] = []
+        self._saves = decoder.saves_prefixes and not repeatable
+        self._prefixes = SavedPrefixes()
 
     @property
     def capacity(self) -> int:
@@ -73,6 +78,7 @@ class Scheduler:
     def step(self) -> bool:
         """Advance every job that has a slot. False where there was none."""
         self._admit()
+        began = time.perf_counter()
         try:
             planned = self._plan()
             if not planned:
@@ -85,7 +91,10 @@ class Scheduler:
             self._shrink()
             return True
         row, sound = 0, True
+        each_token = (time.perf_counter() - began) / sum(len(each.tokens) for _, each in planned)
         for job, piece in planned:
+            job.seconds += each_token * len(piece.tokens)
+            job.batch = max(job.batch, len(planned))
             sound &= self._advance(job, piece, logits, row)
             row += piece.scored
         if not sound:
@@ -127,6 +136,7 @@ class Scheduler:
         self._waiting.remove(job)
         free.remove(slot)
         slot.job, slot.thread, job.aligned = job, job.request.thread, False
+        slot.fork = 0
 
     def _plan(self) -> list[tuple[DecodingJob, Piece]]:
         planned: list[tuple[DecodingJob, Piece]] = []
@@ -134,6 +144,7 @@ class Scheduler:
         writing: list[tuple[_Slot, DecodingJob]] = []
         room = self._step_tokens
         seated = [(slot, slot.job) for slot in self._slots if slot.job]
+        self._save_forks()
         for slot, job in sorted(seated, key=lambda pair: pair[1].id):
             if job.aligned and len(job.tokens) - len(slot.tokens) == 1:
                 writing.append((slot, job))
@@ -149,8 +160,9 @@ class Scheduler:
                     continue
                 reading.append(job)
                 size = room if self._block == 1 else self._block
-                room -= min(size, len(job.tokens) - len(slot.tokens))
                 start = len(slot.tokens)
+                size = min(size, slot.fork - start) if slot.fork > start else size
+                room -= min(size, len(job.tokens) - start)
                 tokens, last = job.tokens[start : start + size], start + size >= len(job.tokens)
                 planned.append((job, Piece(slot.number, start, tokens, int(last))))
         return sorted(planned + self._next_tokens(writing), key=lambda pair: pair[1].slot)
@@ -175,10 +187,10 @@ class Scheduler:
 
     def _reuse(self, slot: _Slot, job: DecodingJob) -> None:
         """Make the slot hold the longest beginning of the job's tokens that any slot holds."""
-        wanted = job.tokens[:-1]
+        wanted, own = job.tokens[:-1], 0
         if not job.aligned:
-            length = common_length(slot.tokens, wanted)
-            del slot.tokens[self._decoder.keep(slot.number, length - length % self._block) :]
+            own = common_length(slot.tokens, wanted)
+            del slot.tokens[self._decoder.keep(slot.number, own - own % self._block) :]
             job.aligned = True
         donor, best = None, len(slot.tokens)
         for other in self._slots:
@@ -188,6 +200,18 @@ class Scheduler:
         if donor:
             held = self._decoder.copy(donor.number, slot.number, len(slot.tokens), best)
             slot.tokens = wanted[:held]
+        if saved := self._prefixes.longest(wanted, len(slot.tokens)):
+            self._decoder.restore(slot.number, self._prefixes.states[saved])
+            slot.tokens = list(saved)
+        if self._saves and max(own, best) >= len(slot.tokens) + WORTH_SAVING:
+            slot.fork = max(own, best) if slot.fork <= len(slot.tokens) else slot.fork
+
+    def _save_forks(self) -> None:
+        for slot in self._slots:
+            if slot.fork and slot.fork == len(slot.tokens):
+                slot.fork = 0
+                if (tokens := tuple(slot.tokens)) not in self._prefixes.states:
+                    self._prefixes.add(tokens, self._decoder.save(slot.number))
 
     def _release(self, slot: _Slot, job: DecodingJob) -> None:
         slot.job, slot.freed = None, time.monotonic()
@@ -219,4 +243,5 @@ class Scheduler:
         """Empty the cache. Jobs keep what they have written, and wait for a slot again."""
         self._waiting[:0] = [slot.job for slot in self._slots if slot.job]
         self._slots = [_Slot(number) for number in range(slots)]
+        self._prefixes = SavedPrefixes()
         self._decoder.reset(slots)

@@ -1,5 +1,6 @@
 """Loads a Hugging Face folder on the best device, running none of the model's own code."""
 
+import json
 import os
 from collections.abc import Sequence
 from functools import partial
@@ -14,11 +15,16 @@ from studio.core.errors import HoldfastError
 from studio.engines.worker.backend import Backend, Decoder, slots_that_fit
 from studio.engines.worker.protocol import Load
 from studio.engines.worker.torch_attention import attend
-from studio.engines.worker.torch_packed import PackedDecoder, packable
+from studio.engines.worker.torch_packed import PackedDecoder
 from studio.engines.worker.torch_plain import PlainDecoder, memory_errors
+from studio.engines.worker.trial import best_device
 
 _SAFELY = {"local_files_only": True, "trust_remote_code": False}
-_TURN_ENDS = ("<|im_end|>", "<|eot_id|>", "<end_of_turn>", "<|end|>", "<|END_OF_TURN_TOKEN|>")
+_TURN_ENDS = (
+    *("<|im_end|>", "<|eot_id|>", "<end_of_turn>", "<turn|>", "<|end|>", "<|END_OF_TURN_TOKEN|>"),
+)
+_UNPACKED = {"fp8": "FineGrainedFP8Config", "mxfp4": "Mxfp4Config"}
+"""As stored, these would fetch kernels from the hub. So they are widened to 16 bits."""
 _UNSTATED_CONTEXT = 2048
 
 
@@ -69,7 +75,7 @@ def open_backend(load: Load) -> Backend:
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
         torch.use_deterministic_algorithms(True, warn_only=True)
 
-    device = torch.device(load.device or _best_device())
+    device = torch.device(load.device or best_device(torch))
     model = _read_model(load, device)
     tokenizer = read_tokenizer(load.path)
     vocabulary = TorchVocabulary(tokenizer, model)
@@ -97,29 +103,24 @@ def read_tokenizer(folder: str) -> Any:
     if type(tokenizer).__name__ == "GPT2Tokenizer" and own.is_file():
         splitter = tokenizers.Tokenizer.from_file(str(own)).pre_tokenizer
         tokenizer.backend_tokenizer.pre_tokenizer = splitter
+    # A model that also sees images may keep its template where only its processor looks.
+    if not tokenizer.chat_template and (file := own.with_name("chat_template.json")).is_file():
+        tokenizer.chat_template = json.loads(file.read_bytes()).get("chat_template")
     return tokenizer
 
 
 def choose_decoder(model: Any, load: Load, context: int) -> Decoder:
-    """The batched decoder where it is known to be right, and agrees with the model's own sums."""
-    if packable(model.config):
-        room = _room(model, load)
-        packed = PackedDecoder(model, context, room)
-        if packed.adopt():
-            most = {"cpu": 32, "cuda": 256}.get(model.device.type, 32)
-            most = min(most, load.ceiling or most)
-            packed.reset(slots_that_fit(most, room, packed.token_bytes, context))
-            return packed
-    return PlainDecoder(model)
+    """The batched decoder, wherever it agrees with the model's own sums."""
+    room = _room(model, load)
+    packed = PackedDecoder(model, context, room)
+    if not packed.adopt():
+        return PlainDecoder(model)
+    most = 256 if model.device.type == "cuda" else 32
+    packed.reset(slots_that_fit(min(most, load.ceiling or most), room, packed.cache_size, context))
+    return packed
 
 
-def _best_device() -> str:
-    if torch.cuda.is_available():
-        return "cuda"
-    return "mps" if torch.backends.mps.is_available() else "cpu"
-
-
-def _best_dtype(load: Load, device: Any) -> Any:
+def _best_dtype(load: Load, device: Any, *, quantised: bool) -> Any:
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
         return torch.bfloat16 if native else torch.float16
@@ -128,17 +129,33 @@ def _best_dtype(load: Load, device: Any) -> Any:
     # Few processors are quick at 16-bit sums, so those are for when 32 bits would not fit.
     stored = sum(file.stat().st_size for file in Path(load.path).glob("*.safetensors"))
     tight = 2 * stored > 0.8 * load.memory
-    return torch.bfloat16 if tight and not load.repeatable else torch.float32
+    return torch.bfloat16 if quantised or (tight and not load.repeatable) else torch.float32
+
+
+def _model_class(config: Any) -> Any:
+    if type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
+        return transformers.AutoModelForCausalLM
+    sees = type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
+    if sees and not config.is_encoder_decoder:
+        return transformers.AutoModelForImageTextToText
+    raise HoldfastError("It is not a model that continues text.")
 
 
 def _read_model(load: Load, device: Any) -> Any:
     try:
+        config = transformers.AutoConfig.from_pretrained(load.path, **_SAFELY)
+        method = (getattr(config, "quantization_config", None) or {}).get("quant_method")
+        options = {}
+        if method in _UNPACKED:
+            unpacking = getattr(transformers, _UNPACKED[method])
+            options["quantization_config"] = unpacking(dequantize=True)
         with memory_errors():
-            model, report = transformers.AutoModelForCausalLM.from_pretrained(
+            model, report = _model_class(config).from_pretrained(
                 load.path,
-                dtype=_best_dtype(load, device),
+                dtype=_best_dtype(load, device, quantised=bool(options)),
                 use_safetensors=True,
                 output_loading_info=True,
+                **options,
                 **_SAFELY,
             )
             model = model.to(device).eval()
@@ -153,8 +170,8 @@ def _read_model(load: Load, device: Any) -> Any:
             reason = "It needs its own program code, which Holdfast never runs."
         elif type(error).__name__ == "SafetensorError":
             reason = "A file of its weights is damaged or incomplete. Download it again."
-        elif "Unrecognized configuration class" in str(error):
-            reason = "It is not a model that continues text."
+        elif "does not recognize this architecture" in str(error):
+            reason = f"It is of a kind that transformers {transformers.__version__} does not know."
         else:
             raise
         raise HoldfastError(reason, str(error)) from error

@@ -59,6 +59,7 @@ class PlainDecoder:
     slots = 1
     step_tokens = 2**30
     """A prompt is read whole, since recurrent layers cannot all take one in parts."""
+    saves_prefixes = False
 
     def __init__(self, model: Any) -> None:
         self._model = model
@@ -84,6 +85,12 @@ class PlainDecoder:
     def copy(self, source: int, target: int, start: int, end: int) -> int:
         return start
 
+    def save(self, slot: int) -> Any:
+        raise NotImplementedError
+
+    def restore(self, slot: int, saved: Any) -> None:
+        raise NotImplementedError
+
     def forward(self, pieces: Sequence[Piece]) -> TorchLogits:
         (piece,) = pieces
         self._tokens += piece.tokens
@@ -95,7 +102,8 @@ class PlainDecoder:
         if self._cache_name:
             options |= {self._cache_name: self._cache, "use_cache": True}
         with memory_errors(), torch.inference_mode():
-            output = self._model(torch.tensor([tokens], device=self._model.device), **options)
+            ids = torch.tensor([tokens], device=self._model.device)
+            output = self._model(input_ids=ids, **options)
             self._cache = output.get(self._cache_name)
             return TorchLogits(output.logits[:, -1])
 

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from studio.core.conversation import Message
 from studio.core.errors import HoldfastError
 from studio.engines.worker.prompting import ALTERNATED, LITERAL, NO_SYSTEM, NO_TEMPLATE, Prompter
+from studio.engines.worker.reasoning_switch import ALWAYS_ON, NO_SETTING, ON_OR_OFF
 from tests.fakes.toy_decoder import END, ToyVocabulary
 
 EACH = "{% for m in messages %}BODY{% endfor %}"
@@ -72,6 +73,45 @@ def test_a_model_with_no_template_continues_plain_text():
 
 def test_a_choice_is_not_asked_in_the_middle_of_reasoning():
     assert prompter(SAY + "<think>").prompt(CHAT[1:], at_once=True).text.endswith("</think>\n\n")
+
+
+ON_UNLESS = "{{ 'off' if enable_thinking is false else 'on' }}"
+OFF_UNLESS = "{{ 'on' if enable_thinking else 'off' }}"
+GRADED = "{{ reasoning_effort | default('medium') }}"
+TWO_WORDS = (
+    "{% set e = reasoning_effort | default('none') %}"
+    "{{ e if e in ('none', 'high') else raise_exception('no such effort') }}"
+)
+
+
+@pytest.mark.parametrize(
+    ("switch", "effort", "written", "sent", "notes"),
+    [
+        (ON_UNLESS, "none", "off", {"reasoning_effort": "none"}, ()),
+        (ON_UNLESS, "low", "on", {"thinking": True}, (ON_OR_OFF,)),
+        (OFF_UNLESS, "high", "on", {"thinking": True}, (ON_OR_OFF,)),
+        (OFF_UNLESS, "", "off", {}, ()),
+        ("{{ 'on' if thinking else 'off' }}", "high", "on", {"thinking": True}, (ON_OR_OFF,)),
+        (GRADED, "low", "low", {"reasoning_effort": "low"}, ()),
+        (GRADED, "medium", "medium", {"reasoning_effort": "medium"}, ()),
+        (GRADED, "none", "medium", {}, (ALWAYS_ON,)),
+        (TWO_WORDS, "none", "none", {"reasoning_effort": "none"}, ()),
+        (TWO_WORDS, "high", "high", {"reasoning_effort": "high"}, ()),
+        ("{# reasoning_effort, enable_thinking #}", "high", "", {}, (NO_SETTING,)),
+        ("", "none", "", {}, (NO_SETTING,)),
+    ],
+)
+def test_an_effort_is_on_record_only_where_it_changes_the_prompt(
+    switch, effort, written, sent, notes
+):
+    prompt = prompter(SAY + switch).prompt(CHAT[1:], effort=effort)
+    assert (prompt.text, prompt.settings, prompt.notes) == (f"[user]Hi<end>{written}", sent, notes)
+
+
+def test_a_template_that_reads_only_parts_is_given_them():
+    body = "[{{ m.role }}]{% for part in m.content %}{{ part.text }}{% endfor %}"
+    prompt = prompter(body).prompt(CHAT)
+    assert (prompt.text, prompt.notes) == ("[system]Be brief.[user]Hi", ())
 
 
 def test_repeatable_mode_stops_the_calendar():

@@ -1,5 +1,7 @@
 import itertools
+import time
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,11 +12,19 @@ from studio.core.conversation import Message
 from studio.core.engine import Finish, Request
 from studio.core.model import Sampling
 from studio.engines.worker import scheduler as scheduling
-from studio.engines.worker.backend import Extent
+from studio.engines.worker.backend import CacheSize, Extent
 from studio.engines.worker.jobs import ChoiceJob, GenerationJob
 from studio.engines.worker.prompting import Prompter
+from studio.engines.worker.sampling import draw
 from studio.engines.worker.scheduler import BLOCK, Scheduler
-from tests.fakes.toy_decoder import END, ToyDecoder, ToyVocabulary, next_token, scores_of
+from tests.fakes.toy_decoder import (
+    END,
+    ForgetfulDecoder,
+    ToyDecoder,
+    ToyVocabulary,
+    next_token,
+    scores_of,
+)
 
 
 class Bench:
@@ -68,14 +78,16 @@ def scripted(text, prompt_length):
     step_tokens=st.integers(1, 20),
     room=st.integers(40, 120),
     repeatable=st.booleans(),
+    kind=st.sampled_from([ToyDecoder, ForgetfulDecoder]),
 )
 def test_no_request_sees_another_whatever_the_order_and_the_memory(
-    asks, slots, step_tokens, room, repeatable
+    asks, slots, step_tokens, room, repeatable, kind
 ):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(scheduling, "GRACE", 0)
         patch.setattr(scheduling, "BLOCK", 4)
-        bench = Bench(ToyDecoder(slots, step_tokens, room), repeatable=repeatable)
+        patch.setattr(scheduling, "WORTH_SAVING", 2)
+        bench = Bench(kind(slots, step_tokens, room), repeatable=repeatable)
         for text, thread, steps in asks:
             bench.add("rules", text, thread=thread)
             for _ in range(steps):
@@ -119,6 +131,35 @@ def test_a_shared_prefix_is_computed_once_and_the_rest_in_one_batch():
     done = bench.finish().values()
     assert sum(each.prompt_tokens - each.cached_tokens for each in done) == 100 + 4 * 10
     assert max(map(len, bench.decoder.steps)) == 4
+
+
+def test_a_cache_that_cannot_be_wound_back_reads_a_shared_prefix_only_twice():
+    bench = Bench(ForgetfulDecoder(slots=3, step_tokens=500))
+    jobs = {bench.add("s" * 99, letter * 9).id: letter for letter in "abcdefghij"}
+    done = bench.finish()
+    assert all(done[id].text == alone("s" * 99, letter * 9) for id, letter in jobs.items())
+    assert sum(each.prompt_tokens - each.cached_tokens for each in done.values()) == 200 + 10 * 10
+
+
+def test_the_replies_of_a_batch_share_its_time(monkeypatch):
+    bench = Bench(ToyDecoder(slots=4))
+    monkeypatch.setattr(ToyDecoder, "luck", None)
+    # Each step takes a second. Four replies of five tokens take five, and four more wait for them.
+    clock = SimpleNamespace(monotonic=time.monotonic, perf_counter=lambda: len(bench.decoder.steps))
+    monkeypatch.setattr(scheduling, "time", clock)
+    for letter in "abcdefgh":
+        bench.add(letter)
+    assert {(each.seconds, each.sent["batch"]) for each in bench.finish().values()} == {(1.25, 4)}
+    outcome = bench.ask("z")
+    assert (outcome.seconds, outcome.sent["batch"]) == (5, 1)
+
+
+@given(st.integers(0, 99), st.floats(0, 1, exclude_max=True), st.sampled_from([0.3, 0.7, 2.0]))
+def test_a_draw_from_a_large_vocabulary_is_where_its_chance_falls(seed, chance, temperature):
+    scores = np.random.default_rng(seed).normal(0, 3, 5000).astype(np.float32)
+    edges = np.cumsum([0, *np.exp(scores.astype(np.float64) / temperature)])
+    token = draw(scores, temperature, 1.0, chance)
+    assert edges[token] / edges[-1] - 1e-5 <= chance <= edges[token + 1] / edges[-1] + 1e-5
 
 
 def test_the_next_turn_computes_only_what_is_new():
@@ -262,7 +303,7 @@ def test_a_cache_grows_to_hold_what_is_asked_and_never_past_its_room(wishes, roo
     extent = Extent()
     for slots, length in wishes:
         try:
-            grown = extent.holding(slots, length, Extent(20, 3000), room)
+            grown = extent.holding(slots, length, Extent(20, 3000), room, CacheSize(1))
         except MemoryError:
             assert room < 20 * 3072
             return
