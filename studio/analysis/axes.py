@@ -202,7 +202,7 @@ _ALL = (
         "latency",
         "Seconds per reply",
         "setup",
-        partial(_setup_amount, costs.seconds_per_reply, "{:g} s".format),
+        partial(_setup_amount, costs.latency, "{:g} s".format),
     ),
 )
 AXES = {axis.name: axis for axis in _ALL}

@@ -17,6 +17,12 @@ def seconds_per_reply(table: ScoreTable) -> list[float | None]:
     return _per_reply(table, table.calls.seconds)
 
 
+def latency(table: ScoreTable) -> list[float | None]:
+    """Unknown where replies shared a batch, whose time is not what one user would wait."""
+    pairs = zip(table.lines, seconds_per_reply(table), strict=True)
+    return [None if line.setup.batched else seconds for line, seconds in pairs]
+
+
 def _per_reply(table: ScoreTable, amounts: Floats) -> list[float | None]:
     """Over the turns whose every call has a known amount, so that a failed call is not free."""
     calls, step = table.calls, table.step_of_call

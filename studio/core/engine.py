@@ -55,6 +55,7 @@ class Outcome:
     cached_tokens: int | None = None
     """How many of the prompt's tokens were not computed again."""
     seconds: float = 0.0
+    """How long it took. In a batch, whose size is `sent["batch"]`, its share of the time."""
     sent: Mapping[str, Any] = field(default_factory=dict)
     """The parameters that were really used, which may differ from those asked for."""
     notes: tuple[str, ...] = ()

@@ -115,6 +115,11 @@ class Setup:
     """A conversation whose log defines tools is offered those, in place of `tools`."""
 
     @property
+    def batched(self) -> bool:
+        """Whether its replies share a local model's steps, so their times are not latencies."""
+        return self.model.local and not self.repeatable
+
+    @property
     def settings(self) -> dict[str, str]:
         """For a person to read."""
         if not self.model.live:

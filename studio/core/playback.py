@@ -45,6 +45,7 @@ class PlayedTurn:
     """The Strategy's other calls, such as drafts and critiques, in the order made."""
     judging: tuple[Call, ...] = ()
     counts_cut_offs: bool = False
+    batched: bool = False
 
     @property
     def answers(self) -> tuple[Scored, ...]:

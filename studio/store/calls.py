@@ -287,7 +287,7 @@ class Pace:
     call_seconds: float
     """From asking to the answer."""
     run_seconds_per_call: float
-    """Less than `call_seconds` by as much as calls overlapped."""
+    """Of a local model, whose calls share the time of their batch."""
     calls_a_turn: float
 
 
@@ -304,8 +304,8 @@ def pace(db: Database, source: str, conversations: str, *, judging: bool = False
                    avg(iif(purpose = 'reply', length(CAST(text AS BLOB)), NULL)),
                    {same} AS same,
                    avg(calls.seconds),
-                   min(max(calls.created) - min(calls.created - calls.seconds), runs.seconds)
-                       / count(*),
+                   min(max(max(calls.created) - min(calls.created - calls.seconds),
+                           sum(calls.seconds)), runs.seconds) / count(*),
                    1.0 * count(*)
                        / count(DISTINCT json_array(setup_id, conversation_id, repeat, turn))
             FROM calls JOIN runs ON runs.id = run_id

@@ -83,7 +83,9 @@ class Replay:
             by_turn.setdefault(each.call.key.turn, []).append(each)
         turns = [
             replace(
-                _played(n, t.user, by_turn.get(n, [])), counts_cut_offs=used.model.counts_cut_offs
+                _played(n, t.user, by_turn.get(n, [])),
+                counts_cut_offs=used.model.counts_cut_offs,
+                batched=used.batched,
             )
             for n, t in enumerate(chat.turns, 1)
         ]

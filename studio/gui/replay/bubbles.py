@@ -70,14 +70,17 @@ def bubbles_for(
     return bubbles
 
 
-def usage(call: Call) -> str:
+def usage(call: Call, *, batched: bool) -> str:
     """Tokens, time and cost, as far as they are known."""
     outcome = call.outcome
+    # Where a batch's size is not on record, the seconds are the whole batch's, and say nothing.
+    size = outcome.sent.get("batch", None if batched else 1)
+    time = f"{outcome.seconds:.2f} s" + ("" if size == 1 else f" as its share of a batch of {size}")
     parts = (
         f"{counted(outcome.prompt_tokens, 'token')} in" if outcome.prompt_tokens else "",
         f"{outcome.cached_tokens:,} cached" if outcome.cached_tokens else "",
         f"{outcome.completion_tokens:,} out" if outcome.completion_tokens is not None else "",
-        f"{outcome.seconds:.2f} s" if outcome.seconds else "",
+        time if outcome.seconds and size else "",
         dollars(call.cost) if call.cost else "",
     )
     return " · ".join(filter(None, parts))

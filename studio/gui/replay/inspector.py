@@ -175,7 +175,7 @@ class Inspector(QWidget):
         self._shown = shown
         cell, reply = focus.cell, focus.turn.reply
         self._where.setText(f"Turn {focus.turn.number} · {side}")
-        self._usage.setText(usage(reply.call) if reply else "")
+        self._usage.setText(usage(reply.call, batched=focus.turn.batched) if reply else "")
         self._sent.setEnabled(reply is not None and _readable(focus))
         self._fold.hide()
         self._history.cancel()

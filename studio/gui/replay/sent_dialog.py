@@ -25,7 +25,7 @@ from studio.workspace import Workspace
 class SentDialog(Dialog):
     def __init__(self, workspace: Workspace, turn: PlayedTurn, parent: QWidget) -> None:
         super().__init__(parent)
-        self._workspace = workspace
+        self._workspace, self._batched = workspace, turn.batched
         self._calls = [
             *((f"The reply in turn {turn.number}", each.call) for each in turn.answers[:1]),
             *((step_name(each.call), each.call) for each in turn.steps),
@@ -56,7 +56,7 @@ class SentDialog(Dialog):
     def _show(self, call: Call, sent: tuple[Message, ...]) -> None:
         outcome = call.outcome
         settings = ", ".join(f"{name} {json.dumps(value)}" for name, value in outcome.sent.items())
-        self._facts.setText("\n".join(filter(None, (usage(call), settings))))
+        self._facts.setText("\n".join(filter(None, (usage(call, batched=self._batched), settings))))
         self._facts.setVisible(bool(self._facts.text()))
         unsent = "" if sent else "Nothing was sent to a model for this reply."
         self._notes.say(" ".join((unsent, *outcome.notes)).strip())

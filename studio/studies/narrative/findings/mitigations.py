@@ -83,5 +83,8 @@ def _cost(table: ScoreTable, plain: int, tried: int) -> str:
     if (mine := price[tried]) and (theirs := price[plain]):
         text += f", at {dollars(mine)} for 1,000 replies against {dollars(theirs)}"
     elif (mine := seconds[tried]) and (theirs := seconds[plain]):
-        text += f", in {mine:.2g} s against {theirs:.2g} s"
+        if table.lines[tried].setup.batched or table.lines[plain].setup.batched:
+            text += f", in {mine / theirs:.1f} times the time"
+        else:
+            text += f", in {mine:.2g} s against {theirs:.2g} s"
     return f"{text}."
