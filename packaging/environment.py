@@ -84,13 +84,15 @@ def install(extras: Sequence[str]) -> bool:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"Holdfast needs Python 3.11 or later; this is {sys.version.split()[0]}.")
     recipe = (ROOT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes() + bytes(ROOT)
-    stamps = [FOLDER / f"{x}-{hashlib.sha256(recipe).hexdigest()[:12]}.installed" for x in extras]
+    version = hashlib.sha256(recipe).hexdigest()[:12]
+    stamps = [FOLDER / f"{part}-{version}.installed" for part in ("holdfast", *extras)]
     if all(stamp.exists() for stamp in stamps) and PYTHON.exists():
         return True
     _make_environment()
-    say(f"Installing Holdfast ({', '.join(extras)}) into {FOLDER}. This is done once.")
+    wanted = f"[{','.join(extras)}]" if extras else ""
+    say(f"Installing Holdfast{wanted} into {FOLDER}. This is done once.")
     command = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check"]
-    command += ["--constraint", "packaging/constraints.txt", "--editable", f".[{','.join(extras)}]"]
+    command += ["--constraint", "packaging/constraints.txt", "--editable", f".{wanted}"]
     settings = {"CMAKE_BUILD_PARALLEL_LEVEL": str(os.cpu_count() or 2), **os.environ}
     if subprocess.call(command, cwd=ROOT, env=settings, stdout=sys.stderr) != 0:
         say("The installation failed; pip's message is above. Run the command again to retry.")

@@ -1,6 +1,6 @@
 """Set up what is missing and open Holdfast. Other arguments go to the `holdfast` command.
 
-`--with-gguf` also builds llama.cpp for GGUF files, which needs a compiler and some minutes.
+No engine for local models is installed until it is asked for. `--with-gguf` asks for llama.cpp.
 """
 
 import os
@@ -12,16 +12,15 @@ import environment
 
 def main() -> int:
     arguments = [each for each in sys.argv[1:] if each != "--with-gguf"]
-    extras = ["torch"]
-    if "--with-gguf" in sys.argv:
-        if not environment.find_compiler():
-            sys.exit("GGUF files need a C++ compiler. Install one, or leave out --with-gguf.")
-        extras.append("gguf")
     if not arguments and not environment.install_system(environment.missing_qt_packages()):
         return 1
-    if not environment.install(extras):
+    if not environment.install([]):
         return 1
-    command = [str(environment.PYTHON), "-m", "studio", *arguments]
+    holdfast = [str(environment.PYTHON), "-m", "studio"]
+    if "--with-gguf" in sys.argv:
+        # It says what went wrong, and everything else works without it.
+        subprocess.call([*holdfast, "models", "setup", "gguf"], stdout=sys.stderr)
+    command = [*holdfast, *arguments]
     if os.name != "nt":
         os.execv(command[0], command)
     return subprocess.call(command)

@@ -16,7 +16,7 @@ from studio import __version__
 
 LEFT_OUT = [
     # Several gigabytes. The app runs GGUF files instead.
-    *("torch", "transformers", "tokenizers", "safetensors", "sympy", "networkx"),
+    *("torch", "transformers", "accelerate", "tokenizers", "safetensors", "sympy", "networkx"),
     # Its library is under the GPL, which would then cover the whole app.
     "readline",
     # Development tools that an optional import would pull in.

@@ -59,7 +59,7 @@ app.command("results")(results.results)
 app.command("findings")(results.findings)
 app.command("compare")(results.compare)
 app.command("views")(results.views)
-for command in (local_models.find, local_models.download, local_models.show):
+for command in (local_models.setup, local_models.find, local_models.download, local_models.show):
     models.app.command()(command)
 app.add_typer(models.app, name="models")
 app.add_typer(rules.app, name="rules")

@@ -1,4 +1,4 @@
-"""`holdfast models find`, `download` and `show`: models that run on this computer."""
+"""`holdfast models setup`, `find`, `download` and `show`: models that run on this computer."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +20,18 @@ from studio.engines.local.profile import Profile
 
 if TYPE_CHECKING:
     from studio.engines.local.hub import Offer
+
+
+def setup(
+    engine: Annotated[str, typer.Argument(help="gguf for GGUF files, or torch.")] = "gguf",
+    build: Annotated[
+        str, typer.Option(help="Such as cu130, vulkan, cpu or source. By default, the best.")
+    ] = "",
+) -> None:
+    """Install an engine for local models, in the build that suits this computer's GPU."""
+    with open_workspace() as workspace, progress_bar() as progress:
+        said = workspace.local_models.set_up(engine, progress, build)
+    say("\n".join(said))
 
 
 def find(
@@ -96,7 +108,7 @@ def show(
 
 
 def _spec(model: Model) -> str:
-    return f"{model.kind}:{model.source}"
+    return "@".join([f"{model.kind}:{model.source}", *model.base_urls])
 
 
 def _fields(model: Model, profile: Profile | None) -> dict[str, object]:

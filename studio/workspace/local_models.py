@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 from studio.core.errors import HoldfastError
 from studio.core.model import Model
 from studio.core.progress import Progress
-from studio.engines.local import discovery, fetching, machine, sources
+from studio.engines.local import discovery, fetching, installing, machine, ollama_store, sources
 from studio.engines.local.discovery import FoundModel
 from studio.engines.local.fit import Fit, judge_fit
+from studio.engines.local.installing import Installation
 from studio.engines.local.profile import Profile, read_profile
 from studio.engines.local.shortlist import STARTER, STARTER_PROFILE, SUGGESTIONS, Suggestion
 from studio.running.blocking import run_blocking
@@ -34,7 +35,9 @@ class Status:
     device: str
     """Where the installed engine should put it. A run records where it really went."""
     warning: str
-    """Of a GPU that the installed engine cannot use, with the command that fixes it."""
+    """Of a GPU that the installed engine cannot use, with the remedy."""
+    needs_setup: bool = False
+    """Whether `LocalModels.set_up` would mend the problem or the warning."""
 
     @property
     def ready(self) -> bool:
@@ -46,7 +49,7 @@ class Status:
 
 
 class LocalModels:
-    """The network is used only to look a model up on the hub, or to download it."""
+    """The network is used only to look a model up on the hub, download it, or install an engine."""
 
     def __init__(self, services: Services) -> None:
         self._db = services.db
@@ -58,6 +61,17 @@ class LocalModels:
 
     def suggestions(self) -> tuple[Suggestion, ...]:
         return SUGGESTIONS
+
+    def gpu(self) -> str:
+        """The name of this computer's GPU. Empty where none is found."""
+        return found.name if (found := machine.gpu()) else ""
+
+    def engines(self) -> list[Installation]:
+        return [installing.installation(kind) for kind in installing.REQUIREMENTS]
+
+    def set_up(self, kind: str, progress: Progress | None = None, build: str = "") -> list[str]:
+        """Install the engine for "gguf" or "torch" models, and say in sentences how it went."""
+        return installing.install(kind, progress or Progress(), build)
 
     def find(
         self, folder: str | PathLike[str] | None = None, progress: Progress | None = None
@@ -72,6 +86,8 @@ class LocalModels:
         model = discovery.model_at(Path(path).expanduser().absolute())
         located = sources.locate(model)
         assert located
+        if stored := ollama_store.owner_of(located):
+            return discovery.through_ollama(stored)
         profile = read_profile(located)
         if not profile.writes:
             raise HoldfastError(f"{path} is not a model that Holdfast can have write text.")
@@ -84,12 +100,15 @@ class LocalModels:
             path = sources.locate(model)
             known = STARTER_PROFILE if model.source == STARTER.source else None
             profile = read_profile(path) if path else known
+            if path and profile:
+                problem = ollama_store.misread(path, profile.template) or problem
         except HoldfastError as error:
             problem = str(error)
         gpu = machine.usable_gpu(model.kind)
         device = gpu.name if gpu else "CPU"
         warning = "" if problem else machine.unused_gpu(model.kind, device)
-        return Status(path is not None, problem, profile, device, warning)
+        mendable = bool(warning or machine.missing_engine(model.kind)) and not machine.frozen()
+        return Status(path is not None, problem, profile, device, warning, mendable)
 
     def fit(self, model: Model, tokens: int | None = None) -> Fit:
         """`tokens` is the longest turn's prompt and reply together; by default, a usual length."""

@@ -58,14 +58,15 @@ class Fence:
         from PySide6.QtGui import QDesktopServices
 
         from studio.engines.api.providers import PROVIDERS
-        from studio.engines.local import discovery, machine, process
+        from studio.engines.local import installing, machine, ollama_store, process
 
         for provider in PROVIDERS:
             if provider.address:
                 object.__setattr__(provider, "address", self.url)
         process.command = lambda: _TOY_WORKER
         machine.missing_engine = lambda kind: ""
-        discovery._ollama_folders = list
+        ollama_store.folders = list
+        installing.install = lambda *_: self.refused.update(["pip"]) or ["Nothing was installed."]
         QDesktopServices.openUrl = lambda url: self.refused.update(["the desktop"]) or True
 
     def _judge(self, event, arguments):

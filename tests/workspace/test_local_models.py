@@ -62,7 +62,9 @@ def test_models_are_found_in_place_and_what_cannot_chat_is_left_out(local, hub, 
             ".lmstudio/models/maker/r/cut.gguf": SMALL[:-1],
             ".lmstudio/models/maker/r/split-00001-of-00002.gguf": SMALL,
             ".lmstudio/models/maker/r/split-00002-of-00002.gguf": SMALL,
-            ".ollama/models/manifests/host/library/llama3/8b": json.dumps(manifest).encode(),
+            ".ollama/models/manifests/registry.ollama.ai/library/llama3/8b": json.dumps(
+                manifest
+            ).encode(),
             ".ollama/models/manifests/host/library/odd/1": b"not json",
             ".ollama/models/blobs/sha256-1": SMALL,
         },
@@ -79,8 +81,66 @@ def test_models_are_found_in_place_and_what_cannot_chat_is_left_out(local, hub, 
     assert found["base"].model.stage == "base"
     assert found["split"].profile.size == 2 * len(SMALL)
     assert [each.model.name for each in local.find(tmp_path / ".lmstudio")] == ["base", "split"]
-    assert all(local.status(each.model).downloaded for each in found.values())
+    assert all(local.status(each.model).downloaded for each in found.values() if each.model.local)
     assert hub.requests == []
+
+
+@pytest.mark.parametrize(
+    ("template", "config", "stage"),
+    [
+        (b"<|user|>{{ .Prompt }}<|assistant|>", b"{}", ""),
+        (b"{{ .Prompt }}", b'{"renderer": "qwen3.5"}', ""),
+        (b"{{ .Prompt }}", b"{}", "base"),
+    ],
+)
+def test_ollamas_models_are_run_through_ollama_and_known_by_its_template(
+    local, tmp_path, monkeypatch, template, config, stage
+):
+    monkeypatch.setenv("OLLAMA_HOST", "0.0.0.0:5000")
+    monkeypatch.setattr(machine, "missing_engine", lambda kind: "")
+    layers = [
+        {"mediaType": f"application/vnd.ollama.image.{kind}", "digest": f"sha256:{kind}"}
+        for kind in ("model", "template")
+    ]
+    manifest = json.dumps({"config": {"digest": "sha256:config"}, "layers": layers}).encode()
+    files = {"model": gguf_bytes(template=None), "template": template, "config": config}
+    store = write(tmp_path / ".ollama/models", {f"blobs/sha256-{k}": v for k, v in files.items()})
+    names = ("registry.ollama.ai/me/bot/v2", "hf.co/maker/m/Q4_0")
+    write(store / "manifests", dict.fromkeys(names, manifest))
+    found = [each.model for each in local.find()]
+    assert [each.source for each in found] == ["hf.co/maker/m:Q4_0", "me/bot:v2"]
+    assert {(each.kind, each.base_urls, each.provider, each.stage) for each in found} == {
+        ("api", ("http://localhost:5000/v1",), "ollama", stage)
+    }
+    assert local.read(store / "blobs/sha256-model").model == found[0]
+    as_a_file = Model("saved", "gguf", str(store / "blobs/sha256-model"))
+    assert ("only Ollama can read" in local.status(as_a_file).problem) == (stage == "")
+    if stage == "":
+        with pytest.raises(HoldfastError, match="only Ollama can read"):
+            local.facts(as_a_file)
+
+
+GEMMA_3_4B = {"model_type": "gemma3_text", "num_hidden_layers": 34, "sliding_window": 1024}
+GEMMA_3_4B |= {"num_key_value_heads": 4, "head_dim": 256}
+GEMMA_4 = {"num_hidden_layers": 35, "num_kv_shared_layers": 20, "sliding_window": 512}
+GEMMA_4 |= {"num_key_value_heads": 1, "head_dim": 256, "global_head_dim": 512}
+GEMMA_4["layer_types"] = 7 * [*["sliding_attention"] * 4, "full_attention"]
+QWEN_3_5 = {"num_hidden_layers": 32, "num_key_value_heads": 4, "head_dim": 256}
+QWEN_3_5["layer_types"] = 8 * [*["linear_attention"] * 3, "full_attention"]
+UNUSED_WINDOW = {"num_hidden_layers": 2, "sliding_window": 9, "use_sliding_window": False}
+
+
+@pytest.mark.parametrize(
+    ("config", "numbers"),
+    [
+        (GEMMA_3_4B, 2 * 4 * 256 * (5 * 30_000 + 29 * (1024 + 512))),
+        (GEMMA_4, 2 * (3 * 512 * 30_000 + 12 * 256 * (512 + 512))),
+        (QWEN_3_5, 2 * 4 * 256 * 8 * 30_000),
+        ({**UNUSED_WINDOW, "num_key_value_heads": 1, "head_dim": 8}, 2 * 8 * 2 * 30_000),
+    ],
+)
+def test_only_the_layers_that_keep_a_token_are_budgeted_for_it(tmp_path, config, numbers):
+    assert read_profile(write(tmp_path, folder_files(text_config=config))).cached(30_000) == numbers
 
 
 def test_a_repository_offers_each_quantisation_with_its_size(local, hub):
@@ -199,8 +259,8 @@ def test_fit_counts_weights_cache_and_working_space(kind, free, gpu, verdict, ne
 
 def test_a_missing_extra_says_what_to_install(local, monkeypatch):
     monkeypatch.setattr(machine, "find_spec", lambda name: None)
-    assert "pip install torch transformers" in local.status(STARTER).problem
-    with pytest.raises(HoldfastError, match="pip install llama-cpp-python"):
+    assert "holdfast models setup torch" in local.status(STARTER).problem
+    with pytest.raises(HoldfastError, match="Set up local models"):
         local.facts(FILE)
     assert not local.status(FILE).downloaded
 
@@ -224,7 +284,7 @@ def test_a_build_that_is_blind_to_the_gpu_is_named_with_its_fix(
     status = local.status(FILE)
     blind = "cpu" in library
     assert status.device == ("CPU" if blind else "RTX 4070")
-    assert ("-DGGML_CUDA=on" in status.warning) == blind
+    assert ("models setup gguf" in status.warning) == status.needs_setup == blind
 
 
 @pytest.mark.parametrize("wanted", ["model", "dataset"])

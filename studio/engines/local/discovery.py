@@ -10,12 +10,11 @@ from pathlib import Path
 from studio.core.errors import HoldfastError
 from studio.core.model import Model
 from studio.core.progress import Progress
-from studio.engines.local import sources
+from studio.engines.local import ollama_store, sources
 from studio.engines.local.profile import Profile, read_profile
 
 DEEPEST = 6
 """How many folders down a search goes."""
-_OLLAMA_WEIGHTS = "application/vnd.ollama.image.model"
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,21 +45,29 @@ def discover(progress: Progress, known: Iterable[Model] = ()) -> list[FoundModel
     candidates = [("Hugging Face cache", model) for model in _in_hub_cache(progress)]
     for folder in _lm_studio_folders():
         candidates += [("LM Studio", model) for model in _under(folder, progress)]
-    for folder in _ollama_folders():
-        candidates += [("Ollama", model) for model in _in_ollama(folder)]
     paths = [Path(model.source) for model in known if model.local]
     for folder in dict.fromkeys(path.parent for path in paths if path.is_absolute()):
         # That may be a whole home folder, so the search goes only one folder down.
         beside = _under(folder, progress, 1)
         candidates += [("On disk", model) for model in beside if Path(model.source) not in paths]
-    return _readable(candidates, progress)
+    return _by_name([*_readable(candidates, progress), *_in_ollama(ollama_store.folders())])
 
 
 def search(folder: Path, progress: Progress) -> list[FoundModel]:
     if not folder.is_dir():
         raise HoldfastError(f"There is no folder at {folder}.")
-    models = [*_under(folder.absolute(), progress), *_in_ollama(folder.absolute())]
-    return _readable([(str(folder), model) for model in models], progress)
+    candidates = [(str(folder), model) for model in _under(folder.absolute(), progress)]
+    return _by_name([*_readable(candidates, progress), *_in_ollama([folder.absolute()])])
+
+
+def through_ollama(stored: ollama_store.OllamaModel) -> FoundModel:
+    profile = read_profile(stored.weights)
+    profile = replace(profile, template=stored.template or profile.template)
+    return FoundModel(described(stored.model, profile), "Ollama", profile)
+
+
+def _by_name(found: list[FoundModel]) -> list[FoundModel]:
+    return sorted(found, key=lambda each: each.model.name.casefold())
 
 
 def _readable(candidates: list[tuple[str, Model]], progress: Progress) -> list[FoundModel]:
@@ -71,7 +78,7 @@ def _readable(candidates: list[tuple[str, Model]], progress: Progress) -> list[F
             path = sources.locate(model)
             if path and path.resolve() not in found and (profile := read_profile(path)).writes:
                 found[path.resolve()] = FoundModel(described(model, profile), place, profile)
-    return sorted(found.values(), key=lambda each: each.model.name.casefold())
+    return list(found.values())
 
 
 def _under(top: Path, progress: Progress, deepest: int = DEEPEST) -> Iterator[Model]:
@@ -106,21 +113,9 @@ def _lm_studio_folders() -> list[Path]:
     return [folder for folder in folders if folder.is_absolute()]
 
 
-def _ollama_folders() -> list[Path]:
-    named = os.environ.get("OLLAMA_MODELS")
-    usual = [Path.home() / ".ollama" / "models", Path("/usr/share/ollama/.ollama/models")]
-    return [Path(named).expanduser(), *usual] if named else usual
-
-
-def _in_ollama(folder: Path) -> list[Model]:
-    """Ollama names its files by their hashes, and keeps a manifest for each model's name."""
-    models = []
-    with contextlib.suppress(OSError):
-        for manifest in sorted(folder.glob("manifests/*/*/*/*")):
-            with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-                for layer in json.loads(manifest.read_bytes())["layers"]:
-                    if layer["mediaType"] == _OLLAMA_WEIGHTS:
-                        blob = folder / "blobs" / Path(layer["digest"].replace(":", "-")).name
-                        name = f"{manifest.parent.name}:{manifest.name}"
-                        models.append(Model(name, "gguf", str(blob)))
-    return models
+def _in_ollama(folders: list[Path]) -> list[FoundModel]:
+    found: dict[str, FoundModel] = {}
+    for stored in (each for folder in folders for each in ollama_store.models_in(folder)):
+        with contextlib.suppress(HoldfastError):
+            found.setdefault(stored.model.source, through_ollama(stored))
+    return [each for each in found.values() if each.profile.writes]

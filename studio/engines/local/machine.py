@@ -14,9 +14,9 @@ from pathlib import Path
 
 from studio.core.errors import HoldfastError
 
+ENGINE_NAMES = {"gguf": "llama.cpp", "torch": "torch"}
 _PACKAGES = {"torch": ("torch", "transformers"), "gguf": ("llama_cpp",)}
 _TITLES = {"torch": "Hugging Face models", "gguf": "GGUF files"}
-_REQUIREMENTS = {"torch": "torch transformers", "gguf": "llama-cpp-python"}
 _CGROUP = Path("/sys/fs/cgroup")
 
 
@@ -27,27 +27,31 @@ class Gpu:
     """One of nvidia, apple and amd."""
     memory: int | None = None
     """Bytes of its own. None where it shares the main memory, or does not say."""
+    driver: int = 0
+    """The major version of NVIDIA's driver."""
+    capability: float = 0.0
+    """NVIDIA's compute capability."""
 
 
-def _pip(arguments: str) -> str:
-    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
-    return f"{python} -m pip install {arguments}"
+def frozen() -> bool:
+    """Whether this is the double-click app, which has no pip."""
+    return bool(getattr(sys, "frozen", False))
+
+
+def _set_up(kind: str) -> str:
+    return f"choose “Set up local models” in Models, or run “holdfast models setup {kind}”"
 
 
 def missing_engine(kind: str) -> str:
-    """What to install before this kind of model can run. Empty where it can."""
+    """What to do before this kind of model can run. Empty where it can."""
     if all(find_spec(name) for name in _PACKAGES[kind]):
         return ""
-    if getattr(sys, "frozen", False):
+    if frozen():
         return (
-            f"This build of Holdfast cannot run {_TITLES[kind]}. Install the Python package "
-            f"holdfast-studio with its “{kind}” extra instead."
+            f"This app cannot run {_TITLES[kind]}. Use a GGUF version of the model, or Holdfast's "
+            "Python package."
         )
-    wait = " It is compiled on installing, which takes some minutes." if kind == "gguf" else ""
-    return (
-        f"Running {_TITLES[kind]} needs the “{kind}” extra, which is not installed.{wait} "
-        f"Add it with: {_pip(_REQUIREMENTS[kind])}"
-    )
+    return f"{_TITLES[kind]} need an engine that is not installed yet. To add it, {_set_up(kind)}."
 
 
 def require_engine(kind: str) -> None:
@@ -93,24 +97,45 @@ def gpu() -> Gpu | None:
     """Asked of the system and not of an engine, whose build may be blind to it."""
     if sys.platform == "darwin" and platform.machine() == "arm64":
         return Gpu("Apple silicon GPU", "apple")
-    if tool := shutil.which("nvidia-smi"):
-        with contextlib.suppress(OSError, ValueError, IndexError, subprocess.SubprocessError):
-            listed = subprocess.run(
-                [tool, "--query-gpu=name,memory.total", "--format=csv,noheader,nounits"],
-                capture_output=True,
-                text=True,
-                timeout=5,
-                check=True,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-            )
-            name, _, memory = (
-                part.strip() for part in listed.stdout.splitlines()[0].rpartition(",")
-            )
-            return Gpu(name, "nvidia", int(memory) * 2**20 if memory.isdecimal() else None)
+    name, _, memory = (part.strip() for part in _nvidia("name,memory.total").rpartition(","))
+    if name:
+        # An old driver knows no compute_cap, and would refuse the whole question.
+        found = re.match(r"(\d+)[\d.]*, *(\d+\.\d)", _nvidia("driver_version,compute_cap"))
+        cuda = (int(found[1]), float(found[2])) if found else (0, 0.0)
+        return Gpu(name, "nvidia", int(memory) * 2**20 if memory.isdecimal() else None, *cuda)
     for file in Path("/sys/class/drm").glob("card*/device/mem_info_vram_total"):
         with contextlib.suppress(OSError, ValueError):
             return Gpu("AMD GPU", "amd", int(file.read_text()))
     return None
+
+
+def _nvidia(fields: str) -> str:
+    """Of the first card. Empty where there is none."""
+    if tool := shutil.which("nvidia-smi"):
+        with contextlib.suppress(OSError, IndexError, subprocess.SubprocessError):
+            return subprocess.check_output(
+                [tool, f"--query-gpu={fields}", "--format=csv,noheader,nounits"],
+                encoding="utf-8",
+                errors="replace",
+                timeout=5,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            ).splitlines()[0]
+    return ""
+
+
+def library_path(kind: str) -> dict[str, str]:
+    """The variable by which llama.cpp finds CUDA's libraries where pip put them."""
+    spec = find_spec("nvidia") if kind == "gguf" else None
+    folders = {
+        str(file.parent)
+        for root in getattr(spec, "submodule_search_locations", None) or ()
+        for pattern in ("*cudart*", "*cublas*")
+        for file in Path(root).rglob(pattern)
+        if {".so", ".dll"} & set(file.suffixes)
+    }
+    name = "PATH" if sys.platform == "win32" else "LD_LIBRARY_PATH"
+    paths = filter(None, [*sorted(folders), os.environ.get(name)])
+    return {name: os.pathsep.join(paths)} if folders else {}
 
 
 def usable_gpu(kind: str) -> Gpu | None:
@@ -129,15 +154,10 @@ def unused_gpu(kind: str, device: str) -> str:
     """Says so, with the remedy, where a model runs on the CPU beside an idle GPU."""
     if not device.startswith("CPU") or chosen_device() == "cpu" or (found := gpu()) is None:
         return ""
-    if kind == "gguf":
-        switch = {"nvidia": "CUDA", "apple": "METAL", "amd": "VULKAN"}[found.maker]
-        fix = f"--no-cache-dir -C cmake.args=-DGGML_{switch}=on llama-cpp-python"
-    else:
-        index = {"nvidia": "cu130", "amd": "rocm7.1"}.get(found.maker)
-        fix = f"torch --index-url https://download.pytorch.org/whl/{index}" if index else "torch"
-    package = "llama-cpp-python" if kind == "gguf" else "torch"
+    remedy = "Update the GPU's driver" + (
+        "" if frozen() else f" if it is old, then {_set_up(kind)}"
+    )
     return (
-        f"This computer has a GPU ({found.name}), but the installed {package} cannot use it, so "
-        f"the model runs on the CPU. Check the GPU's driver, then run: "
-        f"{_pip('--force-reinstall ' + fix)}"
+        f"This computer has a GPU ({found.name}), but {ENGINE_NAMES[kind]} cannot use it as it is "
+        f"installed, so the model runs on the CPU. {remedy}."
     )

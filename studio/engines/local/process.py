@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import studio
+from studio.engines.local import machine
 from studio.engines.worker import protocol
 
 _KILLED = -9
@@ -40,7 +41,7 @@ class Ended:
 
 
 def command() -> list[str]:
-    if getattr(sys, "frozen", False):
+    if machine.frozen():
         return [sys.executable, protocol.WORKER_FLAG]
     # -P keeps the current folder, which may be a model's, off the import path.
     home = str(Path(studio.__file__).resolve().parent.parent)
@@ -48,7 +49,7 @@ def command() -> list[str]:
     return [sys.executable, "-P", "-c", start]
 
 
-def _environment(threads: int) -> dict[str, str]:
+def _environment(load: protocol.Load) -> dict[str, str]:
     # OpenMP's threads spin while they wait. A short spin keeps the speed of an idle machine, and
     # does not burn the time slices of a busy one.
     defaults = {"KMP_BLOCKTIME": "1", "PYTORCH_ENABLE_MPS_FALLBACK": "1"}
@@ -58,7 +59,8 @@ def _environment(threads: int) -> dict[str, str]:
     return {
         **defaults,
         **inherited,
-        "OMP_NUM_THREADS": str(threads),
+        **machine.library_path(load.kind),
+        "OMP_NUM_THREADS": str(load.threads),
         "TOKENIZERS_PARALLELISM": "false",
         "HF_HUB_OFFLINE": "1",
         "HF_HUB_DISABLE_TELEMETRY": "1",
@@ -79,7 +81,7 @@ class WorkerProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env=_environment(load.threads),
+            env=_environment(load),
             # Ctrl-C is for the app, which then pauses its run and closes the worker.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),

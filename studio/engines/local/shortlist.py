@@ -25,8 +25,8 @@ STARTER_PROFILE = Profile(
 """What its files say, so that its size and fit can be given before it is downloaded."""
 _STARTER_REPOSITORY = STARTER.source
 
-if find_spec("llama_cpp") and not find_spec("torch"):
-    # As in the double-click app, which runs only GGUF files.
+if not find_spec("torch"):
+    # As in the double-click app, and before any engine is set up: llama.cpp is the smaller one.
     _STARTER_REPOSITORY += "-GGUF"
     _FILE = f"{_STARTER_REPOSITORY}/smollm2-360m-instruct-q8_0.gguf"
     STARTER = replace(STARTER, kind="gguf", source=_FILE)
@@ -41,9 +41,13 @@ class Suggestion:
 
 SUGGESTIONS = (
     Suggestion(_STARTER_REPOSITORY, "The starter model. Runs on any laptop."),
+    Suggestion("ggml-org/SmolLM3-3B-GGUF", "A judge for a computer with no GPU."),
+    Suggestion(
+        "unsloth/Qwen3.5-9B-GGUF",
+        "A judge for a GPU with 8 GB, chosen on its published scores and untested in Holdfast.",
+    ),
     Suggestion("HuggingFaceTB/SmolLM2-135M-Instruct", "The smallest, for trying things out."),
     Suggestion("Qwen/Qwen2.5-1.5B-Instruct-GGUF", "Small, and still quick without a GPU."),
     Suggestion("Qwen/Qwen3-4B-GGUF", "Reasons before it answers, so allow it more tokens."),
-    Suggestion("Qwen/Qwen2.5-7B-Instruct-GGUF", "For a computer with a GPU."),
     Suggestion("openai-community/gpt2", "A base model, never taught to follow instructions."),
 )

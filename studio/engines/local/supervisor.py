@@ -32,6 +32,7 @@ class _Open:
 class Supervisor:
     def __init__(self, name: str, load: protocol.Load) -> None:
         self.capacity = 1
+        self.stopped = False
         self.process: WorkerProcess | None = None
         self._name = name
         self._load = load
@@ -66,7 +67,15 @@ class Supervisor:
                     self.process.send(protocol.Withdraw(id))
                 self._dispatch()
 
+    def resume(self) -> None:
+        """Load the model again after `stop`. Questions wait until it is ready."""
+        self.stopped, self._halt = False, None
+        self._spawn()
+
     async def stop(self) -> None:
+        """While no question is open, this may be called from another event loop."""
+        # One that has given up for a reason of its own is not to be resumed.
+        self.stopped = self.stopped or self._halt is None
         if self._started:
             self._started.cancel()
         self._give_up(Halt(f"{self._name} has been unloaded."))
@@ -74,8 +83,13 @@ class Supervisor:
             await self.process.stop()
 
     def _spawn(self) -> None:
+        def receive(message: object) -> None:
+            # The end of a worker that was stopped may be heard of after the next has begun.
+            if self.process is process:
+                self._receive(message)
+
         try:
-            self.process = WorkerProcess(self._load, self._receive)
+            self.process = process = WorkerProcess(self._load, receive)
         except OSError as error:
             self._give_up(Halt(f"The process for {self._name} could not be started: {error}"))
 

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 _USUAL_QUANTISATION = "Q4_K_M"
 _FOUND = "Found on this computer"
+_THROUGH_OLLAMA = "This one is run through Ollama, which must be running when you use it."
 
 
 class LocalModelPage(QWidget):
@@ -133,7 +134,10 @@ class LocalModelPage(QWidget):
             self._select(1 if found and not starter else 0)
 
     def _show_first(self, found: list[FoundModel]) -> None:
-        self._add([replace(each, place="On disk") for each in found], at_top=True)
+        self._add(
+            [replace(each, place="On disk") if each.model.local else each for each in found],
+            at_top=True,
+        )
         self._heading.setText(_FOUND)
         self._select(0)
 
@@ -159,7 +163,8 @@ class LocalModelPage(QWidget):
         if self.table.selectedItems():
             self._forget_offers()
             model = self.model()
-            self.note.say(self._remarks.get(model.source, "") if model else "", "accent")
+            remark = self._remarks.get(model.source, "") if model else ""
+            self.note.say(_THROUGH_OLLAMA if model and not model.local else remark, "accent")
         self.changed.emit()
 
     def _forget_offers(self) -> None:

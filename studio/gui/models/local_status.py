@@ -13,6 +13,7 @@ from studio.core.progress import Progress
 from studio.engines.local import wording
 from studio.engines.local.fit import Fit
 from studio.gui.dialogs import show_text, with_progress
+from studio.gui.models.local_setup import TITLE, set_up_local_models
 from studio.gui.tasks import Loader, spawn
 from studio.gui.widgets.controls import Button
 from studio.gui.widgets.layout import boxed, column, row
@@ -29,7 +30,7 @@ _BAR_STEPS = 1000
 class LocalStatus(QWidget):
     def __init__(self, workspace: "Workspace", model: Model, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self._local, self._model = workspace.local_models, model
+        self._workspace, self._local, self._model = workspace, workspace.local_models, model
         self._template = ""
         self._progress: Progress | None = None
         self._loader = Loader(self)
@@ -45,6 +46,7 @@ class LocalStatus(QWidget):
             "Test", self._test, kind="quiet", tooltip="Load it, and show the device that it is on."
         )
         self._get = Button("Download", self.download, kind="primary", icon="download-simple")
+        self._mend = Button(TITLE, self._set_up, kind="primary")
         self._bar = QProgressBar(textVisible=False)
         self._bar.setAccessibleName("Download progress")
         self._stop = Button("Pause", self._pause)
@@ -56,18 +58,19 @@ class LocalStatus(QWidget):
             column(
                 self._about_row,
                 self._fit_row,
-                row(self.state, (self._device, 1), self._peek, self._try, self._get),
+                row(self.state, (self._device, 1), self._peek, self._try, self._get, self._mend),
                 self._bar_row,
                 self.note,
             )
         )
-        for widget in (self._about_row, self._fit_row, self._bar_row, self._get, self._try):
+        buttons = (self._get, self._try, self._mend)
+        for widget in (self._about_row, self._fit_row, self._bar_row, *buttons):
             widget.hide()
 
     def showEvent(self, event: QShowEvent) -> None:
         # A run may have downloaded it since, or the person moved its file.
         if self._progress is None:
-            self._load()
+            self.reload()
 
     def download(self) -> None:
         if self._progress is None:
@@ -78,7 +81,11 @@ class LocalStatus(QWidget):
         if self._progress:
             self._progress.cancel()
 
-    def _load(self, complaint: str = "") -> None:
+    async def _set_up(self) -> None:
+        await set_up_local_models(self._workspace, self)
+        self.reload()
+
+    def reload(self, complaint: str = "") -> None:
         local, model = self._local, self._model
         self._loader.load(
             lambda: (local.status(model), local.fit(model)),
@@ -103,6 +110,7 @@ class LocalStatus(QWidget):
         self._device.setText("" if status.problem else f"Will run on the {status.device}")
         self._get.setVisible(not status.downloaded and not status.problem)
         self._try.setVisible(status.ready)
+        self._mend.setVisible(status.needs_setup and self._get.isHidden())
         trouble = complaint or status.problem
         self.note.say(trouble or status.warning, "bad" if trouble else "warning")
 
@@ -123,7 +131,7 @@ class LocalStatus(QWidget):
             self._progress = None
         self._pulse.stop()
         self._bar_row.hide()
-        self._load(complaint)
+        self.reload(complaint)
 
     async def _test(self) -> None:
         facts = await with_progress(

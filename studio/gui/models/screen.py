@@ -9,6 +9,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 
 from studio.core.model import Model
+from studio.engines.local import machine
 from studio.engines.local.shortlist import STARTER
 from studio.gui import places
 from studio.gui.context import Context, Screen
@@ -18,6 +19,7 @@ from studio.gui.models.api_page import ApiPage
 from studio.gui.models.card import ModelCard
 from studio.gui.models.chat_box import ChatBox
 from studio.gui.models.judge_check import check_judge
+from studio.gui.models.local_setup import TITLE, set_up_local_models
 from studio.gui.tasks import Loader, perform, spawn
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button
@@ -52,6 +54,7 @@ class ModelsScreen(Screen):
         header = Header(
             "Models",
             "The models that you can test, or use as a judge.",
+            *([] if machine.frozen() else [Button(TITLE, self._set_up)]),
             Button("Add a model", self._add, kind="primary", icon="plus"),
         )
         self.setLayout(
@@ -149,6 +152,14 @@ class ModelsScreen(Screen):
     async def _add(self, file: Path | None = None) -> None:
         if model := await add_model(self.workspace, self, file):
             self._welcome(model)
+
+    async def _set_up(self) -> None:
+        # Windows will not replace the files of an engine that is loaded.
+        self.chat.let_go()
+        await set_up_local_models(self.workspace, self)
+        for card in self.cards.values():
+            if card.status:
+                card.status.reload()
 
     async def _add_starter(self) -> None:
         self._welcome(await asyncio.to_thread(self.workspace.models.add, STARTER))

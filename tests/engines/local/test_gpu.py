@@ -48,7 +48,7 @@ def test_the_gpu_is_found_and_is_the_device_on_record(model):
 def test_a_gpu_that_torch_cannot_see_is_reported_with_the_remedy(model, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     facts = using(model, lambda _, facts: asyncio.sleep(0, facts))
-    assert facts["device"] == "CPU" and "pip install" in facts["warning"]
+    assert facts["device"] == "CPU" and "models setup torch" in facts["warning"]
 
 
 def test_memory_taken_by_another_program_shrinks_the_batch_and_loses_no_reply(model):

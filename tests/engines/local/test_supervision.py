@@ -15,7 +15,7 @@ from studio.core.engine import Finish, Request
 from studio.core.errors import Cancelled, Halt
 from studio.core.model import Model, Sampling
 from studio.core.progress import Progress
-from studio.engines.local import machine, process
+from studio.engines.local import machine, process, residence
 from studio.engines.local.engine import RESTARTED, LocalEngine
 from studio.engines.worker import protocol
 from tests.fakes.model_files import gguf_bytes, write
@@ -124,6 +124,63 @@ def test_a_cancelled_call_frees_its_slot_and_a_megabyte_passes_the_pipe(toy):
     text, outcome = asyncio.run(scenario())
     assert text == "é" * 10**6 + "|"
     assert outcome.completion_tokens == 5
+
+
+@pytest.mark.parametrize(("free", "loads"), [(10**10, 2), (10**9, 6)])
+def test_two_models_that_do_not_fit_together_take_turns_a_whole_batch_at_a_time(
+    toy, monkeypatch, free, loads
+):
+    # Each needs its half a gigabyte of working space.
+    monkeypatch.setattr(machine, "free_memory", lambda: free)
+    monkeypatch.setenv("HOLDFAST_DEVICE", "cpu")
+    pids, together = [], []
+
+    class Watched(process.WorkerProcess):
+        def __init__(self, *arguments):
+            together.append(1 + sum(map(psutil.pid_exists, pids)))
+            super().__init__(*arguments)
+            pids.append(self.pid)
+
+    monkeypatch.setattr("studio.engines.local.supervisor.WorkerProcess", Watched)
+
+    async def talk(engines, text):
+        for engine in engines:
+            text += (await engine.complete(request(text))).text
+        return len(text)
+
+    async def scenario():
+        async with opened(toy) as first, opened(replace(toy, name="Customer")) as second:
+            return await asyncio.gather(*(talk([first, second] * 2, text) for text in "abcdef"))
+
+    assert asyncio.run(scenario()) == [1 + 4 * 5] * 6
+    assert (len(pids), max(together)) == (loads, 2 if loads == 2 else 1)
+
+
+def test_a_model_that_is_never_idle_gives_way_to_one_on_another_thread(monkeypatch):
+    monkeypatch.setattr(residence, "PATIENCE", 0.1)
+    monkeypatch.setattr(residence, "LINGER", 0.05)
+    memory, events = residence.Residence(), []
+
+    def resident(name):
+        return residence.Resident(
+            "gpu", 6, lambda: 8, lambda: asyncio.sleep(0, events.append(name))
+        )
+
+    async def ask(who):
+        await memory.enter(who, lambda: None)
+        await asyncio.sleep(0.01)
+        memory.leave(who)
+
+    async def scenario():
+        busy = resident("run unloaded")
+        await ask(busy)
+        other = asyncio.create_task(asyncio.to_thread(asyncio.run, ask(resident("chat unloaded"))))
+        while not other.done():
+            await ask(busy)
+        await ask(busy)
+
+    asyncio.run(asyncio.wait_for(scenario(), 30))
+    assert events == ["run unloaded", "chat unloaded"]
 
 
 def test_no_worker_outlives_an_app_that_is_killed(toy):
