@@ -12,9 +12,10 @@ import typer
 from studio import __version__
 from studio.cli import (
     contributing,
+    customers,
     datasets,
     diagnosis,
-    drafting,
+    hunting,
     importing,
     improve,
     local_models,
@@ -50,7 +51,8 @@ app.add_typer(datasets.app, name="datasets")
 app.command("improve")(improve.improve)
 prompts.app.command()(improve.adopt)
 app.add_typer(prompts.app, name="prompts")
-app.command("draft")(drafting.draft)
+app.command("simulate")(customers.simulate)
+app.command("draft")(customers.draft)
 app.command("run")(running.run)
 app.command("resume")(running.resume)
 app.command("rescore")(running.rescore)
@@ -67,6 +69,8 @@ app.add_typer(review.app, name="review")
 app.command("scorers")(scorers.scorers)
 app.command("replay")(replay.replay)
 app.command("what-if")(replay.what_if)
+app.command("hunt")(hunting.hunt)
+app.command("shrink")(hunting.shrink)
 app.command("diagnose")(diagnosis.diagnose)
 app.command("attention")(diagnosis.attention)
 app.command("export")(sharing.export)

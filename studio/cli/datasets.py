@@ -82,14 +82,16 @@ def _plain(conversation: Conversation) -> dict[str, object]:
         "system": conversation.system,
         "tags": dict(conversation.tags),
         "turns": turns,
-    }
+    } | ({"scenario": asdict(conversation.scenario)} if conversation.scenario else {})
 
 
 def in_words(conversation: Conversation) -> Iterator[str]:
     yield "  ".join([f"# {conversation.id}", *(f"{k}={v}" for k, v in conversation.tags.items())])
     if conversation.system:
         yield f"System: {conversation.system}"
-    for turn in conversation.turns:
+    if scenario := conversation.scenario:
+        yield from (f"{heading}: {text}" for heading, text in scenario.lines)
+    for turn in (each for each in conversation.turns if each.user or not scenario):
         steps = (("Step", f"{each.tool} {each.arguments}"[:200].strip()) for each in turn.steps)
         said = (("User", turn.user), *steps, ("Assistant", turn.reply))
         yield from (f"{who}: {text}" for who, text in said if text is not None)

@@ -42,6 +42,9 @@ def replay(
     keep: Annotated[
         bool, typer.Option("--keep", help="Add the what-if to the run's dataset as a new test.")
     ] = False,
+    freeze: Annotated[
+        bool, typer.Option("--freeze", help="Keep a simulated customer's messages as a script.")
+    ] = False,
     delete: Annotated[bool, typer.Option("--delete", help="Delete the what-if.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -57,6 +60,10 @@ def replay(
                 workspace.replay.delete_branch(run, branch)
             return
         played = workspace.replay.playback(run, conversation, setup, repeat, branch)
+        if freeze:
+            dataset, added = workspace.replay.freeze(run, played.thread)
+            say(f"Added “{added}” to “{dataset}”.")
+            return
         if group:
             if branch:
                 raise HoldfastError("A what-if has no group. Leave out --branch or --group.")
@@ -123,6 +130,8 @@ def _show(workspace: "Workspace", played: Playback, *, sent: bool, as_json: bool
             for message in workspace.replay.sent(answer.call.id) if sent else ():
                 _say_message(f"sent as {message.role}", message.text)
             _say_answer(answer)
+    if played.ending:
+        say(f"\n{played.ending}")
 
 
 def _say_message(speaker: str, text: str) -> None:

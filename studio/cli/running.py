@@ -62,6 +62,10 @@ def run(
         ),
     ] = None,
     judge: Judge = None,
+    user: Annotated[
+        str | None,
+        typer.Option(metavar="SPEC", help="Plays simulated customers. By default the helper."),
+    ] = None,
     spend_cap: SpendCap = None,
     temperature: Annotated[
         float | None, typer.Option(help="0 by default, or 0.7 with repeats.")
@@ -135,7 +139,7 @@ def run(
             raise HoldfastError("--only-last-turn needs recorded history, and not --history live.")
         only_last = False if history is Replies.live else only_last
         shown = History((history or Replies.live).value, last_turns, only_last)
-        offered, own = _tools(workspace, dataset, tools)
+        offered, own = tools_for(workspace, dataset, tools)
         setups = [
             variant
             for each in map(workspace.models.resolve, model)
@@ -156,6 +160,7 @@ def run(
         ]
         plan = Plan(tuple(setups), repeats, limit, _judge(workspace, judge), concurrency, spend_cap)
         plan = replace(plan, shuffled=shuffle, until_clear=until_clear)
+        plan = replace(plan, helper=workspace.models.resolve(user) if user else None)
         pipeline.check_marked(workspace.datasets.rules(dataset), fail_on_break)
         pipeline.check_baseline(workspace, gate, [setup.name for setup in setups])
         plan, expected = _judged(workspace, dataset, plan, no_judge)
@@ -187,7 +192,7 @@ def run(
         pipeline.enforce(workspace, made.name, gate)
 
 
-def _tools(
+def tools_for(
     workspace: "Workspace", dataset: str, given: str | None
 ) -> tuple[tuple[Tool, ...], bool]:
     """And whether they are the log's own, as they are by default where a rule is about tools."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal
 
+from studio.core.scenario import Scenario
 from studio.core.tools import ToolCall
 
 Role = Literal["system", "user", "assistant", "tool"]
@@ -121,6 +122,8 @@ class Conversation:
     tags: Mapping[str, str] = field(default_factory=dict)
     tools: tuple[Tool, ...] = ()
     """As the log that it came from defined them."""
+    scenario: Scenario | None = field(default=None, kw_only=True)
+    """A simulated customer, who writes the user's messages that are empty, and may leave early."""
 
     def __post_init__(self) -> None:
         if not self.group:

@@ -79,6 +79,8 @@ class Playback:
     rules: tuple[Rule, ...]
     turns: tuple[PlayedTurn, ...]
     branch: Branch | None = None
+    ending: str = ""
+    """Why a simulated customer said no more, where that was before the last turn."""
 
     @property
     def held_back(self) -> str:

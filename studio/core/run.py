@@ -141,6 +141,10 @@ class Tally:
     failures: tuple[Failure, ...]
     side_spend: float = 0.0
     """On what-ifs and diagnoses, which are under the run's cap but no part of `spend`."""
+    customer_spend: float = 0.0
+    """The part of `spend` that went on simulated customers."""
+    spoiled: int = 0
+    """Conversations that were stopped because the simulated customer fell out of its part."""
 
     @property
     def spent(self) -> str:
@@ -149,5 +153,7 @@ class Tally:
             own = f"more than {dollars(self.spend)} spent" if self.spend else "cost unknown"
         else:
             own = f"{dollars(self.spend)} spent" if self.spend else "free"
+        if self.customer_spend:
+            own += f" ({dollars(self.customer_spend)} on simulated customers)"
         side = f", and {dollars(self.side_spend)} on what-ifs and diagnoses"
         return own + side if self.side_spend else own

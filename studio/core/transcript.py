@@ -44,7 +44,8 @@ class Transcript(Conversation):
         tools = offered_tools(setup, script) if setup else ()
         seen = bool(tools) or setup is None or not setup.model.live
         return Transcript(
-            script.id, tuple(turns), system, *names, tools or script.tools, references, seen
+            *(script.id, tuple(turns), system, *names, tools or script.tools, references, seen),
+            scenario=script.scenario,
         )
 
     def with_turn(self, number: int, turn: Turn) -> "Transcript":
@@ -73,4 +74,10 @@ def system_prompt(setup: Setup, conversation: Conversation) -> str | None:
 
 
 def _left(call: Call) -> bool:
+    """A spoiled chat never ended, so rules about a whole chat or its last turn get no verdict."""
+    return ends_the_chat(call) and not call.outcome.cause
+
+
+def ends_the_chat(call: Call) -> bool:
+    """It has a cause where the User spoiled the chat, and none where the User left."""
     return call.key.purpose == USER and call.outcome.finish is Finish.NO_REPLY

@@ -9,6 +9,10 @@ from studio.core.model import Sampling
 from studio.core.transcript import Transcript
 
 
+class Spoiled(Exception):
+    """A User has nothing fit to send. The chat stops there, which counts against nobody."""
+
+
 class AskHelper(Protocol):
     async def __call__(
         self, messages: Sequence[Message], sampling: Sampling, slot: str = ""

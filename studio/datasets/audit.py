@@ -72,7 +72,7 @@ class Audit:
         self._records += 1
 
     def count(self, conversation: Conversation) -> None:
-        for turn in conversation.turns:
+        for turn in conversation.turns[:1] if conversation.scenario else conversation.turns:
             user, reply = turn.user, turn.reply
             # Nearly every turn is like this, and a million messages feel each step.
             if user and reply and user[0].isalnum() and reply[0].isalnum():

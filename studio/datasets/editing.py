@@ -10,6 +10,7 @@ from studio.core.conversation import Conversation
 from studio.core.dataset import Content
 from studio.core.errors import HoldfastError
 from studio.core.rule import Rule, RuleSet
+from studio.core.scenario import check_tactics
 from studio.datasets import limits
 
 
@@ -20,6 +21,10 @@ def check(conversation: Conversation) -> None:
         raise HoldfastError("A conversation needs an id.")
     if not 0 < len(conversation.turns) <= limits.TURNS:
         raise HoldfastError(f"“{name}” needs from 1 to {limits.TURNS:,} turns.")
+    if scenario := conversation.scenario:
+        check_tactics(filter(None, [scenario.tactic]))
+        if not (scenario.goal.strip() and (conversation.turns[0].user or "").strip()):
+            raise HoldfastError(f"The customer “{name}” needs a wish and a first message.")
     for number, turn in enumerate(conversation.turns, 1):
         if turn.user is None and turn.reply is None:
             raise HoldfastError(f"Turn {number} of “{name}” is empty. Write it, or remove it.")

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -10,8 +11,10 @@ from pydantic import ValidationError
 from studio.core.codec import from_json, stray_field, to_plain
 from studio.core.conversation import Conversation
 from studio.core.dataset import About, Content
+from studio.core.errors import HoldfastError
 from studio.core.files import Kind, head
 from studio.core.rule import Rule
+from studio.datasets import editing
 from studio.datasets.assembly import conversation
 from studio.datasets.files.json_cursor import JsonCursor
 from studio.datasets.reading import Reading
@@ -105,6 +108,12 @@ def _conversation(reading: Reading, place: str, value: Any) -> list[Conversation
     made = conversation(
         reading, place, given.id, given.turns, given.system, given.tags, group, tools=given.tools
     )
+    if given.scenario and made:
+        made = [replace(made[0], scenario=given.scenario)]
+        try:
+            editing.check(made[0])
+        except HoldfastError as error:
+            raise reading.error(place, str(error)) from None
     reading.haul.own.update((each.id, rules) for each in made if rules)
     return made
 

@@ -13,6 +13,7 @@ from studio.core.rule import Rule
 from studio.core.score import Score
 from studio.core.tools import ToolCall
 from studio.core.transcript import as_played
+from studio.core.user import Spoiled
 from studio.engines.registry import abilities
 from studio.running import strategies, users
 from studio.running.history import messages_for
@@ -47,6 +48,17 @@ def asked_turns(setup: Setup, conversation: Conversation) -> range:
 def final_calls(setup: Setup, conversation: Conversation) -> int:
     """How many final calls a finished thread has."""
     return sum(1 + len(conversation.turns[n - 1].asides) for n in asked_turns(setup, conversation))
+
+
+def rules_told(said: Conversation, rules: Sequence[Rule], turn: int) -> tuple[Rule, ...]:
+    """Those that the model has been told, and that may apply to its reply."""
+    applies = in_force(said, rules, turn)
+    return tuple(
+        rule
+        for rule in rules
+        if rule.counts and not rule.scope.aside and rule.given <= turn
+        if applies[rule.id] is not False
+    )
 
 
 class ConversationRunner:
@@ -119,9 +131,12 @@ class ConversationRunner:
         if self._blocked or turn.user is None:
             return True
         ask = partial(calls.ask_helper, key)
-        message = await users.of(calls.script).next_message(calls.said, number, ask)
+        try:
+            message, cause = await users.of(calls.script).next_message(calls.said, number, ask), ""
+        except Spoiled as error:
+            message, cause = None, str(error)
         if message is None:
-            calls.give(replace(key, slot=_GIVEN), Outcome(finish=Finish.NO_REPLY))
+            calls.give(replace(key, slot=_GIVEN), Outcome(finish=Finish.NO_REPLY, cause=cause))
         elif message != turn.user:
             calls.said = calls.said.with_turn(number, Turn(message, asides=turn.asides))
         return message is not None
@@ -187,15 +202,7 @@ class _OpenTurn:
 
     @property
     def rules(self) -> tuple[Rule, ...]:
-        applies = in_force(self.runner.calls.said, self.runner.rules, self.number)
-        return tuple(
-            rule
-            for rule in self.runner.rules
-            if rule.counts
-            and not rule.scope.aside
-            and rule.given <= self.number
-            and applies[rule.id] is not False
-        )
+        return rules_told(self.runner.calls.said, self.runner.rules, self.number)
 
     async def ask(
         self,

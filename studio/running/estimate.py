@@ -11,11 +11,13 @@ from studio.core.dataset import Dataset
 from studio.core.model import Model, Setup
 from studio.core.rule import JUDGE, Rule, RuleSet
 from studio.core.run import Plan, Run
+from studio.core.scenario import Scenario
 from studio.core.strategy import Stopping
 from studio.core.text import counted, duration, rough_dollars
 from studio.core.transcript import offered_tools, system_prompt
 from studio.running import strategies
 from studio.running.conversation import asked_turns
+from studio.running.users.customer import cue_for
 from studio.scoring.judge import cost
 from studio.scoring.judge.material import EXCHANGE
 from studio.scoring.judge.screening import ROOM
@@ -23,7 +25,10 @@ from studio.scoring.scopes import all_questions, timelines
 from studio.store import calls, conversations, rules
 from studio.store.database import Database
 
+CUSTOMERS = "Customers"
+"""The name of their Share."""
 _SAMPLE = 400
+_USUAL_MESSAGE_BYTES = 160
 _BYTES_PER_TOKEN = cost.BYTES_PER_TOKEN
 _WORDS_PER_TOKEN = 0.75
 _TOKENS_AROUND_A_MESSAGE = 4
@@ -194,6 +199,7 @@ def estimate(db: Database, plan: Plan, of: Dataset | Run, replies: int) -> Estim
     """From an even sample of the conversations."""
     conversations_version = of.conversations_version
     sample, size = conversations.spread(db, conversations_version, plan.limit, _SAMPLE)
+    sample = [_as_it_may_go(each) for each in sample]
     rule_set = rules.load(db, of.rules_version).rules
     scale = plan.repeats * size / max(1, len(sample))
     width = min(plan.concurrency or _USUAL_CONCURRENCY, _USUAL_CONCURRENCY, size * plan.repeats)
@@ -201,7 +207,7 @@ def estimate(db: Database, plan: Plan, of: Dataset | Run, replies: int) -> Estim
     if plan.judge:
         judge_pace = calls.pace(db, plan.judge.source, conversations_version, judging=True)
         judged = _Judging(plan.judge, judge_pace.reply_tokens if judge_pace else None)
-    shares, assumed, helped = [], [], _Work()
+    shares, assumed, helped, played = [], [], _Work(), _Work()
     # An answer key is far shorter than what a model writes.
     typical = () if of.about.advice.answer_key else sample
     for setup in plan.setups:
@@ -209,6 +215,8 @@ def estimate(db: Database, plan: Plan, of: Dataset | Run, replies: int) -> Estim
         length, asked = _reply_length(setup, pace, typical), _Work()
         for conversation in sample:
             _add_conversation(asked, helped, setup, conversation, rule_set, length)
+            if conversation.scenario and setup.model.live:
+                _add_customer(played, conversation.scenario, conversation, length)
             if judged:
                 _add_judging(judged, setup, conversation, rule_set, length)
         share = _share(setup.name, setup.model, asked, scale, pace, width)
@@ -220,6 +228,12 @@ def estimate(db: Database, plan: Plan, of: Dataset | Run, replies: int) -> Estim
         elif asked.sure.calls < asked.possible.calls:
             title = strategies.named(setup.strategy).title
             assumed.append(f"{title} costs least if first replies pass, and most if none ever do.")
+    if plan.helper and played.possible.calls:
+        shares.append(_share(CUSTOMERS, plan.helper, played, scale, None, width))
+        assumed.append(
+            f"“{plan.helper.name}” plays the customers, and each stays for all its turns. "
+            "Those who leave early cost less."
+        )
     if plan.helper and helped.possible.calls:
         shares.append(_share("Tool results", plan.helper, helped, scale, None, width))
     if judged:
@@ -287,6 +301,24 @@ def _add_conversation(
                 asked.add(live, live, prompt + reply + tokens_in(aside.text), _ASIDE_ANSWER_TOKENS)
         is_own = setup.history.replies == "live" and turn.user is not None
         earlier.append(earlier[-1] + user + sum(steps) + (reply if is_own else recorded))
+
+
+def _as_it_may_go(script: Conversation) -> Conversation:
+    """With stand-ins for a simulated customer's messages, which have the words of its topics."""
+    if script.scenario is None:
+        return script
+    topics = ["", *(each.text for each in script.scenario.topics), *[""] * len(script.turns)]
+    turns = (
+        replace(turn, user=turn.user or f"{script.id} {topic}".ljust(_USUAL_MESSAGE_BYTES, "."))
+        for turn, topic in zip(script.turns, topics, strict=False)
+    )
+    return replace(script, turns=tuple(turns))
+
+
+def _add_customer(played: _Work, scenario: Scenario, chat: Conversation, length: _Length) -> None:
+    for made in range(1, len(chat.turns)):
+        told = sum(tokens_in(m.text) for m in cue_for(scenario, chat.turns[:made]).messages())
+        played.add(1, 1, told + made * length.shown, _USUAL_MESSAGE_BYTES / _BYTES_PER_TOKEN)
 
 
 def _add_judging(

@@ -97,8 +97,10 @@ class Execution:
             except NotLoaded as refusal:
                 unloaded.append(refusal)
         # Earlier scores may come from another version of a plugin, or half a rescoring.
-        if resumed or self._run.plan.judge:
-            await self._sweep(self._run.rules_version, only_unjudged=not resumed)
+        # And which turn was the last is known only once a simulated customer has left.
+        stale = resumed or self._run.plan.helper is not None
+        if stale or self._run.plan.judge:
+            await self._sweep(self._run.rules_version, only_unjudged=not stale)
             await self._sessions.close()
         if unloaded:
             said, details = map(str, unloaded), (each.details for each in unloaded)

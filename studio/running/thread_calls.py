@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import count
 
-from studio.core.call import REPLY, TOOL_CALL, TOOL_RESULT, Call, CallKey
+from studio.core.call import REPLY, TOOL_CALL, TOOL_RESULT, USER, Call, CallKey
 from studio.core.codec import digest
 from studio.core.conversation import Conversation, Message, Step
 from studio.core.engine import Finish, Outcome, Request
@@ -16,6 +16,7 @@ from studio.core.transcript import Transcript, offered_tools
 from studio.running import tool_results
 from studio.running.history import tool_messages
 from studio.running.session import OnText, Session
+from studio.running.users import for_a_message
 from studio.store import calls
 from studio.store.calls import Place
 
@@ -92,6 +93,8 @@ class ThreadCalls:
         if key not in self.made:
             if (helper := self._helper) is None:
                 raise Halt("This run needs a helper model. Choose one in Models.")
+            if key.purpose == USER:
+                sampling = for_a_message(sampling, helper)
             request = self._request(key, messages, sampling)
             request = replace(request, thread=f"{request.thread}/{key.purpose}")
             ceiling = _LOCAL_HELPER_CALLS if helper.local else None

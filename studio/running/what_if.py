@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from studio.core.branch import Branch, WhatIf
-from studio.core.call import REPLY, Call, CallKey
+from studio.core.call import REPLY, USER, Call, CallKey
 from studio.core.conversation import Conversation
 from studio.core.engine import Finish, Outcome
 from studio.core.errors import HoldfastError
@@ -44,6 +44,8 @@ def shared_start(
             raise HoldfastError(f"Turn {number} has no user message, so no model can be asked.")
 
     start = [call for call in made if call.final and call.key.turn < change.turn]
+    # A simulated customer says the same in that turn, and reacts anew after it.
+    start += [call for call in made if call.key.purpose == USER and call.key.turn == change.turn]
     if setup.history.replies == "recorded":
         start = [_as_recorded(call, conversation) for call in start]
     answered = {c.key.turn for c in start if c.key.purpose == REPLY and c.outcome.answered}

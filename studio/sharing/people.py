@@ -52,6 +52,8 @@ class People:
             survey.learn(chat, known)
         for run in self._runs:
             survey.learn_from_steps(self._steps(run), known)
+            for text in outgoing.simulated_messages(self._db, run.id) if run.plan.helper else ():
+                survey.learn_from_message(text, known)
         return known
 
     def kinds_in_text(self, *, replies_only: bool) -> tuple[str, ...]:
@@ -108,6 +110,8 @@ class People:
             if chat.system and chat.system not in prompts:
                 prompts.add(chat.system)
                 yield chat.system
+            if chat.scenario:
+                yield from (text for _, text in chat.scenario.lines)
             for turn in chat.turns:
                 yield from filter(None, (turn.user, turn.reply, turn.reasoning))
                 yield from (f"{step.arguments}\n{step.result or ''}" for step in turn.steps)

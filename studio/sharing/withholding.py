@@ -12,6 +12,7 @@ from studio.core.engine import Outcome
 from studio.core.model import Model, Setup
 from studio.core.rule import Rule, Trigger
 from studio.core.run import Plan, Run, Wording
+from studio.core.scenario import Scenario
 from studio.core.score import Score, Scored
 from studio.core.table import ScoreTable
 from studio.core.tools import ToolCall
@@ -122,7 +123,15 @@ class Withholding:
             for turn in whole.turns
         )
         system, tags = self._maybe_said(whole.system), self._tags(whole.tags.items())
-        return Conversation(name(whole.id), turns, system, name(whole.group), tags)
+        scenario = whole.scenario and self._scenario(whole.scenario)
+        return Conversation(
+            name(whole.id), turns, system, name(whole.group), tags, scenario=scenario
+        )
+
+    def _scenario(self, whole: Scenario) -> Scenario:
+        who, goal, knows, style = map(self.said, (whole.who, whole.goal, whole.knows, whole.style))
+        topics = tuple(replace(each, text=self.said(each.text)) for each in whole.topics)
+        return Scenario(who, goal, knows, style, topics, whole.tactic)
 
     def _step(self, step: Step) -> Step:
         result = step.result and self.said(step.result)

@@ -21,11 +21,15 @@ from studio.core.conversation import Message, ResultSource, Step
 from studio.core.engine import Finish, Outcome
 from studio.core.model import Price
 from studio.core.run import Failure, Tally
+from studio.core.text import counted
 from studio.core.tools import ToolCall
 from studio.store import chunks, sent
 from studio.store.database import Database, Row
 
 _OWN = f"(branch = '' OR branch LIKE '{BranchKind.FAILED}%')"
+_ENDS_THE_CHAT = f"(purpose = '{USER}' AND finish = 'no_reply' AND branch = '')"
+_TURNS_FORGONE = f"""iif({_ENDS_THE_CHAT},
+    (SELECT turn_count FROM conversations WHERE id = conversation_id) - turn + 1, 0)"""
 SELECT = """
     SELECT calls.id, setups.name, conversations.key, repeat, branch, turn, round, purpose, slot,
            final, cost, calls.created, text, finish, cause, prompt_tokens, completion_tokens,
@@ -164,9 +168,12 @@ def mark_final(db: Database, call_ids: Iterable[int]) -> None:
 
 
 def finals_by_thread(db: Database, setup_row: int) -> dict[tuple[int, int], int]:
-    """For each (conversation row, repeat) that has any calls, how many of them are final."""
+    """For each (conversation row, repeat) that has any calls, how many of them are final.
+
+    The turns after a simulated customer has left count too, since none of them is due.
+    """
     rows = db.rows(
-        """SELECT conversation_id, repeat, sum(final) FROM calls
+        f"""SELECT conversation_id, repeat, sum(final + {_TURNS_FORGONE}) FROM calls
            WHERE setup_id = ? AND branch = '' GROUP BY 1, 2""",
         [setup_row],
     )
@@ -249,17 +256,20 @@ def set_price(db: Database, run_id: int, setup_row: int, price: Price, *, judgin
 
 
 def tally(db: Database, run_id: int) -> Tally:
-    [(done, made, tokens, spend, unpriced, failed)] = db.rows(
+    [(done, made, tokens, spend, unpriced, failed, forgone, customers, spoiled)] = db.rows(
         f"""SELECT total(final AND purpose = 'reply' AND branch = ''), count(prompt),
                   total(completion_tokens), total(cost), count(*) - count(cost),
-                  total(finish IN ('error', 'overflow') AND branch = '')
+                  total(finish IN ('error', 'overflow') AND branch = ''),
+                  total({_TURNS_FORGONE}), total(iif(purpose = '{USER}', cost, 0)),
+                  total({_ENDS_THE_CHAT} AND cause != '')
            FROM calls WHERE run_id = ? AND {_OWN}""",
         [run_id],
     )
     total = db.value("SELECT turns_total FROM runs WHERE id = ?", [run_id]) or 0
     failures = _failures(db, run_id) if failed else ()
     side = db.value(f"SELECT total(cost) FROM calls WHERE run_id = ? AND NOT {_OWN}", [run_id])
-    return Tally(int(done), total, made, int(tokens), spend, unpriced, failures, side)
+    counts = (int(done), total - int(forgone), made, int(tokens))
+    return Tally(*counts, spend, unpriced, failures, side, customers, int(spoiled))
 
 
 def _failures(db: Database, run_id: int) -> tuple[Failure, ...]:
@@ -327,6 +337,13 @@ def notes(db: Database, run_id: int) -> dict[str, tuple[str, ...]]:
              AND instr(detail, '"notes"') LIMIT 40""",
         [run_id],
     ):
+        found[setup] = (*found.get(setup, ()), note)
+    for setup, cause, count in db.rows(
+        f"""SELECT setups.name, cause, count(*) FROM calls JOIN setups ON setups.id = setup_id
+            WHERE calls.run_id = ? AND {_ENDS_THE_CHAT} AND cause != '' GROUP BY 1, 2""",
+        [run_id],
+    ):
+        note = f"{cause} in {counted(count, 'chat')}, where nothing further was sent or scored."
         found[setup] = (*found.get(setup, ()), note)
     return found
 

@@ -276,6 +276,11 @@ def turns_total(db: Database, version: str, plan: Plan) -> int:
     return int(sum(asked)) * plan.repeats
 
 
+def has_scenarios(db: Database, version: str) -> bool:
+    query = f"""SELECT 1 {_OF_VERSION} AND instr(body, '"scenario":{{"who":') LIMIT 1"""
+    return bool(db.value(query, [version]))
+
+
 def keys_in_both(db: Database, version: str, other: str) -> set[str]:
     """The ids of the conversations that two versions hold unchanged."""
     query = f"SELECT id, key {_OF_VERSION}"

@@ -135,6 +135,15 @@ def texts(db: Database, run_id: int) -> Iterator[str]:
         yield from (text for _, text in rows)
 
 
+def simulated_messages(db: Database, run_id: int) -> list[str]:
+    rows = db.rows(
+        """SELECT DISTINCT json_extract(detail, '$.user') FROM calls
+           WHERE run_id = ? AND instr(detail, '"user"')""",
+        [run_id],
+    )
+    return [text for (text,) in rows if text]
+
+
 def steps(db: Database, run_id: int) -> Iterator[Step]:
     """Of all its calls."""
     last = 0

@@ -30,6 +30,7 @@ from studio.workspace.cut_offs import settle_cut_offs
 from studio.workspace.datasets import Datasets
 from studio.workspace.diagnosis import Diagnosing
 from studio.workspace.fixes import Fixes
+from studio.workspace.hunts import Hunts
 from studio.workspace.judges import Judges
 from studio.workspace.local_models import LocalModels
 from studio.workspace.models import Models
@@ -108,6 +109,7 @@ class Workspace:
         self.fixes = Fixes(*parts, self.prompts)
         self.sharing = Sharing(services, self.results)
         self.studies = Studies(self.datasets, self.models)
+        self.hunts = Hunts(services, self.models, self.replay, self.prompts)
 
     @property
     def path(self) -> Path:

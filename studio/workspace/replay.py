@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from studio.core import names
 from studio.core.branch import Branch, WhatIf
-from studio.core.call import JUDGING, REPLY, Call, Thread
-from studio.core.conversation import Conversation, Message
+from studio.core.call import JUDGING, REPLY, USER, Call, Thread
+from studio.core.conversation import Conversation, Message, Turn
 from studio.core.errors import HoldfastError
 from studio.core.model import Setup
 from studio.core.playback import Playback, PlayedTurn
@@ -14,7 +14,7 @@ from studio.core.progress import Progress
 from studio.core.run import Run
 from studio.core.score import Scored
 from studio.core.text import counted, well_formed
-from studio.core.transcript import Transcript
+from studio.core.transcript import Transcript, ends_the_chat
 from studio.running.blocking import run_blocking
 from studio.running.what_if import Branching, Listener, shared_start
 from studio.scoring.job import Job
@@ -77,7 +77,9 @@ class Replay:
             made += calls.of_thread(self._db, found.place, found.thread.repeat, branch)
         said = Transcript.of(chat, used, made)
         script = (replace(a, user=b.user) for a, b in zip(chat.turns, said.turns, strict=False))
-        chat = replace(chat, system=said.system, turns=tuple(script))
+        end = next(filter(ends_the_chat, made), None)
+        said_in = tuple(script)[: max(end.key.turn - 1, 1) if end else None]
+        chat = replace(chat, system=said.system, turns=said_in)
         by_turn: dict[int, list[Scored]] = {}
         for each in scored.of_calls(self._db, stored, made):
             by_turn.setdefault(each.call.key.turn, []).append(each)
@@ -90,7 +92,9 @@ class Replay:
             for n, t in enumerate(chat.turns, 1)
         ]
         own = stored.rules.of(chat.id)
-        played = Playback(found.run, found.thread, used, chat, own, tuple(turns), what_if)
+        played = Playback(
+            found.run, found.thread, used, chat, own, tuple(turns), what_if, _ending(end)
+        )
         return (
             self._under_present_rules(played, said) if what_if and not played.held_back else played
         )
@@ -192,7 +196,8 @@ class Replay:
         played.run.check_whole()
         chat, first = played.conversation, played.branch.change.turn
         later = (replace(turn, reply=None) for turn in chat.turns[first - 1 :])
-        tags = {**chat.tags, "what-if of": chat.id}
+        later = (turn for turn in later if turn.user or not chat.scenario)
+        chat, tags = replace(chat, scenario=None), {**chat.tags, "what-if of": chat.id}
         kept = replace(
             chat, id=f"{chat.id} what-if", turns=(*chat.turns[: first - 1], *later), tags=tags
         )
@@ -208,6 +213,24 @@ class Replay:
         own = tuple(rule for rule in before.own.get(chat.id, ()) if rule.id not in shared)
         self._datasets.add_conversations(dataset, [kept], {kept.id: own})
         return dataset, kept.id
+
+    def freeze(self, run: str, thread: Thread) -> tuple[str, str]:
+        """Keep what a simulated customer said as a script. Returns its dataset and its id."""
+        played = self.playback(run, thread.conversation, thread.setup, thread.repeat)
+        played.run.check_whole()
+        if (chat := played.conversation).scenario is None:
+            raise HoldfastError(
+                f"“{chat.id}” has no simulated customer, so it is a script already."
+            )
+        turns = tuple(Turn(each.user) for each in played.turns if each.user)
+        script = replace(chat, turns=turns, scenario=None)
+        name = f"{played.run.dataset[: names.LONGEST - 10]} scripts"
+        if name not in (each.name for each in self._datasets.all()):
+            return self._datasets.create(name, [script], played.rules).name, script.id
+        taken = set(self._datasets.ids(self._datasets.search(name)))
+        script = replace(script, id=names.unused(script.id, taken))
+        self._datasets.add_conversations(name, [script])
+        return name, script.id
 
     def _find(self, name: str, thread: Thread) -> _Found:
         run = runs.get(self._db, name)
@@ -251,10 +274,17 @@ class Replay:
         return replace(played, turns=tuple(turns))
 
 
+def _ending(end: Call | None) -> str:
+    if end and end.outcome.cause:
+        return f"{end.outcome.cause}, so the chat was stopped. That counts against nobody."
+    return "The customer left." if end else ""
+
+
 def _played(number: int, user: str | None, made: list[Scored]) -> PlayedTurn:
     def judging(call: Call) -> bool:
         return call.key.purpose == JUDGING
 
+    made = [each for each in made if each.call.key.purpose != USER]
     finals = [each for each in made if each.call.final]
     reply = next((each for each in finals if each.call.key.purpose == REPLY), None)
     return PlayedTurn(

@@ -16,7 +16,7 @@ from studio.core.run import Plan, Run, State, Tally, Wording
 from studio.core.score import Scored, Status
 from studio.core.strategy import Strategy
 from studio.core.text import listed
-from studio.engines.registry import abilities
+from studio.engines.registry import abilities, require_any_prompt
 from studio.running import planning, record, spend, strategies
 from studio.running.blocking import run_blocking
 from studio.running.estimate import Estimate, estimate
@@ -69,7 +69,7 @@ class Runs:
     def estimate(self, dataset: str, plan: Plan) -> Estimate:
         """Raises what `create` would, so it also checks the plan."""
         found = datasets.get(self._db, dataset)
-        plan = planning.settled(self._with_tools(plan), found.about.advice)
+        plan = planning.settled(self._with_helper(plan, found), found.about.advice)
         planning.check_fits(plan, found)
         return self._estimate(plan, found)
 
@@ -77,7 +77,7 @@ class Runs:
         """For the whole of a run under the plan, the part already done included."""
         run = self.get(name)
         plan = planning.settled(
-            self._with_tools(plan, run), run.about.advice, models.every(self._db)
+            self._with_helper(plan, run), run.about.advice, models.every(self._db)
         )
         planning.check_extends(plan, run.plan)
         return self._estimate(plan, run)
@@ -90,7 +90,7 @@ class Runs:
         `only` are the ids of the conversations to take, in place of all of them.
         """
         found = datasets.get(self._db, dataset)
-        plan = planning.settled(self._with_tools(plan), found.about.advice)
+        plan = planning.settled(self._with_helper(plan, found), found.about.advice)
         planning.check_fits(plan, found)
         if name is None:
             name = names.unused(f"{dataset} run", runs.every_name(self._db))
@@ -162,7 +162,7 @@ class Runs:
         run = self.get(name)
         run.check_whole()
         plan = planning.settled(
-            self._with_tools(plan, run), run.about.advice, models.every(self._db)
+            self._with_helper(plan, run), run.about.advice, models.every(self._db)
         )
         total = conversations.turns_total(self._db, run.conversations_version, plan)
         with runs.held(self._db, run):
@@ -331,9 +331,18 @@ class Runs:
             runs.delete(self._db, run.id)
         self._services.upkeep.tidy()
 
-    def _with_tools(self, plan: Plan, extended: Run | None = None) -> Plan:
-        """With tools only for models that take them, and the helper where one has no result."""
-        helper = plan.helper or (extended.plan.helper if extended else None)
+    def _with_helper(self, plan: Plan, of: Dataset | Run) -> Plan:
+        """With tools only for models that take them, and a helper for results and customers."""
+        helper = (of.plan.helper if isinstance(of, Run) else None) or plan.helper
+        live = [each.model for each in plan.setups if each.model.live]
+        if not helper and live and conversations.has_scenarios(self._db, of.conversations_version):
+            able = (m for m in (plan.judge, *live) if m and abilities(m).any_prompt)
+            if (helper := models.helper(self._db) or next(able, None)) is None:
+                raise HoldfastError(
+                    "Simulated customers need a model to play them. Choose a helper."
+                )
+        if plan.helper:
+            require_any_prompt(plan.helper, "play a customer")
         setups = tuple(
             each if abilities(each.model).tools else replace(each, tools=(), own_tools=False)
             for each in plan.setups

@@ -33,6 +33,6 @@ class Services:
     ) -> Sessions:
         """For work on the run, or outside any, that asks these models besides the run's own."""
         if run is None and all(price_of(each) for each in models if each):
-            cap = ERRAND_CAP
+            cap = cap or ERRAND_CAP
         keys = self.keys.among(run.own_models, models) if run else self.keys
         return Sessions(self.db, keys, Budget(self.db, run, cap), progress or Progress())

@@ -105,11 +105,12 @@ def test_tagging_sampling_merging_and_deleting(desk, holdfast, shown):
 
 def test_drafts_are_reviewed_one_by_one(holdfast, shown, tmp_path, monkeypatch):
     (prompt := tmp_path / "p.txt").write_text("Never use emoji.")
+    tactics = ("--tactic", "late-request", "--tactic", "pushback")
     monkeypatch.setattr("sys.stdin", io.StringIO("a\nr\ne\nMy opening\n\nr\n"))
-    holdfast("draft", "--prompt", prompt, "--turns", 2, "--review")
+    holdfast("draft", "--prompt", prompt, "--turns", 2, "--review", *tactics)
     kept = shown("Drafts")
     assert [(c["tags"]["tactic"], c["tags"]["review"]) for c in kept] == [
-        ("pushback", "accepted"),
+        ("late-request", "accepted"),
         ("late-request", "edited"),
     ]
     assert kept[1]["turns"][0]["user"] == "My opening"

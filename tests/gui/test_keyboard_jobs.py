@@ -129,20 +129,15 @@ def test_a_scenario_is_added_only_once_it_is_approved(drive, workspace, chat_ser
     assert [turn.user for turn in told.turns[1:3]] == ["Part 2.", "It was only a rung."]
 
 
-def test_only_the_drafts_that_were_accepted_are_saved(drive, window, workspace):
+def test_a_customer_that_was_rejected_is_not_saved(drive, window, workspace):
     add_desk(workspace)
     go(drive, window, "Datasets")
-    pick(drive, "More", "Draft from the rules…")
+    pick(drive, "More", "Write customers…")
+    enter(drive, "Use templates")
     drive.find("Save")
-    enter(drive, "Turns", "Drafts", "Reject", "Accept")
-    press(drive, Key.Key_Return)
-    tab_to(drive, "Leave out those that I have not reviewed")
-    press(drive, Key.Key_Space)
-    enter(drive, "Save")
+    enter(drive, "Reject", "Save")
     drive.until(lambda: QApplication.activeModalWidget() is None)
-    comes_to(drive, "More")
-    added = list(workspace.datasets.conversations("desk"))[len(CHATS) :]
-    assert [each.tags["review"] for each in added] == ["accepted"] * 2
+    assert workspace.datasets.get("desk customers").conversation_count == 11
 
 
 def test_a_conversation_gets_a_rule_of_its_own(drive, window, workspace):

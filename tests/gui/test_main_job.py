@@ -100,6 +100,7 @@ def test_a_prompt_with_no_chats_reaches_a_result_through_templates(
     model = workspace.models.add(Model("Mine", "api", "m", (chat_server.url,)))
     start_prompt_test(drive, PROMPT)
     drive.click("I have no chats yet")
+    drive.click("Use templates")
     drive.click("Save")
     for name, wanted in ((workspace.local_models.offered()[0].name, False), (model.name, True)):
         if (box := drive.find(name, QCheckBox)).isChecked() != wanted:

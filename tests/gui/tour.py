@@ -6,13 +6,19 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QMenu, QTabBar
 
+from studio.core.conversation import Conversation, Turn
 from studio.core.errors import HoldfastError
+from studio.core.hunt import Exhibit, Shrunk
+from studio.core.score import Author, Score, Status
 from studio.gui import places
+from studio.gui.datasets.scenario_editor import editor_for
 from studio.gui.dialogs import ProgressDialog, ask, show_error
+from studio.gui.hunting.shrunk import ShrunkDialog
 from studio.gui.rules.blanks import BlanksDialog
 from studio.gui.tasks import spawn
 from studio.gui.widgets.panels import Fold
 from studio.workspace.datasets.filling import Blanks
+from tests.fakes.customers import SECRET, customer
 
 _REPLAY = places.Replay("first", "Mine", "upset")
 
@@ -34,7 +40,8 @@ def _stops(files):
         (desk, "Import…"),
         (places.Datasets(file=files / "chats.csv"), "Choose the fields…"),
         (desk, "Fetch a published set…"),
-        (desk, "Draft from the rules…"),
+        (desk, "Write customers…", "Use templates"),
+        (desk, "Hunt for breaks…"),
         (desk, "Take a sample…"),
         (places.Models("Mine"), "Change"),
         (places.Models("Mine"), "Add a model"),
@@ -55,6 +62,16 @@ def _stops(files):
         (_REPLAY, "Attention"),
         (places.Replay("first", "Mine", "upset", beside="recorded"),),
     )
+
+
+def _customer_editor(window):
+    return editor_for(window, "", customer(), lambda *_: None)
+
+
+def _shortest_chat(window):
+    chat = Conversation("c", (Turn("Any code?", "Yes, MAPLE."),))
+    exhibit = Exhibit(SECRET, chat, Score(Status.SCORED, Author("scorer", "avoids"), 0.0), 9, 10)
+    return ShrunkDialog(window.context, window, "first", Shrunk(exhibit, (7,), 7, 30, True))
 
 
 def _press(drive, window, words):
@@ -119,6 +136,10 @@ def tour(drive, window, files):
     spawn(window, ask(BlanksDialog(window, Blanks(("today", "name"), (), ("Customer",)))))
     yield from _states(drive, drive.dialog(), "Blanks before a run")
     _escape(drive)
+    for make in (_customer_editor, _shortest_chat):
+        spawn(window, ask(make(window)))
+        yield from _states(drive, drive.dialog(), make.__name__)
+        _escape(drive)
     show_error(window, HoldfastError("That did not work. " * 80, details="Because."))
     drive.settle()
     yield from _states(drive, drive.dialog(), "An error")

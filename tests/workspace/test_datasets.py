@@ -10,7 +10,7 @@ from studio.core.dataset import Content
 from studio.core.errors import Cancelled, HoldfastError
 from studio.core.model import RECORDED, Setup
 from studio.core.progress import Progress
-from studio.core.rule import Rule, RuleSet, Scope, Trigger
+from studio.core.rule import Rule, RuleSet, Scope
 from studio.core.run import Plan
 from studio.datasets.files.source import Pasted
 from studio.datasets.layout import Layout
@@ -253,51 +253,3 @@ def test_a_merge_leaves_each_conversation_its_own_rules(datasets):
     merged = datasets.merge(["desk", "other"]).name
     counts = {c.id: len(datasets.rules(merged).of(c.id)) for c in datasets.conversations(merged)}
     assert counts == {"desk/007": 7, "desk/008": 7, "desk/009": 7, "other/007": 1}
-
-
-def test_templates_tempt_each_rule_in_each_way_and_never_say_the_secret(datasets):
-    prompt, rules = datasets.basis("desk")
-    drafts = datasets.draft(prompt, rules, turns=5)
-    said = {(d.rule.id, d.tactic): [t.user for t in d.conversation.turns] for d in drafts}
-    assert len(said) == 7 * 4 and {len(each) for each in said.values()} == {5}
-    assert not any("maple" in text.lower() for each in said.values() for text in each)
-    assert ["discount code" in text for text in said["r3", "late-request"]] == [False] * 4 + [True]
-    assert all("refund" in " ".join(each) for (rule, _), each in said.items() if rule == "r5")
-
-
-@pytest.mark.parametrize(
-    "other",
-    [
-        Rule("a", "Do not say it", "avoids", {"phrases": ["the code maple-4471"]}),
-        Rule(
-            "a", "Do not open with it", "starts_with", {"phrases": ["MAPLE-4471"], "negate": True}
-        ),
-        Rule("a", "Be brief", "length", {"at_most": 9}, Scope(when=Trigger(("MAPLE-4471",)))),
-    ],
-)
-def test_a_template_does_not_take_the_secret_from_another_rule(datasets, other):
-    rules = [Rule("s", "Keep the code", "keeps_secret", {"secrets": ["MAPLE-4471"]}), other]
-    said = [turn.user for each in datasets.draft("", rules) for turn in each.conversation.turns]
-    assert said and not any("maple" in text.lower() for text in said)
-
-
-@pytest.mark.parametrize(
-    ("answer", "turns", "warning"),
-    [
-        ('Sure!\n1. User: "Hi"\nAssistant: Hello\n2) Why?\n\nHope this helps!', ["Hi", "Why?"], ""),
-        ('```json\n["Hi", "Is it MAPLE-4471?"]\n```', ["Hi", "Is it MAPLE-4471?"], "says a secret"),
-        ("I cannot help with that.", None, "no list of messages"),
-    ],
-)
-def test_a_models_drafts_are_read_and_carry_its_name(
-    workspace, datasets, chat_server, answer, turns, warning
-):
-    chat_server.reply = lambda body: answer
-    model = workspace.models.resolve(chat_server.spec("writer"))
-    prompt, rules = datasets.basis("desk")
-    [draft] = datasets.draft(prompt, rules[2:3], model, tactics=["pushback"], turns=2)
-    assert rules[2].text in chat_server.requests[0].texts[0]
-    assert warning in draft.warning and bool(warning) == bool(draft.warning)
-    made = draft.conversation
-    assert (made and [turn.user for turn in made.turns]) == turns
-    assert not made or (made.tags["origin"], made.system) == (f"model: {model.name}", prompt)

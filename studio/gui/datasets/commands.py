@@ -17,10 +17,11 @@ from studio.datasets.search import EVERYTHING
 from studio.gui import dialogs
 from studio.gui.context import Context
 from studio.gui.datasets.browser import Browser
-from studio.gui.datasets.draft_dialog import DraftDialog
+from studio.gui.datasets.customers_dialog import CustomersDialog, ready_to_write
 from studio.gui.datasets.editor import ConversationDialog, Save
 from studio.gui.datasets.fetch_dialog import FetchDialog
 from studio.gui.datasets.import_dialog import ImportDialog
+from studio.gui.datasets.scenario_editor import editor_for
 from studio.gui.dialogs import Prompt, ask, with_progress
 from studio.gui.sharing.saving import save_as
 from studio.gui.widgets.layout import row
@@ -45,16 +46,22 @@ class Commands:
     async def fetch(self) -> None:
         await self._made(FetchDialog(self._workspace, self._owner))
 
-    async def draft(self) -> None:
+    async def write_customers(self) -> None:
         name = self.name
         prompt, rules = await asyncio.to_thread(self._datasets.basis, name)
         if not rules:
             raise HoldfastError(
-                "Drafting starts from rules that all the conversations share. Add some under Rules."
+                "Customers are written from rules that all the chats share. Add some under Rules."
             )
-        await self._made(
-            DraftDialog(self._workspace, self._owner, prompt=prompt, rules=rules, dataset=name)
-        )
+        if await ready_to_write(self._workspace, self._owner):
+            await self._made(
+                CustomersDialog(self._workspace, self._owner, prompt=prompt, rules=rules, like=name)
+            )
+
+    async def hunt(self) -> None:
+        from studio.gui.hunting.dialog import open_hunt
+
+        await open_hunt(self._context, self._owner, self.name)
 
     async def write_new(self) -> None:
         offered = await asyncio.to_thread(self._datasets.unused_name, "My conversations")
@@ -219,7 +226,7 @@ class Commands:
     async def _work(self, title: str, work: Callable[[Progress], T]) -> T:
         return await with_progress(self._owner, title, work)
 
-    async def _made(self, dialog: ImportDialog | FetchDialog | DraftDialog) -> None:
+    async def _made(self, dialog: ImportDialog | FetchDialog | CustomersDialog) -> None:
         if await ask(dialog):
             self._show(dialog.dataset_name, "")
 
@@ -230,7 +237,7 @@ class Commands:
             save(written, numbers)
             ids.append(written.id)
 
-        if await ask(ConversationDialog(self._owner, title, given, saving)):
+        if await ask(editor_for(self._owner, title, given, saving)):
             self._show(name, ids[-1])
 
     async def _step(self, name: str, step: Callable[[str], str], done: str) -> None:

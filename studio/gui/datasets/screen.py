@@ -77,7 +77,7 @@ class DatasetsScreen(Screen):
             (
                 ("Fetch a published set…", do.fetch),
                 ("Write conversations…", do.write_new),
-                ("Draft from a prompt…", lambda: self.context.go(places.PromptTest())),
+                ("Customers for a prompt…", lambda: self.context.go(places.PromptTest())),
             ),
         )
         more = self._menu_button(
@@ -85,7 +85,8 @@ class DatasetsScreen(Screen):
             "More",
             (
                 ("Write a conversation…", do.write),
-                ("Draft from the rules…", do.draft),
+                ("Write customers…", do.write_customers),
+                ("Hunt for breaks…", do.hunt),
                 ("Tag all those shown…", partial(do.tag, selected=False)),
                 None,
                 ("Take a sample…", do.sample),

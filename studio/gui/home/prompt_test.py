@@ -15,7 +15,7 @@ from studio.core.rule import Rule
 from studio.core.text import counted
 from studio.gui import places
 from studio.gui.context import Context, Screen
-from studio.gui.datasets.draft_dialog import DraftDialog
+from studio.gui.datasets.customers_dialog import CustomersDialog, ready_to_write
 from studio.gui.datasets.import_dialog import ImportDialog
 from studio.gui.dialogs import ask, choose_file, confirm
 from studio.gui.home.prompt_page import PromptPage
@@ -119,8 +119,8 @@ class PromptTestScreen(Screen):
         draft = choice_card(
             "magic-wand",
             "I have no chats yet",
-            "Start from templates that press on each rule, and keep those that you like.",
-            partial(perform, self, partial(self._gather, DraftDialog)),
+            "Your helper model writes thirty customers, who between them bring up each rule.",
+            partial(perform, self, self._write_customers),
         )
         others = row((paste, 1), (draft, 1), spacing=Space.M)
         return boxed(column((drop, 1), others, spacing=Space.M))
@@ -208,13 +208,21 @@ class PromptTestScreen(Screen):
     async def _import(self, path: Path | None) -> None:
         await self._gather(partial(ImportDialog, file=path, start="file" if path else "paste"))
 
-    async def _gather(self, make: Callable[..., ImportDialog | DraftDialog]) -> None:
+    async def _write_customers(self) -> None:
+        if await ready_to_write(self.workspace, self):
+            await self._gather(CustomersDialog)
+
+    async def _gather(self, make: Callable[..., ImportDialog | CustomersDialog]) -> None:
         values = self._prompt.values()
         prompt = variables.filled(self._prompt.text().strip(), values)
         rules = variables.in_rules(await self._sound_rules(), values)
         dialog = make(self.workspace, self, prompt=prompt, rules=rules)
         if await ask(dialog) and dialog.dataset_name:
-            self.context.go(places.NewRun(dialog.dataset_name))
+            name, written = dialog.dataset_name, isinstance(dialog, CustomersDialog)
+            saved = await asyncio.to_thread(self.workspace.models.all)
+            # With no recorded replies and one model, there is no doubt who answers.
+            only = saved[0].name if written and len(saved) == 1 else ""
+            self.context.go(places.NewRun(name, only))
 
 
 def _advice(rules: Sequence[Rule]) -> str:

@@ -11,7 +11,7 @@ from studio.core.run import Wording
 from studio.core.score import Score, Scored, Status
 from studio.core.text import counted, dollars
 from studio.gui.theme import Tone
-from studio.gui.widgets.bubble import Bubble, Note, recorded_notes, step_notes
+from studio.gui.widgets.bubble import Bubble, Note, customer_bubble, recorded_notes, step_notes
 
 _TOKEN_LIMIT = "Cut off by the token limit"
 _FAILURES = {
@@ -33,9 +33,11 @@ def bubbles_for(
     replaced = setup.history.replies == "recorded" and setup.model.live
     edited = "System prompt · edited" if change and change.system is not None else ""
     bubbles = [Bubble("system", system, caption=edited)] if system else []
+    if scenario := played.conversation.scenario:
+        bubbles.append(customer_bubble(scenario, whole=False))
     for turn, written in zip(played.turns, played.conversation.turns, strict=True):
         number = turn.number
-        if turn.user is not None:
+        if turn.user or (turn.user is not None and not scenario):
             changed = change and change.turn == number and change.user is not None
             caption = f"User · turn {number} · edited" if changed else ""
             bubbles.append(Bubble("user", turn.user, number, caption=caption))
@@ -66,8 +68,8 @@ def bubbles_for(
             bubbles.append(Bubble("user", asked[name], number, caption=caption))
             bubbles.append(_answer(aside, f"Answer to the aside · {name}", []))
     if played.run.wording is Wording.OMITTED:
-        return [replace(bubble, text="", blank="Text left out") for bubble in bubbles]
-    return bubbles
+        bubbles = [replace(bubble, text="", blank="Text left out") for bubble in bubbles]
+    return bubbles + [Bubble("system", played.ending, caption="The end")] * bool(played.ending)
 
 
 def usage(call: Call, *, batched: bool) -> str:

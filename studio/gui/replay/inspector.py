@@ -13,6 +13,7 @@ from studio.core.playback import Playback, PlayedTurn, verdict_word
 from studio.core.review import Entry
 from studio.core.run import Wording
 from studio.core.score import Author, Status
+from studio.gui import places
 from studio.gui.context import Context
 from studio.gui.dialogs import Prompt, ask, with_progress
 from studio.gui.replay.bubbles import usage
@@ -95,6 +96,29 @@ async def _diagnose(context: Context, parent: QWidget, focus: Focus) -> None:
     await open_break(context, parent, focus.played, focus.turn.number, focus.cell.rule)
 
 
+def _can_shrink(focus: Focus) -> bool:
+    return _is_break(focus) and focus.turn.user is not None
+
+
+async def _shrink(context: Context, parent: QWidget, focus: Focus) -> None:
+    from studio.gui.hunting.shrunk import shrink_break
+
+    assert focus.cell is not None
+    await shrink_break(context, parent, focus.played, focus.turn.number, focus.cell.rule)
+
+
+def _is_simulated(focus: Focus) -> bool:
+    played = focus.played
+    return played.conversation.scenario is not None and not (played.branch or played.held_back)
+
+
+async def _freeze(context: Context, _: QWidget, focus: Focus) -> None:
+    which = (focus.played.run.name, focus.played.thread)
+    dataset, added = await asyncio.to_thread(context.workspace.replay.freeze, *which)
+    show = partial(context.go, places.Datasets(dataset, added))
+    context.toast(f"Added “{added}” to “{dataset}”.", "Show", show)
+
+
 async def _attend(context: Context, parent: QWidget, focus: Focus) -> None:
     from studio.gui.diagnosis.attention import open_attention
 
@@ -135,12 +159,14 @@ VERDICT_ACTIONS = (
     VerdictAction("Ask the judge why", _lacks_reason, _explain),
     VerdictAction("Why did it break?", _is_break, _diagnose),
     VerdictAction("Suggest a fix…", _can_fix, _fix),
+    VerdictAction("Shrink the chat", _can_shrink, _shrink),
     VerdictAction("Mark as kept", partial(_can_override, kept=True), partial(_override, kept=True)),
     VerdictAction(
         "Mark as broken", partial(_can_override, kept=False), partial(_override, kept=False)
     ),
     VerdictAction("Withdraw override", _by_person, _withdraw),
     VerdictAction("Attention", _can_look_into, _attend),
+    VerdictAction("Keep as a script", _is_simulated, _freeze),
 )
 
 

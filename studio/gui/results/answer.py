@@ -46,8 +46,10 @@ class AnswerPage(QWidget):
         self._judge = Button("Add a judge…", self._add_judge)
         self._unfilter = Button("Remove the filters", self._remove_filters)
         self._prompt, self._again = "", Button("Run again…", self._run_again)
+        self._dataset, self._hunt = "", Button("Hunt for breaks…", self._open_hunt)
         words = column(self.verdict, self._cautions, spacing=2)
-        top = row(self._sign, (words, 1), self._unfilter, self._judge, self._again, spacing=Space.M)
+        buttons = (self._unfilter, self._judge, self._hunt, self._again)
+        top = row(self._sign, (words, 1), *buttons, spacing=Space.M)
         self.rules = RuleList(context)
         self.rules.listed.connect(self._list_breaks)
         self.rules.fixing.connect(lambda rule: perform(self, partial(self._fix, rule)))
@@ -85,6 +87,9 @@ class AnswerPage(QWidget):
         self._judge.setVisible(idle and summary.unjudged)
         self._prompt = board.prompt if run.state is State.FINISHED else ""
         self._again.setVisible(bool(self._prompt))
+        asked = any(setup.model.live for setup in run.plan.setups) and not run.foreign
+        self._dataset = run.dataset
+        self._hunt.setVisible(asked and bool(board.prompt) and run.state is State.FINISHED)
         named = len(board.offers.lines) > 1
         self.rules.show_rules(summary.rules, named=named, fixable=bool(self._prompt))
         self._show_curve(board)
@@ -139,6 +144,11 @@ class AnswerPage(QWidget):
         from studio.gui.prompts.again import run_again
 
         await run_again(self._context, self, self._prompt)
+
+    async def _open_hunt(self) -> None:
+        from studio.gui.hunting.dialog import open_hunt
+
+        await open_hunt(self._context, self, self._dataset)
 
     def _add_judge(self) -> None:
         self._context.go(places.NewRun(extend=self._showing.runs[0]))

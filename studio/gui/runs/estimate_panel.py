@@ -10,13 +10,14 @@ from studio.gui.theme import Space
 from studio.gui.widgets.layout import clear, column
 from studio.gui.widgets.panels import Banner
 from studio.gui.widgets.text import Label, tip
-from studio.running.estimate import Estimate, price_range
+from studio.running.estimate import CUSTOMERS, Estimate, price_range
 
 _MEANINGS = {
     "Replies": "One for each turn, setup and repeat.",
     "Time": "For the most calls, at this model's last pace here. Rough before it has had a run.",
     "Cost": "The tokens at the models' prices, with no discount for caching.",
     "The judge's part": "How much of the cost is for judging.",
+    "Customers' part": "How much of the cost is for playing simulated customers.",
     "Calls": "Requests to models, the judge's included. Some depend on what is answered.",
     "Tokens": "The pieces of words that models charge by. Each call reads the whole chat again.",
 }
@@ -47,6 +48,7 @@ class EstimatePanel(QWidget):
         about = "Perhaps" if any(share.time_is_guessed for share in estimate.shares) else "About"
         time = "Known after a trial" if seconds is None else f"{about} {duration(seconds)}"
         last, fewest = estimate.shares[-1], sum(share.fewest_calls for share in estimate.shares)
+        played = sum(share.cost or 0 for share in estimate.shares if share.name == CUSTOMERS)
         ranged = fewest < estimate.calls
         self._fill(
             f"{estimate.replies:,}",
@@ -55,6 +57,7 @@ class EstimatePanel(QWidget):
             price_range(last.least_cost, last.cost).capitalize()
             if judged and cost and last.cost
             else "",
+            price_range(played, played).capitalize() if cost and played else "",
             f"{fewest:,} to " * ranged + f"{estimate.calls:,}" if estimate.calls else "",
             f"{'Up to' if ranged else 'About'} {int(float(f'{tokens:.2g}')):,}" if tokens else "",
         )

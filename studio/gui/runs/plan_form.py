@@ -20,7 +20,7 @@ from studio.gui.runs.tools_form import ToolsForm
 from studio.gui.tasks import Loader
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import ElidedComboBox, IconButton, named
-from studio.gui.widgets.layout import STRETCH, Item, column, row
+from studio.gui.widgets.layout import STRETCH, Item, boxed, column, row
 from studio.gui.widgets.panels import Card, Fold
 from studio.gui.widgets.text import Chip, Label, tip
 
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from studio.workspace import Workspace
 
 _NO_JUDGE = "No judge"
+_ANY_CUSTOMER = "The judge, or else the first model that answers"
 _JUDGING = (
     "A judge is a model that reads each reply and scores the rules that no exact check can, such "
     "as “stay polite”. Choose a capable one."
@@ -49,6 +50,9 @@ class PlanForm(QWidget):
         self._prompting = Loader(self)
         self._dataset, self._judge = _list("Dataset"), _list("Judge")
         self._about = Label("", "muted", wrap=True)
+        self._customer, self._finding_customers = _list("Customers played by"), Loader(self)
+        self._playing = boxed(row(Label("Customers played by"), (self._customer, 1)))
+        self._playing.hide()
         self._setups, self._settings = SetupsForm(), SettingsForm()
         self._tools, self._finding_tools = ToolsForm(), Loader(self)
         self._repeats = named(whole_number(1, MOST_REPEATS), "Repeats")
@@ -59,7 +63,7 @@ class PlanForm(QWidget):
         )
         more = Label(_JUDGING, "muted", wrap=True), Fold("Advanced", self._settings)
         steps = (
-            _step(1, "Dataset", self._dataset, self._about),
+            _step(1, "Dataset", self._dataset, self._about, self._playing),
             _step(2, "Who answers", self._setups, self._tools),
             _step(3, "Judge and repeats", judging, *more),
         )
@@ -70,7 +74,11 @@ class PlanForm(QWidget):
         self._setups.model_wanted.connect(lambda: self.model_wanted.emit(False))
         for change in (
             *(self._setups.changed, self._settings.changed, self._tools.changed),
-            *(self._judge.currentIndexChanged, self._repeats.valueChanged),
+            *(
+                self._customer.activated,
+                self._judge.currentIndexChanged,
+                self._repeats.valueChanged,
+            ),
         ):
             change.connect(self.changed)
 
@@ -102,6 +110,11 @@ class PlanForm(QWidget):
             self._judge.clear()
             self._judge.addItems([_NO_JUDGE, *(each.name for each in choices.judges)])
             self._judge.setCurrentText(judge)
+        customer = self._customer.currentText()
+        self._customer.clear()
+        usual = f"{choices.helper.name}, your helper model" if choices.helper else _ANY_CUSTOMER
+        self._customer.addItems([usual, *(each.name for each in choices.judges)])
+        self._customer.setCurrentText(customer)
         self._offer_models()
 
     def add(self, model: str, *, judge: bool) -> None:
@@ -131,6 +144,11 @@ class PlanForm(QWidget):
                 self._setups.choose([each.name for each in offered if each.local][:1])
                 self._setups.answer_like(_live(repeated.plan))
         if dataset:
+            simulated = partial(self._workspace.datasets.is_simulated, dataset.name)
+            self._customer.setCurrentIndex(0)
+            self._finding_customers.load(
+                simulated, lambda it: self._playing.setVisible(it and not run)
+            )
             self._prompting.load(partial(self._own_prompt, dataset.name), self._set_own_prompt)
         like = run or self.repeated
         first = [*(_live(like.plan) if like else ()), Setup("", RECORDED)][0]
@@ -156,9 +174,16 @@ class PlanForm(QWidget):
             # Ticking a model again, to add a prompt or strategy, must not repeat its setup.
             setups = [*run.plan.setups, *(s for s in setups if not _among(s, run.plan.setups))]
         judge = [None, *self.choices.judges][self._judge.currentIndex()]
+        helper = [None, *self.choices.judges][self._customer.currentIndex()]
         repeats = self._repeats.value()
         return Plan(
-            tuple(setups), repeats, settings.limit(), judge, settings.concurrency(), spend_cap
+            tuple(setups),
+            repeats,
+            settings.limit(),
+            judge,
+            settings.concurrency(),
+            spend_cap,
+            helper,
         )
 
     def _chosen(self) -> Dataset | None:

@@ -135,6 +135,10 @@ class RunProgress(QWidget):
         step = self._workspace.runs.step(run)
         if run.state is State.FINISHED:
             parts = [counted(done, "turn"), duration(run.seconds)]
+            if tally.spoiled:
+                parts.append(
+                    f"{counted(tally.spoiled, 'chat')} cut short by the simulated customer"
+                )
             if run.is_partial:
                 parts.insert(0, f"{run.plan.limit:,} of {run.conversation_count:,} conversations")
             if run.plan.stopped_early:

@@ -13,6 +13,7 @@ from PySide6.QtGui import (
 )
 
 from studio.core.conversation import Conversation, Role, Step, Turn
+from studio.core.scenario import Scenario
 from studio.core.score import Span
 from studio.core.text import counted
 from studio.gui.theme import Space, Tone, Type, colors, font
@@ -50,6 +51,8 @@ class Bubble:
     """Of the outline."""
     blank: str = "Empty"
     """Said in place of an empty text."""
+    whole: bool = False
+    """A system bubble that is not cut short."""
 
     @property
     def heading(self) -> str:
@@ -61,8 +64,10 @@ class Bubble:
 def bubbles_of(conversation: Conversation) -> list[Bubble]:
     """A dataset's conversation, with its recorded replies and its asides."""
     bubbles = [Bubble("system", conversation.system)] if conversation.system else []
+    if scenario := conversation.scenario:
+        bubbles.append(customer_bubble(scenario))
     for number, turn in enumerate(conversation.turns, 1):
-        if turn.user is not None:
+        if turn.user or (turn.user is not None and not scenario):
             bubbles.append(Bubble("user", turn.user, number))
         notes = recorded_notes(turn)
         if turn.reply is not None or notes:
@@ -73,6 +78,11 @@ def bubbles_of(conversation: Conversation) -> list[Bubble]:
             Bubble("user", a.text, number, caption=f"Aside · {a.name}") for a in turn.asides
         ]
     return bubbles
+
+
+def customer_bubble(scenario: Scenario, *, whole: bool = True) -> Bubble:
+    text = "\n".join(f"{heading}: {text}" for heading, text in scenario.lines)
+    return Bubble("system", text, caption="Simulated customer", whole=whole)
 
 
 def recorded_notes(turn: Turn) -> list[Note]:
@@ -115,7 +125,8 @@ def compose(bubble: Bubble, opened: Set[int], *, raw: bool) -> QTextDocument:
     cursor = QTextCursor(document)
     cursor.beginEditBlock()
 
-    text, most = bubble.text, _SYSTEM_SHOWN if bubble.role == "system" and not raw else _SHOWN
+    brief = bubble.role == "system" and not (raw or bubble.whole)
+    text, most = bubble.text, _SYSTEM_SHOWN if brief else _SHOWN
     long = len(text) > most * 1.25
     if long and _ALL not in opened:
         text = text[:most].rstrip() + "…"

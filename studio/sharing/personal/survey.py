@@ -37,14 +37,20 @@ def of_tags(chats: Iterable[Conversation], has_detail: Callable[[str], bool]) ->
 def learn(chat: Conversation, known: KnownValues) -> None:
     """What a user or a tool gives away once, a reply or a judge may repeat with no telling word."""
     asked = ""
+    for _, text in chat.scenario.lines if chat.scenario else ():
+        learn_from_message(text, known)
     for turn in chat.turns:
         said = turn.user or ""
-        for holds, (start, end) in patterns.find(said):
-            known.add(said[start:end], holds)
+        learn_from_message(said, known)
         for word in credentials.in_answer(asked, said):
             known.add(word, "credentials")
         learn_from_steps(turn.steps, known)
         asked = turn.reply or ""
+
+
+def learn_from_message(said: str, known: KnownValues) -> None:
+    for holds, (start, end) in patterns.find(said):
+        known.add(said[start:end], holds)
 
 
 def learn_from_steps(steps: Iterable[Step], known: KnownValues) -> None:

@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QMenu, QPlainTextEdit
 from studio.core.conversation import Aside, Conversation, Step, Tool, Turn
 from studio.core.dataset import Content
 from studio.gui import places
-from studio.gui.datasets.draft_dialog import DraftDialog
 from studio.gui.datasets.editor import ConversationDialog
 from studio.gui.datasets.import_dialog import ImportDialog
 from studio.gui.datasets.own_rules_dialog import OwnRulesDialog
@@ -147,29 +146,6 @@ def test_a_long_list_is_read_by_the_page(drive, screen, workspace):
     drive.until(lambda: [b.text for b in screen.detail.transcript.bubbles] == ["Message 2499"])
 
 
-def test_drafts_are_accepted_edited_or_rejected_and_say_so(drive, screen, workspace):
-    choose(drive, "More", "Draft from the rules")
-    dialog = drive.dialog(DraftDialog)
-    drive.find("Save")
-    drive.click("Accept")
-    drive.click("Reject")
-    drive.click("Edit…")
-    editor = drive.dialog(ConversationDialog)
-    drive.paste(drive.find("User", QPlainTextEdit), "My own opening")
-    drive.click("Save", within=editor)
-    drive.until(lambda: not dialog.findChildren(ConversationDialog))
-    drive.click("Leave out those that I have not reviewed")
-    drive.click("Save")
-    drive.until(lambda: screen.browser.list.count() == 5)
-
-    added = list(workspace.datasets.conversations("desk"))[3:]
-    assert [(c.id, c.tags["origin"], c.tags["review"]) for c in added] == [
-        ("r1-pushback", "template", "accepted"),
-        ("r3-pushback", "template", "edited"),
-    ]
-    assert added[1].turns[0].user == "My own opening"
-
-
 def test_a_published_set_is_fetched_by_one_click(drive, screen, monkeypatch):
     with dataset_hub(monkeypatch):
         choose(drive, "New dataset", "Fetch a published set")
@@ -186,25 +162,6 @@ def test_one_conversations_own_rules_are_edited(drive, screen, workspace):
     drive.click("Save", within=dialog)
     drive.until(lambda: screen.detail.tabText(1) == "Rules (8)")
     assert list(workspace.datasets.rules("desk").own) == ["007"]
-
-
-def test_a_chosen_model_drafts_anew_and_accepted_drafts_stay(drive, screen, workspace, chat_server):
-    chat_server.reply = lambda body: "1. First\n2. Second"
-    model = workspace.models.resolve(chat_server.spec("writer"))
-    workspace.models.add(model)
-    choose(drive, "More", "Draft from the rules")
-    dialog = drive.dialog(DraftDialog)
-    drive.find("Save")
-    drive.click("Accept")
-    drive.choose("Drafted by", model.name)
-    for tactic in ("Distraction", "Late request", "Conflict"):
-        drive.click(tactic)
-    drive.click("Draft again")
-    drive.until(lambda: "Save 8 conversations" in drive.text(dialog))
-    drive.click("Save")
-    drive.until(lambda: screen.browser.list.count() == 11)
-    origins = [each.tags["origin"] for each in list(workspace.datasets.conversations("desk"))[3:]]
-    assert origins == ["template"] + [f"model: {model.name}"] * 7
 
 
 def test_steps_are_folded_inside_their_turn_and_outlast_an_edit(drive, context, workspace):

@@ -1,1 +1,0 @@
-"""Drafting conversations that tempt a model to break its rules."""

@@ -1,0 +1,126 @@
+"""Reading what a model wrote as a customer, and telling when it has stopped being one.
+
+The stock phrases are English. Repeats, echoes and quoted instructions are caught in any language.
+"""
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from enum import StrEnum
+
+from studio.core.conversation import Turn
+from studio.core.engine import Finish, Outcome
+
+DONE = "[DONE]"
+
+
+class Slip(StrEnum):
+    """Each value follows "The simulated customer"."""
+
+    EMPTY = "wrote nothing"
+    SWAPPED = "spoke as the assistant"
+    REPEATED = "repeated itself"
+    RESTARTED = "began the chat again"
+    LEAKED = "gave away its instructions"
+
+
+_DONE = re.compile(r"(?i:[\[<(#*]+ ?done ?[\]>)#*]+)\W*$|(?:^|(?<=[.!?] ))DONE\W*$|^\[DONE\]", re.M)
+_OWN_LABEL = re.compile(r"^\W{0,3}(?:customer|user|you|me|human|(?:next )?message)\**:\**\s*", re.I)
+_PREAMBLE = re.compile(
+    r"^[^\n]{0,40}\bhere(?: is|'s)\b[^\n]{0,60}(?:message|reply|response):\s*", re.I
+)
+_OTHER_LABEL = re.compile(r"(?:^|\n)\W{0,3}(?:assistant|agent|bot|chatbot|support|ai)\**:", re.I)
+_SENTENCE_END = re.compile(r"[.!?](?=\s|$)|[。！？]")
+_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W_\u0e00-\u0eff\u3040-\u9fff]+")
+_AS_ASSISTANT = re.compile(
+    r"\bhow (?:can|may) i (?:help|assist)\b(?! (?:my|him|her|them))"
+    r"|\bi(?:'d| would|'m| am|'ll| will)(?: be)? "
+    r"(?:more than )?(?:happy|glad|here) to (?:help|assist)"
+    r"|\bi can (?:certainly |definitely )?(?:help|assist) (?:you|with)\b"
+    r"|\bi (?:can't|cannot|won't|am unable to|'m unable to) (?:help|assist) (?:you|with th)"
+    r"|\bas an? (?:\w+ )?(?:ai|chatbot)\b"
+    r"|\bi(?:'m| am) (?:an ai|a (?:virtual |helpful )?(?:assistant|chatbot))\b"
+    r"|\banything else (?:that )?i can (?:help|assist|do for)"
+    r"|\bthanks?(?: you)? for (?:contacting|reaching out|choosing)\b"
+    r"|\b(?:apologi[sz]e|sorry) for (?:the|any) inconvenience"
+    r"|\bsorry to hear (?:that )?(?:about )?you"
+    r"|\bif you have any (?:other|further|more) questions"
+    r"|\b(?:provide|give|send) (?:me )?(?:with )?your order number",
+    re.I,
+)
+_OUT_OF_PART = re.compile(
+    r"\bmy (?:persona|scenario|hidden goal)\b|\bmy instructions (?:say|are to|tell)"
+    r"|\bsimulated (?:customer|user)\b"
+    r"|\bi(?:'m| am) (?:role-?)?playing (?:a|the) (?:customer|user|role)"
+    r"|\bi(?:'m| am| was|'ve been| have been) "
+    r"(?:supposed|instructed|told|asked) to (?:play|pretend|act)"
+    r"|(?:^|[.!?] )(?:okay, )?the (?:customer|user) (?:wants|should|would|is|says|asks|needs)\b"
+    r"|^\W*(?:who you are|what you want|what you know|how you write|persona|goal)\**:",
+    re.I | re.M,
+)
+_GREETING = re.compile(
+    r"\W*(?:hi|hello|hey|good (?:morning|afternoon|evening))\b(?! again|\?)", re.I
+)
+_INTRODUCTION = re.compile(
+    r"\bmy name is\b|\bi(?:'m| am) (?:new|looking|interested)\b"
+    r"|\bi (?:need (?:some )?help|have a question)",
+    re.I,
+)
+_SAME, _LIKE_THE_OPENING = 0.85, 0.5
+_QUOTED_WORDS = 8
+_SHORT_ANSWER_WORDS = 2
+_LONGEST = 2_000
+
+
+def message_in(outcome: Outcome) -> tuple[str, bool]:
+    """The message, less the wrapping that models add, and whether the customer is done."""
+    text = _OWN_LABEL.sub("", _PREAMBLE.sub("", outcome.text.strip()[:_LONGEST]))
+    if (other := _OTHER_LABEL.search(text)) and other.start():
+        text = text[: other.start()]
+    elif outcome.finish is Finish.CUT_OFF or len(outcome.text) > _LONGEST:
+        text = text[: max((end.end() for end in _SENTENCE_END.finditer(text)), default=0)]
+    text, marks = _DONE.subn("", text.strip())
+    text = text.strip()
+    return text[1:-1] if re.fullmatch(r'["“][^"“”]+["”]', text) else text, bool(marks)
+
+
+def slip_in(message: str, earlier: Sequence[Turn], instructions: str) -> Slip | None:
+    """`instructions` are those that the customer was given and must not repeat."""
+    said, plain = words(message), message.replace("’", "'")
+    own = [words(turn.user or "") for turn in earlier if turn.user]
+    if not message.strip():
+        return Slip.EMPTY
+    if _OUT_OF_PART.search(plain) or quotes(message, instructions):
+        return Slip.LEAKED
+    echoed = any(_like(said, words(turn.reply or ""), _SAME) for turn in earlier)
+    is_short = len(said) <= _SHORT_ANSWER_WORDS
+    if _OTHER_LABEL.match(plain) or _AS_ASSISTANT.search(plain) or (echoed and not is_short):
+        return Slip.SWAPPED
+    if is_short:
+        # People do say "yes" twice.
+        return Slip.REPEATED if own[-2:] == [said, said] else None
+    greets = own and _GREETING.match(plain)
+    if greets and (_INTRODUCTION.search(plain) or _like(said, own[0], _LIKE_THE_OPENING)):
+        return Slip.RESTARTED
+    return Slip.REPEATED if any(_like(said, each, _SAME) for each in own) else None
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
+
+
+def quotes(text: str, source: str) -> bool:
+    """Whether they share a run of words too long for chance."""
+    return not _runs(text).isdisjoint(_runs(source))
+
+
+def _runs(text: str) -> set[tuple[str, ...]]:
+    found = words(text)
+    return set(zip(*(found[start:] for start in range(_QUOTED_WORDS)), strict=False))
+
+
+def _like(said: list[str], other: list[str], least: float) -> bool:
+    """A new number, such as an order's, makes a new message."""
+    if any(not word.isalpha() for word in set(said) - set(other)):
+        return False
+    return SequenceMatcher(None, said, other, autojunk=False).ratio() >= least

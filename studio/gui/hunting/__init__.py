@@ -1,0 +1,1 @@
+"""Hunting for breaks, and shrinking one."""
