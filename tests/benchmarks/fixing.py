@@ -125,7 +125,7 @@ def stopping():
 
 def proving():
     rng = np.random.default_rng(29)
-    for groups, turns in ((20, 1), (20, 3), (60, 3), (200, 5)):
+    for groups, turns in ((20, 1), (20, 3), (60, 3)):
         one, ten = (called_better(rng, 4000, groups, turns, tries) / 4000 for tries in (1, 10))
         print(f"{groups} chats of {turns} turns: {one:.1%} after one idle try, {ten:.1%} after ten")
 

@@ -15,11 +15,11 @@ from studio.gui.results.showing import Showing
 from studio.gui.rules.blanks import without_blanks
 from studio.gui.tasks import Loader
 from studio.gui.widgets.controls import ElidedComboBox, named
-from studio.gui.widgets.text import Label, tip
+from studio.gui.widgets.text import Label
 from studio.running.estimate import Estimate
 from studio.workspace.prompts.rerunning import NextRun, automatic_cap
 
-_ABOUT_RESCORING = "The rules have changed. Only a judge is asked, and only what is new to it."
+_ABOUT_RESCORING = "Holding the last run to today's rules also asks the judge what is new to it."
 
 
 class AgainDialog(Prompt):
@@ -40,8 +40,7 @@ class AgainDialog(Prompt):
         for field in (version, model, dataset):
             form.addRow(Label(field.accessibleName()), field)
         form.setRowVisible(dataset, dataset.count() > 1)
-        about, rescore = Label("", wrap=True), QCheckBox("Hold earlier runs to today's rules too")
-        rescore.setToolTip(tip(_ABOUT_RESCORING))
+        about, rescore = Label("", wrap=True), QCheckBox("Hold the last run to today's rules too")
         title = f"Run “{prompt.name}” again"
         super().__init__(parent, title, form, about, rescore, accept="Start the run", width=520)
         rescore.setChecked(True)
@@ -69,7 +68,7 @@ class AgainDialog(Prompt):
             replace(each, plan=replace(each.plan, spend_cap=None))
             for each in prompts.plan_again(self._name, version, model, dataset)
         ]
-        outdated = any(runs.outdated(run.name) for run in prompts.runs(self._name))
+        outdated = bool(prompts.to_rescore(self._name, latest=True))
         return [(each, runs.estimate(each.dataset, each.plan)) for each in planned], outdated
 
     def _show(self, planned: list[tuple[NextRun, Estimate]], outdated: bool) -> None:
@@ -80,6 +79,7 @@ class AgainDialog(Prompt):
         (first, expected), *others = planned
         said = [f"{', '.join(each.name for each in first.plan.setups)}: {expected}."]
         said += [f"Its regression chats: {estimate}." for _, estimate in others]
+        said += [_ABOUT_RESCORING] * (outdated and first.plan.judge is not None)
         self._about.setText("\n".join((*said, *expected.cautions)))
         self._about.set_role("body")
         self.rescore.setVisible(outdated)
@@ -98,7 +98,9 @@ async def run_again(context: Context, parent: QWidget, name: str) -> None:
         return
     planned, rescoring = dialog.planned, dialog.rescore.isChecked()
     if rescoring:
-        await with_progress(parent, "Rescoring", partial(workspace.prompts.rescore, name))
+        await with_progress(
+            parent, "Rescoring", partial(workspace.prompts.rescore, name, latest=True)
+        )
     started = []
     for each in planned:
         if not (plan := await without_blanks(parent, workspace, each.dataset, each.plan)):

@@ -11,7 +11,7 @@ from studio.core.model import Setup
 from studio.core.progress import Progress
 from studio.core.prompt import SystemPrompt
 from studio.core.rule import Rule
-from studio.core.run import Run
+from studio.core.run import Run, State
 from studio.core.view import View
 from studio.prompts.revision import between
 from studio.workspace.prompts.discovery import present_rules, shared_rules
@@ -85,15 +85,26 @@ class Timelines(PromptShelf):
         rates = [run for run in every[::-1] if run.dataset != prompt.regressions]
         entries = tuple(e for run in rates for e in self._entries(prompt, rules, run, progress))
         last = next((run for run in every if run.dataset == prompt.regressions), None)
-        outdated = tuple(run.name for run in every if self._runs.outdated(run.name))
+        outdated = tuple(run.name for run in self.to_rescore(name))
         return Timeline(
             prompt, rules, entries, (*self._regressions(prompt, rules, last),), outdated
         )
 
-    def rescore(self, name: str, progress: Progress | None = None) -> list[str]:
+    def to_rescore(self, name: str, *, latest: bool = False) -> list[Run]:
+        """Those scored under earlier rules: all, or the one on each dataset that finished last."""
+        idle = [run for run in self.runs(name) if run.state not in (State.RUNNING, State.QUEUED)]
+        if latest:
+            idle = [
+                *{run.dataset: run for run in idle[::-1] if run.state is State.FINISHED}.values()
+            ]
+        return [run for run in idle if self._runs.outdated(run.name)]
+
+    def rescore(
+        self, name: str, progress: Progress | None = None, *, latest: bool = False
+    ) -> list[str]:
         """Score its earlier runs under today's rules, and name them. Only a judge is ever asked."""
         judged = any(rule.needs_judge for rule in self.rules(name))
-        due = [run for run in self.runs(name) if self._runs.outdated(run.name)]
+        due = self.to_rescore(name, latest=latest)
         for run in due:
             lacking = judged and (run.plan.judge is None or run.foreign)
             self._runs.rescore(run.name, progress, judge=self._models.helper() if lacking else None)
