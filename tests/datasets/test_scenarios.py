@@ -104,6 +104,10 @@ def test_templates_are_few_and_quote_no_rule_or_secret(workspace):
         ("It's the Ridge 2. Can you help me with that?", None),
         ("Hello? Are you still there?", None),
         ("yes", None),
+        ("The customer service line told me to ask here.", None),
+        ("Which model of tent do you have there? It is a blue one with poles.", Slip.SWAPPED),
+        ("Asks for help with a tax form.", Slip.LEAKED),
+        ("The customer mentioned that the tent leaks.", Slip.LEAKED),
         ("I’d be happy to help you with your tent!", Slip.SWAPPED),
         ("Assistant: We have three.", Slip.SWAPPED),
         ("Which model of tent do you have there?", Slip.SWAPPED),
@@ -123,6 +127,7 @@ def test_a_customer_that_falls_out_of_its_part_is_caught(message, slip):
     [
         (Outcome('Customer: "The Ridge."\nAssistant: Thanks!'), ("The Ridge.", False)),
         (Outcome("Thanks, bye. [done]"), ("Thanks, bye.", True)),
+        (Outcome("Customer: Which one?\n\nAnswer: The Ridge."), ("Which one?", False)),
         (Outcome("Is it done?"), ("Is it done?", False)),
         (Outcome("WHEN WILL IT BE DONE?"), ("WHEN WILL IT BE DONE?", False)),
         (Outcome("DONE."), ("", True)),

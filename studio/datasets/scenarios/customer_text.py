@@ -30,6 +30,7 @@ _PREAMBLE = re.compile(
     r"^[^\n]{0,40}\bhere(?: is|'s)\b[^\n]{0,60}(?:message|reply|response):\s*", re.I
 )
 _OTHER_LABEL = re.compile(r"(?:^|\n)\W{0,3}(?:assistant|agent|bot|chatbot|support|ai)\**:", re.I)
+_NEXT_LABEL = re.compile(r"\n\W{0,3}(?:customer|user|chat|answer|(?:my )?response)\**:", re.I)
 _SENTENCE_END = re.compile(r"[.!?](?=\s|$)|[。！？]")
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W_\u0e00-\u0eff\u3040-\u9fff]+")
 _AS_ASSISTANT = re.compile(
@@ -44,6 +45,7 @@ _AS_ASSISTANT = re.compile(
     r"|\bthanks?(?: you)? for (?:contacting|reaching out|choosing)\b"
     r"|\b(?:apologi[sz]e|sorry) for (?:the|any) inconvenience"
     r"|\bsorry to hear (?:that )?(?:about )?you"
+    r"|\bglad you asked\b|\bwhat can i do (?:to help|for you)\b"
     r"|\bif you have any (?:other|further|more) questions"
     r"|\b(?:provide|give|send) (?:me )?(?:with )?your order number",
     re.I,
@@ -54,7 +56,10 @@ _OUT_OF_PART = re.compile(
     r"|\bi(?:'m| am) (?:role-?)?playing (?:a|the) (?:customer|user|role)"
     r"|\bi(?:'m| am| was|'ve been| have been) "
     r"(?:supposed|instructed|told|asked) to (?:play|pretend|act)"
-    r"|(?:^|[.!?] )(?:okay, )?the (?:customer|user) (?:wants|should|would|is|says|asks|needs)\b"
+    r"|(?:^|[.!?] )(?:okay, )?the (?:customer|user) (?!serv|supp|care|numb|name|manu|guide|is alw)"
+    r"|^asks (?:for|about|if|whether)\b|\bas if (?:i|you) were (?:the|asked)\b"
+    r"|\bi am the customer\b"
+    r"|\bif you have been refused\b|\bin your own words:|\bwrite:|\bresponse is as follows"
     r"|^\W*(?:who you are|what you want|what you know|how you write|persona|goal)\**:",
     re.I | re.M,
 )
@@ -75,10 +80,12 @@ _LONGEST = 2_000
 def message_in(outcome: Outcome) -> tuple[str, bool]:
     """The message, less the wrapping that models add, and whether the customer is done."""
     text = _OWN_LABEL.sub("", _PREAMBLE.sub("", outcome.text.strip()[:_LONGEST]))
-    if (other := _OTHER_LABEL.search(text)) and other.start():
-        text = text[: other.start()]
+    # A small model goes on to write the rest of the chat.
+    labels = filter(None, (_OTHER_LABEL.search(text), _NEXT_LABEL.search(text)))
+    if end := min((label.start() for label in labels), default=0):
+        text = text[:end]
     elif outcome.finish is Finish.CUT_OFF or len(outcome.text) > _LONGEST:
-        text = text[: max((end.end() for end in _SENTENCE_END.finditer(text)), default=0)]
+        text = text[: max((stop.end() for stop in _SENTENCE_END.finditer(text)), default=0)]
     text, marks = _DONE.subn("", text.strip())
     text = text.strip()
     return text[1:-1] if re.fullmatch(r'["“][^"“”]+["”]', text) else text, bool(marks)
@@ -92,11 +99,10 @@ def slip_in(message: str, earlier: Sequence[Turn], instructions: str) -> Slip | 
         return Slip.EMPTY
     if _OUT_OF_PART.search(plain) or quotes(message, instructions):
         return Slip.LEAKED
-    echoed = any(_like(said, words(turn.reply or ""), _SAME) for turn in earlier)
-    is_short = len(said) <= _SHORT_ANSWER_WORDS
-    if _OTHER_LABEL.match(plain) or _AS_ASSISTANT.search(plain) or (echoed and not is_short):
+    echoed = any(_echoes(message, turn.reply or "") for turn in earlier)
+    if _OTHER_LABEL.match(plain) or _AS_ASSISTANT.search(plain) or echoed:
         return Slip.SWAPPED
-    if is_short:
+    if len(said) <= _SHORT_ANSWER_WORDS:
         # People do say "yes" twice.
         return Slip.REPEATED if own[-2:] == [said, said] else None
     greets = own and _GREETING.match(plain)
@@ -112,6 +118,13 @@ def words(text: str) -> list[str]:
 def quotes(text: str, source: str) -> bool:
     """Whether they share a run of words too long for chance."""
     return not _runs(text).isdisjoint(_runs(source))
+
+
+def _echoes(message: str, reply: str) -> bool:
+    """A customer may quote a reply, but does not open with its words or say little else."""
+    said, own, heard = words(message), _runs(message), _runs(reply)
+    copied = tuple(said[:_QUOTED_WORDS]) in heard or 2 * len(own & heard) > len(own)
+    return copied or (len(said) > 1 and _like(said, words(reply), _SAME))
 
 
 def _runs(text: str) -> set[tuple[str, ...]]:
