@@ -46,6 +46,7 @@ def _stops(files):
         (places.Models("Mine"), "Change"),
         (places.Models("Mine"), "Add a model"),
         (places.Models("Mine"), "Try it"),
+        (places.Models("Mine"), "Set up local models"),
         (places.NewRun("desk", "Mine"), "Try a reworded prompt…"),
         (places.NewRun("desk", "Mine"), "Paste tools…"),
         (places.Runs(),),
