@@ -19,7 +19,7 @@ from studio.workspace.prompts.timeline import Timeline
 
 _ABOUT_REGRESSIONS = (
     "Conversations in which a rule once broke. “Run again” replays them, apart from the others, "
-    "so they are in no rate. Keep one from a broken reply in Replay."
+    "so they are in no rate. Keep one from a hunt, or with “Shrink the chat” in Replay."
 )
 
 
