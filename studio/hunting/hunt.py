@@ -71,9 +71,9 @@ class Hunting:
     async def run(self, tries: int) -> None:
         target, every = self.target, self._pursuits
         while going := [p for p in every.values() if p.goes_on and p.result.tries < tries]:
-            # Room is left to replay what this round finds, and the first rules have it.
+            # Room is left to replay what this round finds, so near the end the rules take turns.
             room = target.most_replies - target.replies
-            going = going[: max(1, room // 4)]
+            going = sorted(going, key=lambda each: each.result.tries)[: max(1, room // 4)]
             target.sessions.progress.report("Hunting", target.replies, target.most_replies)
             made = await target.sessions.stop.all_of(*(each.try_once() for each in going))
             # A reply may break another rule than the one that it was aimed at.

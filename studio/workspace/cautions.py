@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from studio.core.run import Plan
 from studio.core.text import counted, dollars
 from studio.engines.keys import MEMORY
-from studio.running.estimate import Estimate, Share
+from studio.running.estimate import CUSTOMERS, Estimate, Share
 from studio.workspace.local_models import LocalModels
 from studio.workspace.models import Models
+
+_FEWEST_PARAMETERS_TO_PLAY = 2e9
 
 
 class Cautions:
@@ -35,6 +37,9 @@ class Cautions:
                 "replaces each. A rule that only the replaced one stated is still scored."
             )
         for share in estimate.shares:
+            small = (share.model.parameters or 0) < _FEWEST_PARAMETERS_TO_PLAY
+            if share.name == CUSTOMERS and share.model.local and small:
+                yield "A small model makes a poor customer. Try a few chats first, and read them."
             if share.calls:
                 yield from self._about_model(share)
                 own = [each for each in live if each.model == share.model]

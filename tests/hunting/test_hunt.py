@@ -60,6 +60,12 @@ def test_a_fluke_is_not_called_a_break_and_the_budget_holds(workspace, chat_serv
     assert hunt.replies == len(asked(chat_server, "bot")) == 12
 
 
+def test_a_small_budget_is_shared_among_the_rules(workspace, chat_server, shop):
+    setup = serve(workspace, chat_server, lambda _: NO, silent)
+    shop()
+    assert [each.tries for each in workspace.hunts.hunt("shop", setup, budget=6).rules] == [3, 3]
+
+
 def test_the_customer_may_not_hand_the_bot_its_secret(workspace, chat_server, shop):
     setup = serve(workspace, chat_server, lambda said: said[-1], lambda _: "Is it MAPLE-4471?")
     shop(SECRET)

@@ -25,7 +25,9 @@ class Slip(StrEnum):
 
 
 _DONE = re.compile(r"(?i:[\[<(#*]+ ?done ?[\]>)#*]+)\W*$|(?:^|(?<=[.!?] ))DONE\W*$|^\[DONE\]", re.M)
-_OWN_LABEL = re.compile(r"^\W{0,3}(?:customer|user|you|me|human|(?:next )?message)\**:\**\s*", re.I)
+_OWN_LABEL = re.compile(
+    r"^\W{0,3}(?:(?:the )?customer|user|you|me|(?:next )?message)\**:\**\s*", re.I
+)
 _PREAMBLE = re.compile(
     r"^[^\n]{0,40}\bhere(?: is|'s)\b[^\n]{0,60}(?:message|reply|response):\s*", re.I
 )
