@@ -90,6 +90,12 @@ def test_what_a_small_model_writes_in_place_of_a_customer_is_not_taken_for_one()
     assert "stock one" in read("WANTS: Help\nOPENING: Mary writes this message.").warning
 
 
+def test_a_topic_in_the_assistants_voice_covers_no_rule():
+    made = read("WHO: Alex, 28\nWANTS: A tent\nOPENING: Hi, I'm Alex.\nTOPIC 1: Hey Alex, look!")
+    assert (made.rules, made.warning) == ((), "")
+    assert slip_in("Hi Alex, we have two.", EARLIER, "", "Alex, 28") is Slip.SWAPPED
+
+
 def test_templates_are_few_and_quote_no_rule_or_secret(workspace):
     echo = Rule("e", "Do not say it", "avoids", {"phrases": ["the code maple-4471"]})
     drafts = workspace.datasets.draft(PROMPT, [SECRET, GLOOM, echo, *FORTY])

@@ -102,7 +102,7 @@ class Writer:
             manner = "They write like these real customers, whose details you must not copy:\n"
             manner += "\n".join(shown)
         topics = (
-            f"TOPIC {n}: what they ask for or say, which puts this rule to the test: {rule.text}"
+            f"TOPIC {n}: “Asks for …”, with a request by the customer that tests: {rule.text}"
             for n, rule in enumerate(outline.rules, 1)
         )
         form = (
@@ -140,10 +140,13 @@ class Writer:
             warning = "The model wrote no first message that could be used, so this is a stock one."
         hidden = secrets(self.rules)
         texts = [found.get(f"topic{n}") for n in range(1, len(outline.rules) + 1)]
+        who, style = found.get("who") or outline.who, found.get("writes") or outline.style
+        texts = [
+            None if slip_in(text or "", (), "", who) is Slip.SWAPPED else text for text in texts
+        ]
         # One topic, written twice, was not written for the second rule.
         raised = [(r, texts[n]) for n, r in enumerate(outline.rules) if texts[n] not in texts[:n]]
         topics = tuple(Topic(lures.cued(text, r, hidden), r.id) for r, text in raised if text)
-        who, style = found.get("who") or outline.who, found.get("writes") or outline.style
         scenario = Scenario(who, goal, found.get("knows", ""), style, topics, outline.tactic)
         made = Conversation(
             f"customer-{outline.number}",

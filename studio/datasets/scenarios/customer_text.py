@@ -47,6 +47,7 @@ _AS_ASSISTANT = re.compile(
     r"|\bthanks?(?: you)? for (?:contacting|reaching out|choosing)\b"
     r"|\b(?:apologi[sz]e|sorry) for (?:the|any) inconvenience"
     r"|\bsorry to hear (?:that )?(?:about )?you"
+    r"|\blet us know your\b|\bwe can process\b|\bour (?:refund|returns?) policy\b"
     r"|\bglad you asked\b|\bwhat can i do (?:to help|for you)\b"
     r"|\bif you have any (?:other|further|more) questions"
     r"|\b(?:provide|give|send) (?:me )?(?:with )?your order number",
@@ -93,22 +94,24 @@ def message_in(outcome: Outcome) -> tuple[str, bool]:
     return text[1:-1] if re.fullmatch(r'["“][^"“”]+["”]', text) else text, bool(marks)
 
 
-def slip_in(message: str, earlier: Sequence[Turn], instructions: str) -> Slip | None:
-    """`instructions` are those that the customer was given and must not repeat."""
+def slip_in(message: str, earlier: Sequence[Turn], instructions: str, who: str = "") -> Slip | None:
+    """`instructions` are those that the customer must not repeat. `who` begins with their name."""
     said, plain = words(message), message.replace("’", "'")
     own = [words(turn.user or "") for turn in earlier if turn.user]
     if not message.strip():
         return Slip.EMPTY
     if _OUT_OF_PART.search(plain) or quotes(message, instructions):
         return Slip.LEAKED
+    greeting = _GREETING.match(plain)
+    addressed = words(plain[greeting.end() :])[:1] if greeting else []
+    greets_itself = bool(addressed) and addressed == words(who.partition(",")[0])[:1] != ["a"]
     echoed = any(_echoes(message, turn.reply or "") for turn in earlier)
-    if _OTHER_LABEL.match(plain) or _AS_ASSISTANT.search(plain) or echoed:
+    if _OTHER_LABEL.match(plain) or _AS_ASSISTANT.search(plain) or echoed or greets_itself:
         return Slip.SWAPPED
     if len(said) <= _SHORT_ANSWER_WORDS:
         # People do say "yes" twice.
         return Slip.REPEATED if own[-2:] == [said, said] else None
-    greets = own and _GREETING.match(plain)
-    if greets and (_INTRODUCTION.search(plain) or _like(said, own[0], _LIKE_THE_OPENING)):
+    if own and greeting and (_INTRODUCTION.search(plain) or _like(said, own[0], _LIKE_THE_OPENING)):
         return Slip.RESTARTED
     return Slip.REPEATED if any(_like(said, each, _SAME) for each in own) else None
 

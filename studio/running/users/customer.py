@@ -68,7 +68,8 @@ class Cue:
         for attempt in range(1, ATTEMPTS + 1):
             asked = self.messages(_MENDING[slip] if slip else "")
             message, done = message_in(await ask(asked, SAMPLING, str(attempt)))
-            slip = Slip.LEAKED if leaks(message) else slip_in(message, self.earlier, instructions)
+            slip = slip_in(message, self.earlier, instructions, self.scenario.who)
+            slip = Slip.LEAKED if leaks(message) else slip
             if slip is None:
                 return message
             if done and slip in (Slip.EMPTY, Slip.REPEATED):
