@@ -58,7 +58,9 @@ def test_a_table_reads_the_same_with_a_title_capitals_semicolons_and_utf16(name,
 
 
 @pytest.mark.parametrize(
-    "packed", [json.dumps, lambda said: json.dumps(json.dumps(said)), repr], ids=str
+    "packed",
+    [json.dumps, lambda said: json.dumps(json.dumps(said)), repr],
+    ids=["json", "twice", "repr"],
 )
 def test_messages_are_found_in_a_cell_of_any_name_and_spelling(packed):
     assert chats(delimited([["n", "payload"], [1, packed(messages(TWO))]])) == [TWO]
