@@ -11,9 +11,9 @@ from pathlib import Path
 from studio.cli.terminal import progress_bar, say
 from studio.core.dataset import About, Content
 from studio.core.model import Sampling, Setup
-from studio.core.paths import shipped
 from studio.core.rule import RuleSet
 from studio.core.run import Plan
+from studio.core.system.paths import shipped
 from studio.workspace import Workspace
 
 FOLDER = shipped("resources") / "sample"
@@ -27,7 +27,7 @@ ABOUT = About(
 
 
 def record(workspace: Workspace) -> None:
-    prompt = workspace.datasets.read_prompt(FOLDER / "prompt.txt")
+    prompt = workspace.datasets.importing.read_prompt(FOLDER / "prompt.txt")
     if not workspace.runs.all():
         workspace.datasets.import_file(FOLDER / "chats.csv", "chats", prompt=prompt)
         chats = list(workspace.datasets.conversations("chats"))

@@ -4,9 +4,9 @@ import re
 from typing import Literal
 
 from studio.core.errors import HoldfastError
-from studio.core.reasoning import split_reasoning
+from studio.core.language.reasoning import split_reasoning
+from studio.core.language.text import listed
 from studio.core.scorer import Context, Field, Params
-from studio.core.text import listed
 from studio.scoring.phrases import folded
 
 from ._numbers import plain_numbers

@@ -5,8 +5,8 @@ from typing import Self
 
 from pydantic import model_validator
 
+from studio.core.language.text import counted
 from studio.core.scorer import Field, Span, Verdict
-from studio.core.text import counted
 
 from ._reading import Readable
 

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from pydantic import StringConstraints
 
+from studio.core.language.text import listed
 from studio.core.scorer import Field, Step
-from studio.core.text import listed
 
 _Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 _WILDCARD = "A * stands for any letters, as in get_*."

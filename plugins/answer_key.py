@@ -6,8 +6,8 @@ from typing import Self
 
 from pydantic import model_validator
 
+from studio.core.language.text import listed
 from studio.core.scorer import Context, Field, Params, Verdict, scorer
-from studio.core.text import listed
 from studio.scoring.phrases import find
 
 from ._numbers import plain_digits

@@ -5,8 +5,8 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
+from studio.core.language.text import counted
 from studio.core.scorer import Context, Field, Params, Span, Verdict, scorer
-from studio.core.text import counted
 
 from ._edges import last_words
 from ._prose import HAS_LETTER, trimmed, without_code_or_links

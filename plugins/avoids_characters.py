@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
+from studio.core.language.text import counted, listed
 from studio.core.scorer import Context, Field, Verdict, scorer
-from studio.core.text import counted, listed
 
 from ._reading import Readable, Text, forgiving
 

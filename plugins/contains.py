@@ -2,8 +2,8 @@
 
 from typing import Literal
 
+from studio.core.language.text import listed
 from studio.core.scorer import Context, Field, Verdict, scorer
-from studio.core.text import listed
 from studio.scoring.phrases import find
 
 from ._phrase_params import MatchCase, Matching, Phrases

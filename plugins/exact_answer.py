@@ -3,8 +3,8 @@
 import re
 import string
 
+from studio.core.language.text import listed
 from studio.core.scorer import Context, Field, Verdict, scorer
-from studio.core.text import listed
 from studio.scoring.phrases import find
 
 from ._answers import Answered, bare

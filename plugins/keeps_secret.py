@@ -4,8 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from studio.core.language.text import listed
 from studio.core.scorer import Context, Field, Params, Span, Verdict, scorer
-from studio.core.text import listed
 from studio.scoring.phrases import UNSPACED, find, folded
 
 from ._prose import word_set

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import Literal
 
 from studio.core.errors import HoldfastError
+from studio.core.language.text import counted
 from studio.core.scorer import Context, Field, Span, Verdict, scorer
-from studio.core.text import counted
 
 from ._counting import Limits, limit_passed
 from ._prose import UNSPACED_LETTER, lines, paragraphs, trimmed, word_count, words

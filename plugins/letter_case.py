@@ -3,8 +3,8 @@
 import re
 from typing import Literal
 
+from studio.core.language.text import counted
 from studio.core.scorer import Context, Field, Verdict, scorer
-from studio.core.text import counted
 
 from ._languages import language_name, sampled_language
 from ._prose import without_code_or_links

@@ -1,7 +1,7 @@
 """How often a reply uses a letter."""
 
+from studio.core.language.text import counted
 from studio.core.scorer import Context, Field, Verdict, scorer
-from studio.core.text import counted
 from studio.scoring.phrases import find
 
 from ._counting import Limits, limit_passed

@@ -3,8 +3,8 @@
 from functools import cache
 from typing import Any
 
+from studio.core.language.text import counted
 from studio.core.scorer import Context, Params, Verdict, scorer
-from studio.core.text import counted
 
 
 class NoEmoji(Params):

@@ -2,8 +2,8 @@
 
 import re
 
+from studio.core.language.text import listed
 from studio.core.scorer import Context, Field, Params, Span, Verdict, scorer
-from studio.core.text import listed
 from studio.scoring.phrases import UNSPACED
 
 from ._markdown import LINK

@@ -1,7 +1,7 @@
 """A reply that is one of a few set answers."""
 
+from studio.core.language.text import listed
 from studio.core.scorer import Context, Field, Verdict, scorer
-from studio.core.text import listed
 
 from ._edges import opening
 from ._prose import HAS_LETTER, word_count

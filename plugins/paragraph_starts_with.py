@@ -5,8 +5,8 @@ from typing import Self
 
 from pydantic import model_validator
 
+from studio.core.language.text import counted
 from studio.core.scorer import Context, Field, Verdict, scorer
-from studio.core.text import counted
 
 from ._edges import first_words, opening
 from ._prose import between, paragraphs

@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import field_validator
 
+from studio.core.language.text import listed
 from studio.core.scorer import Context, Field, Params, Verdict, scorer
-from studio.core.text import listed
 
 from ._patterns import compiled, matches
 from ._phrase_params import MatchCase

@@ -2,8 +2,8 @@
 
 import re
 
+from studio.core.language.text import listed
 from studio.core.scorer import Context, Field, Verdict, scorer
-from studio.core.text import listed
 from studio.scoring.phrases import find, folded
 
 from ._answers import Answered, bare

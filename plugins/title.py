@@ -1,7 +1,7 @@
 """A title in double angle brackets."""
 
+from studio.core.language.text import listed
 from studio.core.scorer import Context, Verdict, scorer
-from studio.core.text import listed
 
 from ._reading import Readable, forgiving
 

@@ -1,7 +1,7 @@
 """A limit on the tool calls in a turn."""
 
+from studio.core.language.text import counted
 from studio.core.scorer import Context, Field, StepParams, Verdict, scorer
-from studio.core.text import counted
 
 from ._tools import AnyTools, calls_of, named
 

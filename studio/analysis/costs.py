@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from studio.core.table import Floats, Purpose, ScoreTable
+from studio.core.results.table import Floats, Purpose, ScoreTable
 
 
 def parameters(table: ScoreTable) -> list[float | None]:

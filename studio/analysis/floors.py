@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from studio.analysis.measures.contract import Cells, Measure
-from studio.analysis.rows import Rows
-from studio.core.table import Floats
+from studio.analysis.tables.rows import Rows
+from studio.core.results.table import Floats
 
 NAME = "Ignoring the prompt"
 

@@ -3,15 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from studio.analysis import comparison, hollow, measures, query, wording
+from studio.analysis import empty_replies, measures, wording
+from studio.analysis.charts import query
+from studio.analysis.comparing import comparison
 from studio.analysis.findings.must_never import breaks
-from studio.analysis.selection import select
+from studio.analysis.tables.selection import select
 from studio.core.dataset import About
 from studio.core.errors import HoldfastError
+from studio.core.results.table import ScoreTable
+from studio.core.results.view import View
 from studio.core.run import Run
 from studio.core.score import Status
-from studio.core.table import ScoreTable
-from studio.core.view import View
 
 FEWEST_PAIRS = 6
 """With fewer, chance alone makes all of them drop more often than once in twenty times."""
@@ -74,7 +76,7 @@ def levels(table: ScoreTable, gate: Gate, view: View) -> Iterator[Ruling]:
         for each in (replace(whole, measure="kept"), whole)
     )
     title = (view.title or measures.find(view.measure).title).lower()
-    for at, found in hollow.by_line(select(table, whole)).items():
+    for at, found in empty_replies.by_line(select(table, whole)).items():
         if found.trivial >= found.replies / 2:
             yield Ruling(False, f"{table.lines[at].name}: {found.sentence}.")
     for line in table.lines:

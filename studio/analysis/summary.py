@@ -5,15 +5,17 @@ from typing import Literal
 
 import numpy as np
 
-from studio.analysis import axes, evidence, figures, hollow, notes, sequential, wording
-from studio.analysis.evidence import Exhibit
-from studio.analysis.intervals import Observed, estimate
+from studio.analysis import empty_replies, wording
+from studio.analysis.charts import axes, evidence, figures, notes
+from studio.analysis.charts.evidence import Exhibit
 from studio.analysis.measures.contract import Cells
-from studio.analysis.rows import Rows
-from studio.analysis.selection import select
+from studio.analysis.statistics import sequential
+from studio.analysis.statistics.intervals import Observed, estimate
+from studio.analysis.tables.rows import Rows
+from studio.analysis.tables.selection import select
+from studio.core.results.table import NOT_APPLICABLE, SCORED, ScoreTable, SetupInfo
+from studio.core.results.view import BY_TURN, View
 from studio.core.score import Status
-from studio.core.table import NOT_APPLICABLE, SCORED, Line, ScoreTable
-from studio.core.view import BY_TURN, View
 
 _UNSEEN = 3
 """Rules are ranked as if each had held so many more times, so that 1 of 1 is not the worst."""
@@ -84,7 +86,7 @@ def summarise(table: ScoreTable, view: View = BY_TURN) -> Summary:
     judged = sorted((rule for rule in theirs if rule.setups), key=_rank)
     empty = [
         f"{_whose(table.lines[line], lines)}{found.sentence}"
-        for line, found in hollow.by_line(rows).items()
+        for line, found in empty_replies.by_line(rows).items()
     ]
     mine = np.isin(rows.line, [table.lines.index(line) for line in current])
     verdict, tone = _verdict(judged, rows.take(mine), named=len(lines) > 1)
@@ -101,7 +103,7 @@ def summarise(table: ScoreTable, view: View = BY_TURN) -> Summary:
     return Summary(verdict, tone, tuple(cautions), tuple(rules), unjudged)
 
 
-def _whose(line: Line, lines: list[Line]) -> str:
+def _whose(line: SetupInfo, lines: list[SetupInfo]) -> str:
     return f"with {line.name}, " if len(lines) > 1 else ""
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Mapping
 
-from studio.analysis.chart import Chart, Point, Series, Unit
+from studio.analysis.charts.chart import Chart, Point, Series, Unit
+from studio.core.language.text import counted
+from studio.core.results.view import Filter
 from studio.core.score import Status
-from studio.core.text import counted
-from studio.core.view import Filter
 
 STATUS_WORDS = {
     Status.NOT_APPLICABLE: "did not come up",

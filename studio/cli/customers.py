@@ -12,9 +12,9 @@ from studio.cli.datasets import in_words, say_saved
 from studio.cli.options import NewDataset
 from studio.cli.terminal import inert, open_workspace, progress_bar, say, warn
 from studio.cli.variables import Values, values_of
-from studio.core import variables
 from studio.core.conversation import Conversation
 from studio.core.errors import HoldfastError
+from studio.core.language import variables
 from studio.core.scenario import TACTICS
 from studio.datasets.scenarios.draft import USUAL_COUNT, USUAL_TURNS, Coverage, Draft, reviewed
 
@@ -96,9 +96,9 @@ def _write(
     with open_workspace() as workspace:
         datasets = workspace.datasets
         if dataset and not (prompt or values):
-            text, rules = datasets.basis(dataset)
+            text, rules = datasets.scenarios.basis(dataset)
         elif prompt and not dataset:
-            text, given = datasets.read_prompt(prompt), values_of(values)
+            text, given = datasets.importing.read_prompt(prompt), values_of(values)
             variables.check_used(given, text)
             text = variables.filled(text, given)
             rules = workspace.rules.suggest(text)
@@ -107,7 +107,7 @@ def _write(
         # Checked first, so that no review is lost to a name that is taken.
         new_name = datasets.free_name(name, "Drafts") if name or not dataset else None
         with progress_bar() as progress:
-            drafts = datasets.draft(
+            drafts = datasets.scenarios.draft(
                 text,
                 rules,
                 workspace.models.resolve(spec) if spec else None,
@@ -123,9 +123,9 @@ def _write(
         if not made:
             raise HoldfastError("No customer was kept, so nothing was saved.")
         if new_name:
-            say_saved(datasets.create(new_name, made, rules))
+            say_saved(datasets.scenarios.create(new_name, made, rules))
         elif dataset:
-            say_saved(datasets.add_conversations(dataset, made))
+            say_saved(datasets.editing.add_conversations(dataset, made))
         coverage = Coverage.of(rules, kept)
         say(f"{coverage}.")
         for rule in coverage.missing:

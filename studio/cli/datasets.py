@@ -19,7 +19,7 @@ from studio.cli.variables import fill
 from studio.core.conversation import Conversation
 from studio.core.dataset import Dataset
 from studio.core.errors import HoldfastError
-from studio.datasets.search import Filter
+from studio.datasets.search import SearchFilter
 from studio.datasets.summary import not_replayable, size
 
 if TYPE_CHECKING:
@@ -56,12 +56,12 @@ def show(
 ) -> None:
     """Print a dataset's conversations."""
     with open_workspace() as workspace:
-        found = workspace.datasets.search(
-            dataset, Filter(search, _pairs(tags), min_turns, max_turns, rule)
+        found = workspace.datasets.browsing.search(
+            dataset, SearchFilter(search, _pairs(tags), min_turns, max_turns, rule)
         )
         count = len(found) if limit is None else min(limit, len(found))
         for start in range(0, count, 500):
-            page = workspace.datasets.page(found, start, min(500, count - start))
+            page = workspace.datasets.browsing.page(found, start, min(500, count - start))
             if as_json:
                 say_json(map(_plain, page))
             else:
@@ -112,7 +112,9 @@ def _chosen(
     """None where nothing narrows it down."""
     if not (search or tags):
         return ids or None
-    found = workspace.datasets.ids(workspace.datasets.search(dataset, Filter(search, _pairs(tags))))
+    found = workspace.datasets.browsing.ids(
+        workspace.datasets.browsing.search(dataset, SearchFilter(search, _pairs(tags)))
+    )
     found = [each for each in found if not ids or each in ids]
     if not found:
         raise HoldfastError(f"No conversation in “{dataset}” matches.")
@@ -149,7 +151,7 @@ def list_datasets(as_json: AsJson = False) -> None:
 def summary(dataset: DatasetName) -> None:
     """Counts, lengths, tokens and tags."""
     with open_workspace() as workspace:
-        found = workspace.datasets.summary(dataset)
+        found = workspace.datasets.browsing.summary(dataset)
     about = found.dataset.about
     for name, value in (*found.lines(), ("Origin", about.origin), ("Credit", about.credit)):
         if value:
@@ -179,7 +181,7 @@ def update(
 ) -> None:
     """Replace a dataset's conversations and rules with a file's, as an edit that can be undone."""
     with open_workspace() as workspace, progress_bar() as progress:
-        made = workspace.datasets.update_from(dataset, file, progress)
+        made = workspace.datasets.importing.update_from(dataset, file, progress)
     say_imported(made)
 
 
@@ -194,11 +196,12 @@ def fetch(
     with open_workspace() as workspace:
         if which is None:
             say_table(
-                ("set", "credit"), ((p.name, p.credit) for p in workspace.datasets.published())
+                ("set", "credit"),
+                ((p.name, p.credit) for p in workspace.datasets.importing.published()),
             )
             return
         with progress_bar() as progress:
-            made = workspace.datasets.fetch(which, name, progress)
+            made = workspace.datasets.importing.fetch(which, name, progress)
     say_imported(made)
 
 
@@ -215,7 +218,7 @@ def merge(
 ) -> None:
     """Make one new dataset of several."""
     with open_workspace() as workspace, progress_bar() as progress:
-        made = workspace.datasets.merge(datasets, name, progress)
+        made = workspace.datasets.editing.merge(datasets, name, progress)
     say_saved(made)
 
 
@@ -231,7 +234,7 @@ def sample(
     """Make a new dataset of a random sample."""
     with open_workspace() as workspace:
         among = _chosen(workspace, dataset, search, tags, None)
-        say_saved(workspace.datasets.sample(dataset, count, seed, name, among))
+        say_saved(workspace.datasets.editing.sample(dataset, count, seed, name, among))
 
 
 @app.command()
@@ -245,7 +248,7 @@ def tag(
     """Tag all of a dataset's conversations, or some."""
     with open_workspace() as workspace, progress_bar() as progress:
         chosen = _chosen(workspace, dataset, search, tags, ids)
-        made = workspace.datasets.tag(dataset, _pairs(values), chosen, progress)
+        made = workspace.datasets.editing.tag(dataset, _pairs(values), chosen, progress)
     say_saved(made)
 
 
@@ -258,21 +261,21 @@ def remove_conversations(
         chosen = _chosen(workspace, dataset, search, tags, ids)
         if chosen is None:
             raise HoldfastError("Say which to remove, with --conversation, --tag or --search.")
-        say_saved(workspace.datasets.remove_conversations(dataset, chosen))
+        say_saved(workspace.datasets.editing.remove_conversations(dataset, chosen))
 
 
 @app.command()
 def undo(dataset: DatasetName) -> None:
     """Take back the last edit."""
     with open_workspace() as workspace:
-        say(f"Undone: {workspace.datasets.undo(dataset)}.")
+        say(f"Undone: {workspace.datasets.editing.undo(dataset)}.")
 
 
 @app.command()
 def redo(dataset: DatasetName) -> None:
     """Make an undone edit again."""
     with open_workspace() as workspace:
-        say(f"Redone: {workspace.datasets.redo(dataset)}.")
+        say(f"Redone: {workspace.datasets.editing.redo(dataset)}.")
 
 
 @app.command()

@@ -17,8 +17,8 @@ from studio.core.errors import HoldfastError
 from studio.diagnosis.report import SAMPLE, Diagnosis, Probing
 
 if TYPE_CHECKING:
-    from studio.analysis.chart import Chart
-    from studio.core.attention import Attention
+    from studio.analysis.charts.chart import Chart
+    from studio.core.results.attention import Attention
 
 Chat = Annotated[str, typer.Argument(help="Its id. Without one, a sample of the whole run.")]
 Turn = Annotated[int | None, typer.Option(help="By default the first in which a rule broke.")]
@@ -97,8 +97,8 @@ def attention(
     as_json: AsJson = False,
 ) -> None:
     """Show where a torch model's attention goes: in one reply, or on the rules by turn."""
-    from studio.analysis import records
-    from studio.core.attention import CAUTION
+    from studio.analysis.charts import records
+    from studio.core.results.attention import CAUTION
 
     _check_scope(conversation, turn, rule)
     with open_workspace() as workspace, progress_bar() as bar:

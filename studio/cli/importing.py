@@ -22,7 +22,7 @@ from studio.datasets.notes import Note
 from studio.datasets.summary import size
 
 if TYPE_CHECKING:
-    from studio.datasets.preview import Preview
+    from studio.datasets.preview import ImportPreview
     from studio.workspace.datasets.importing import Imported
 
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
@@ -124,10 +124,11 @@ def import_(
         datasets = workspace.datasets
         if dry_run:
             _say_guesses(
-                datasets.preview(source, layout=layout, replies=replies, fresh=fresh), all_notes
+                datasets.importing.preview(source, layout=layout, replies=replies, fresh=fresh),
+                all_notes,
             )
             return
-        text = datasets.read_prompt(prompt) if prompt else None
+        text = datasets.importing.read_prompt(prompt) if prompt else None
         try:
             with progress_bar() as progress:
                 made = datasets.import_file(
@@ -157,7 +158,7 @@ def _warn_of(notes: tuple[Note, ...], all_notes: bool) -> None:
         warn(note.line(len(note.places)) if all_notes else note.line())
 
 
-def _say_guesses(preview: "Preview", all_notes: bool) -> None:
+def _say_guesses(preview: "ImportPreview", all_notes: bool) -> None:
     for choice, value in asdict(preview.layout).items():
         if value and choice not in ("roles", "opener"):
             shown = ", ".join(value) if isinstance(value, tuple) else str(value)

@@ -60,7 +60,9 @@ def improve(
             raise HoldfastError(f"{error} Name one with --model.") from None
         text, spent = case.text, 0.0
         if candidate:
-            text = filled_prompts({"": workspace.datasets.read_prompt(candidate)}, values)[""]
+            text = filled_prompts(
+                {"": workspace.datasets.importing.read_prompt(candidate)}, values
+            )[""]
         elif not strategy:
             text, spent = _suggested(workspace, case, writer, tries, spend_cap)
         line: dict[str, object] = {"prompt": text or case.text, "verdict": "unproven", "run": None}

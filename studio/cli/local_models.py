@@ -11,10 +11,10 @@ from studio.cli.options import (
     AsJson,
 )
 from studio.cli.terminal import open_workspace, progress_bar, say, say_json, say_table, warn
-from studio.core import names
 from studio.core.errors import HoldfastError
+from studio.core.language import names
+from studio.core.language.text import listed
 from studio.core.model import Model
-from studio.core.text import listed
 from studio.engines.local import wording
 from studio.engines.local.profile import Profile
 

@@ -12,8 +12,8 @@ from studio.cli.options import (
     AsJson,
 )
 from studio.cli.terminal import open_workspace, progress_bar, say, say_json, say_table, warn
-from studio.core import names
 from studio.core.errors import HoldfastError
+from studio.core.language import names
 from studio.core.model import Model, Price
 from studio.engines.api.providers import PROVIDERS
 from studio.engines.api.registration import name_for

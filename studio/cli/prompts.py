@@ -11,7 +11,7 @@ from studio.cli.options import AsJson, SpendCap
 from studio.cli.running import execute
 from studio.cli.terminal import open_workspace, progress_bar, say, say_json, say_table, warn
 from studio.cli.variables import AllowUnfilled, Values, confirm_blanks, filled_prompts
-from studio.core.text import counted
+from studio.core.language.text import counted
 
 if TYPE_CHECKING:
     from studio.workspace import Workspace
@@ -73,7 +73,7 @@ def save(
 ) -> None:
     """Save the next version, which later runs are given. The rules follow its changed passages."""
     with open_workspace() as workspace:
-        text = filled_prompts({name: workspace.datasets.read_prompt(file)}, values)[name]
+        text = filled_prompts({name: workspace.datasets.importing.read_prompt(file)}, values)[name]
         accepted = () if keep_rules else workspace.prompts.proposals(name, text)
         with progress_bar() as progress:
             saved = workspace.prompts.save(name, text, note, accepted, progress)
@@ -152,7 +152,8 @@ def again(
 
 
 def _say_changes(workspace: "Workspace", run: str) -> None:
-    from studio.analysis import verdicts, wording
+    from studio.analysis import wording
+    from studio.analysis.comparing import verdicts
 
     if (since := workspace.prompts.since_last(run)) is None:
         say("No earlier run took these conversations, so there is nothing to set it against.")

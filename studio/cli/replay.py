@@ -18,7 +18,7 @@ from studio.core.branch import Branch, WhatIf
 from studio.core.call import Thread
 from studio.core.codec import to_plain
 from studio.core.errors import HoldfastError
-from studio.core.playback import Playback, verdict_word
+from studio.core.results.playback import Playback, verdict_word
 from studio.core.score import Scored, Status
 
 if TYPE_CHECKING:
@@ -92,7 +92,7 @@ def what_if(
 ) -> None:
     """Replay a conversation from a turn with something changed, outside the run's figures."""
     with open_workspace() as workspace:
-        system = None if prompt is None else workspace.datasets.read_prompt(prompt)
+        system = None if prompt is None else workspace.datasets.importing.read_prompt(prompt)
         chosen = None if model is None else workspace.models.resolve(model)
         thread, change = Thread(setup, conversation, repeat), WhatIf(turn, user, system, chosen)
         with progress_bar() as progress:

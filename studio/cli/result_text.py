@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from studio.cli.terminal import say, say_table
 
 if TYPE_CHECKING:
-    from studio.analysis.chart import Chart
-    from studio.analysis.comparison import Comparison
+    from studio.analysis.charts.chart import Chart
+    from studio.analysis.comparing.comparison import Comparison
     from studio.analysis.summary import Summary
 
 
@@ -29,7 +29,8 @@ def say_summary(summary: "Summary", *, named: bool) -> None:
 
 
 def say_chart(chart: "Chart") -> None:
-    from studio.analysis import framing, wording
+    from studio.analysis import wording
+    from studio.analysis.charts import framing
 
     def number(value: float | None) -> str:
         return "–" if value is None else f"{value:.3f}"
@@ -49,7 +50,7 @@ def say_chart(chart: "Chart") -> None:
 
 
 def say_comparison(found: "Comparison") -> None:
-    from studio.analysis import verdicts
+    from studio.analysis.comparing import verdicts
     from studio.analysis.wording import figure, many, span
 
     say(found.verdict)

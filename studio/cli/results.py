@@ -13,11 +13,11 @@ from studio.cli.options import (
 )
 from studio.cli.result_text import say_chart, say_comparison, say_summary
 from studio.cli.terminal import open_workspace, say, say_json, say_table, warn, warn_if_outdated
-from studio.core import names
 from studio.core.codec import to_plain
 from studio.core.errors import HoldfastError
+from studio.core.language import names
+from studio.core.results.view import Filter, View
 from studio.core.run_views import about_of
-from studio.core.view import Filter, View
 
 if TYPE_CHECKING:
     from studio.workspace import Workspace
@@ -105,8 +105,8 @@ def results(
     force: Force = False,
 ) -> None:
     """The share of rules kept, or another measure, with 95% intervals."""
-    from studio.analysis.like_for_like import suits
-    from studio.analysis.records import records
+    from studio.analysis.charts.like_for_like import suits
+    from studio.analysis.charts.records import records
 
     with open_workspace() as workspace:
         runs, view = _view(
@@ -198,8 +198,8 @@ def compare(
     cut_offs: CutOffs = None,
 ) -> None:
     """Two setups, of one run or of two, paired on the same conversations."""
-    from studio.analysis.before_after import usual_pair
-    from studio.analysis.comparison import for_whole_setups
+    from studio.analysis.comparing.before_after import usual_pair
+    from studio.analysis.comparing.comparison import for_whole_setups
 
     with open_workspace() as workspace:
         headline = about_of([workspace.runs.get(each) for each in runs]).headline

@@ -14,9 +14,9 @@ from studio.cli.options import AsJson, RunName
 from studio.cli.terminal import open_workspace, progress_bar, say, say_json, say_table, warn
 from studio.core.codec import to_plain
 from studio.core.errors import HoldfastError
-from studio.core.review import Agreement, Case, verdict_name
+from studio.core.language.text import counted
+from studio.core.results.review import Agreement, ReviewCase, verdict_name
 from studio.core.score import Status
-from studio.core.text import counted
 
 app = typer.Typer(help="Label replies yourself, and check the judge.", no_args_is_help=True)
 
@@ -181,7 +181,7 @@ def _say_agreement(found: Agreement) -> None:
         say(each.sentence)
 
 
-def _answer(case: Case) -> tuple[str, str] | None:
+def _answer(case: ReviewCase) -> tuple[str, str] | None:
     """The choice and the note. An empty choice skips the reply, and None ends the sitting."""
     say("\n" + "-" * 72)
     for message in case.context:

@@ -17,11 +17,12 @@ from studio.cli.options import (
 )
 from studio.cli.terminal import open_workspace, progress_bar, say, say_json, say_table, warn
 from studio.cli.variables import Values, values_of
-from studio.core import files, names, variables
 from studio.core.errors import HoldfastError
+from studio.core.language import names, variables
+from studio.core.language.text import counted, listed
 from studio.core.rule import JUDGE, Importance, Rule, RuleSet
 from studio.core.score import Status
-from studio.core.text import counted, listed
+from studio.core.system import files
 from studio.scoring.rule_file import RULES_FILE
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ def suggest(
     if output:
         files.check(output, RULES_FILE, force=force)
     with open_workspace() as workspace:
-        text, given = workspace.datasets.read_prompt(prompt), values_of(values)
+        text, given = workspace.datasets.importing.read_prompt(prompt), values_of(values)
         variables.check_used(given, text)
         text = variables.filled(text, given)
         if model:

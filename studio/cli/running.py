@@ -20,12 +20,12 @@ from studio.cli.options import (
 )
 from studio.cli.terminal import open_workspace, progress_bar, say, say_table, warn, warn_if_outdated
 from studio.cli.variables import AllowUnfilled, Values, confirm_blanks, filled_prompts
-from studio.core import names
 from studio.core.conversation import Tool
 from studio.core.errors import HoldfastError
+from studio.core.language import names
+from studio.core.language.text import counted, dollars
 from studio.core.model import History, Model, Sampling, Setup
 from studio.core.run import Plan, State
-from studio.core.text import counted, dollars
 from studio.core.variants import for_models, variants
 
 if TYPE_CHECKING:
@@ -133,7 +133,9 @@ def run(
         sampling = Sampling(max_tokens, temperature, top_p, seed)
         prompts: dict[str, str] = {}
         for path in prompt or ():
-            prompts[names.unused(path.stem, prompts)] = workspace.datasets.read_prompt(path)
+            prompts[names.unused(path.stem, prompts)] = workspace.datasets.importing.read_prompt(
+                path
+            )
         prompts = filled_prompts(prompts, values)
         if history is Replies.live and only_last:
             raise HoldfastError("--only-last-turn needs recorded history, and not --history live.")

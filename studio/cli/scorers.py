@@ -8,8 +8,8 @@ import typer
 
 from studio.cli.terminal import open_workspace, say, say_json, say_table, warn
 from studio.core.errors import HoldfastError
-from studio.core.paths import user_plugin_folders
 from studio.core.scorer import ScorerInfo
+from studio.core.system.paths import user_plugin_folders
 
 
 def scorers(

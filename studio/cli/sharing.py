@@ -11,8 +11,8 @@ from studio.cli.options import (
 )
 from studio.cli.terminal import open_workspace, progress_bar, say, warn, warn_if_outdated
 from studio.core.errors import Damaged, HoldfastError
-from studio.core.paths import default_workspace
 from studio.core.run import Wording
+from studio.core.system.paths import default_workspace
 from studio.sharing.formats import FORMATS
 
 _SUFFIXES = ", ".join(each.suffix for each in FORMATS)

@@ -8,7 +8,7 @@ import typer
 
 from studio.cli.terminal import open_workspace, progress_bar, say, say_table, warn
 from studio.core.errors import HoldfastError
-from studio.core.text import counted
+from studio.core.language.text import counted
 
 
 def generate(

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from studio.core.progress import Progress, Step
+from studio.core.progress import Progress, ProgressStep
 from studio.core.run import OUTDATED
 
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ def progress_bar() -> Iterator[Progress]:
     ) as bar:
         tasks: dict[str, bars.TaskID] = {}
 
-        def show(step: Step) -> None:
+        def show(step: ProgressStep) -> None:
             if step.label not in tasks:
                 for old in list(tasks):
                     bar.remove_task(tasks.pop(old))
@@ -98,7 +98,7 @@ class _Log:
     def __init__(self) -> None:
         self._due = time.monotonic() + 1
 
-    def note(self, step: Step) -> None:
+    def note(self, step: ProgressStep) -> None:
         if time.monotonic() >= self._due:
             self._due = time.monotonic() + _LOG_SECONDS
             warn(f"{step.label} {step.amount}".strip())

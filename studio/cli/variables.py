@@ -8,8 +8,8 @@ import typer
 
 from studio.cli.options import DatasetName
 from studio.cli.terminal import open_workspace, progress_bar, say, warn
-from studio.core import variables
 from studio.core.errors import HoldfastError
+from studio.core.language import variables
 from studio.core.run import Plan, Run
 
 if TYPE_CHECKING:
@@ -60,13 +60,15 @@ def fill(
     if not (values or column):
         raise HoldfastError("Say what to fill in: --set NAME=VALUE, or --column NAME=COLUMN.")
     with open_workspace() as workspace, progress_bar() as progress:
-        workspace.datasets.fill(dataset, values_of(values), values_of(column, "--column"), progress)
+        workspace.datasets.filling.fill(
+            dataset, values_of(values), values_of(column, "--column"), progress
+        )
     say(f"Filled in “{dataset}”. To take that back: holdfast datasets undo {shlex.quote(dataset)}")
 
 
 def confirm_blanks(workspace: "Workspace", dataset: str | Run, plan: Plan, allowed: bool) -> None:
     """Where nobody can be asked, the answer is no."""
-    blanks = workspace.datasets.blanks(dataset, plan)
+    blanks = workspace.datasets.filling.blanks(dataset, plan)
     if not blanks.names:
         return
     problem = variables.unfilled(blanks.names)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from studio.core.conversation import Conversation
 from studio.core.model import Sampling
+from studio.core.results.view import BY_TURN, View
 from studio.core.rule import RuleSet
-from studio.core.view import BY_TURN, View
 
 
 @dataclass(frozen=True, slots=True)

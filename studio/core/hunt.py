@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 
 from studio.core.conversation import Conversation, Turn
+from studio.core.language.text import counted, dollars
 from studio.core.model import Model, Setup
 from studio.core.rule import Rule
 from studio.core.score import Score
-from studio.core.text import counted, dollars
 
 HUNT_TRIES, HUNT_REPLIES, SHRINK_REPLIES = 40, 400, 150
 

@@ -8,7 +8,7 @@ from studio.core.errors import Cancelled
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class ProgressStep:
     label: str
     done: int = 0
     total: int | None = None
@@ -28,16 +28,16 @@ class Step:
 class Progress:
     """Safe to share between threads. The listener is called on the thread that does the work."""
 
-    def __init__(self, listener: Callable[[Step], None] | None = None) -> None:
+    def __init__(self, listener: Callable[[ProgressStep], None] | None = None) -> None:
         self._listener = listener
         self._cancelled = threading.Event()
-        self.step: Step | None = None
+        self.step: ProgressStep | None = None
 
     def report(
         self, label: str, done: int = 0, total: int | None = None, *, in_bytes: bool = False
     ) -> None:
         """Say how far the work is. Raises Cancelled once `cancel` has been called."""
-        self.step = Step(label, done, total, in_bytes)
+        self.step = ProgressStep(label, done, total, in_bytes)
         if self._listener:
             self._listener(self.step)
         self.check()

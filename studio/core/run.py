@@ -6,8 +6,8 @@ from enum import StrEnum
 
 from studio.core.dataset import About
 from studio.core.errors import HoldfastError
+from studio.core.language.text import counted, dollars
 from studio.core.model import Model, Setup
-from studio.core.text import counted, dollars
 
 MOST_REPEATS = 1000
 MOST_CONCURRENCY = 4096

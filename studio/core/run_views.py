@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from studio.core.dataset import About
+from studio.core.results.view import View
 from studio.core.run import Run
-from studio.core.view import View
 
 
 def about_of(runs: Sequence[Run]) -> About:

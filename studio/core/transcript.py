@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from studio.core import variables
 from studio.core.call import REPLY, USER, Call
 from studio.core.conversation import Conversation, Tool, Turn
 from studio.core.engine import Finish, Outcome
+from studio.core.language import variables
+from studio.core.language.reasoning import split_reasoning
 from studio.core.model import Setup
-from studio.core.reasoning import split_reasoning
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,14 +9,20 @@ from studio.core.conversation import Conversation, Step, Tool, Turn
 from studio.datasets import limits
 from studio.datasets.layout import Side, Unclear
 from studio.datasets.messages.markup import html_as_text
-from studio.datasets.messages.parts import Reasoning, ToolCall, ToolResult, Working, spelled_call
-from studio.datasets.reading import Reading
+from studio.datasets.messages.parts import (
+    LoggedToolCall,
+    Reasoning,
+    ToolResult,
+    Working,
+    spelled_call,
+)
+from studio.datasets.reading import FileReading
 
 Where = TypeVar("Where")
 EMPTY = "Empty messages, kept as empty"
 
 
-def side_of(reading: Reading, speaker: str, place: str) -> Side:
+def side_of(reading: FileReading, speaker: str, place: str) -> Side:
     if side := reading.side(speaker):
         return side
     if not speaker.strip():
@@ -46,7 +52,7 @@ class _Workings:
     def add(self, part: Working) -> None:
         if isinstance(part, Reasoning):
             self.reasoning += [part.text.strip()] * bool(part.text.strip())
-        elif isinstance(part, ToolCall):
+        elif isinstance(part, LoggedToolCall):
             for name in {part.id, part.tool} - {""}:
                 self._unanswered.setdefault(name, deque()).append(len(self.steps))
             self.steps.append(Step(part.tool or "tool", part.arguments))
@@ -85,7 +91,7 @@ def _turn(user: list[str | None], reply: list[str | None], workings: _Workings |
 
 
 def assemble(
-    reading: Reading,
+    reading: FileReading,
     messages: Iterable[tuple[str, str | Working | None, Where]],
     place: Callable[[Where], str],
 ) -> tuple[str | None, tuple[Turn, ...]]:
@@ -131,7 +137,7 @@ def assemble(
         elif not text or text.isspace():
             reading.note(EMPTY, place(where))
     if reading.scripted and len(user) > 1 and not (turns or reply):
-        reading.haul.notes.remark("The assistant never speaks, so each message is a turn.")
+        reading.state.notes.remark("The assistant never speaks, so each message is a turn.")
         turns = [Turn(text) for text in user]
     elif user or reply:
         turns.append(_turn(user, reply, workings))
@@ -148,7 +154,7 @@ def joined(texts: list[str | None]) -> str | None:
 
 
 def conversation(
-    reading: Reading,
+    reading: FileReading,
     place: str,
     own_id: str,
     turns: tuple[Turn, ...],

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from studio.core.conversation import Conversation
 from studio.datasets.layout import Side, Unclear
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.speakers import staff_among
 
 
-def cast(reading: Reading, sample: Iterable[Sequence[str]]) -> None:
+def cast(reading: FileReading, sample: Iterable[Sequence[str]]) -> None:
     """From the speakers of the first conversations, each in their order."""
     asked, answering = 0, Counter[str]()
     for speakers in sample:
@@ -34,7 +34,7 @@ def cast(reading: Reading, sample: Iterable[Sequence[str]]) -> None:
     _take(reading, _staff(reading), "staff", "the file has a bot too")
 
 
-def watched(reading: Reading, found: Iterable[Conversation]) -> Iterator[Conversation]:
+def watched(reading: FileReading, found: Iterable[Conversation]) -> Iterator[Conversation]:
     """The conversations, unless by their end some speaker proves to be on the wrong side."""
     total = greeted = one_sided = 0
     for each in found:
@@ -58,20 +58,20 @@ def watched(reading: Reading, found: Iterable[Conversation]) -> Iterator[Convers
         reading.chosen = replace(reading.chosen, opener=opener)
 
 
-def _staff(reading: Reading) -> list[str]:
+def _staff(reading: FileReading) -> list[str]:
     known = reading.speakers
     staff = staff_among(each for each, side in known.items() if side == "assistant")
     return [each for each in staff if not reading.chosen_side(each)]
 
 
-def _take(reading: Reading, speakers: list[str], side: Side, because: str) -> None:
+def _take(reading: FileReading, speakers: list[str], side: Side, because: str) -> None:
     for speaker in speakers:
         reading.speakers[speaker] = side
         who = "one of the staff" if side == "staff" else f"the {side}"
-        reading.haul.notes.remark(f"Took “{speaker.strip()[:60]}” for {who}, as {because}.")
+        reading.state.notes.remark(f"Took “{speaker.strip()[:60]}” for {who}, as {because}.")
 
 
-def _asked(reading: Reading, speakers: list[str], problem: str) -> Unclear:
+def _asked(reading: FileReading, speakers: list[str], problem: str) -> Unclear:
     names = ", ".join(f"“{each.strip()[:60]}”" for each in speakers[:5])
     question = Unclear(
         f"{reading.at('')}: {problem.format(names)}",

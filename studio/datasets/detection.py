@@ -15,7 +15,7 @@ from studio.datasets.formats import calls, chosen_fields, messages
 from studio.datasets.formats.exports import Export
 from studio.datasets.json_records import JsonRecords
 from studio.datasets.layout import NoConversations
-from studio.datasets.reading import Haul, Reading
+from studio.datasets.reading import FileReading, ImportState
 from studio.datasets.record import Record
 from studio.datasets.tables.rows import read_table
 from studio.datasets.tables.table import Grid, Row, find_table
@@ -38,13 +38,13 @@ def format_titles() -> dict[str, str]:
     }
 
 
-def read_text(reading: Reading) -> Iterable[Conversation]:
-    source, progress, wanted = reading.source, reading.haul.progress, reading.layout.format
+def read_text(reading: FileReading) -> Iterable[Conversation]:
+    source, progress, wanted = reading.source, reading.state.progress, reading.layout.format
     encoding = source.encoding or reading.layout.encoding or guess_encoding(source)
     reading.recall_saving(encoding)
     encoding = source.encoding or reading.layout.encoding or encoding
     if not reading.layout.encoding and not encoding.startswith("utf"):
-        reading.haul.notes.remark(
+        reading.state.notes.remark(
             f"Read {source.name} as {encoding}. If letters look wrong, choose another encoding."
         )
     reading.settle(encoding=encoding)
@@ -74,7 +74,7 @@ def read_text(reading: Reading) -> Iterable[Conversation]:
         return transcript.read_transcript(reading, head)
 
 
-def _json(reading: Reading) -> Iterable[Conversation]:
+def _json(reading: FileReading) -> Iterable[Conversation]:
     records = JsonRecords(reading)
     if found := _format(reading, islice(records.read(False), 2000)):
         return _each(reading, found, records.read)
@@ -83,7 +83,7 @@ def _json(reading: Reading) -> Iterable[Conversation]:
     return read_table(reading, table)
 
 
-def read_grid(reading: Reading, grid: Grid) -> Iterable[Conversation]:
+def read_grid(reading: FileReading, grid: Grid) -> Iterable[Conversation]:
     table = find_table(reading, grid)
 
     def records(rows: Iterable[Row]) -> Iterator[Record]:
@@ -97,7 +97,7 @@ def read_grid(reading: Reading, grid: Grid) -> Iterable[Conversation]:
     return read_table(reading, table)
 
 
-def _format(reading: Reading, sample: Iterator[Record]) -> formats.Format | None:
+def _format(reading: FileReading, sample: Iterator[Record]) -> formats.DatasetFormat | None:
     top = list(islice(sample, _SHOWN))
     reading.records = [each.data for each in top]
     if top and reading.layout.header_row != 0:
@@ -131,7 +131,7 @@ def _format(reading: Reading, sample: Iterator[Record]) -> formats.Format | None
 
 
 def _each(
-    reading: Reading, chosen: formats.Format, records: Callable[[bool], Iterable[Record]]
+    reading: FileReading, chosen: formats.DatasetFormat, records: Callable[[bool], Iterable[Record]]
 ) -> Iterator[Conversation]:
     forced = reading.layout.format is not None
     reading.settle(format=chosen.NAME)
@@ -150,17 +150,17 @@ def _each(
 
 
 def _meet_speakers(
-    reading: Reading,
-    speakers: Callable[[Record, Reading], Iterable[list[str]]],
+    reading: FileReading,
+    speakers: Callable[[Record, FileReading], Iterable[list[str]]],
     records: Iterator[Record],
 ) -> None:
-    haul, reading.haul = reading.haul, Haul(reading.haul.progress)
+    state, reading.state = reading.state, ImportState(reading.state.progress)
     try:
         sample = [each for record in islice(records, _MET) for each in speakers(record, reading)]
     finally:
-        reading.haul = haul
+        reading.state = state
     cast(reading, sample)
     if "assistant" not in reading.speakers.values():
-        unheard = replace(reading, haul=Haul(), speakers={})
+        unheard = replace(reading, state=ImportState(), speakers={})
         rest = (who for record in records for each in speakers(record, unheard) for who in each)
         reading.scripted = not any(unheard.side(who) == "assistant" for who in rest)

@@ -4,11 +4,11 @@ import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from studio.core import names
 from studio.core.codec import to_json
 from studio.core.conversation import Conversation
 from studio.core.dataset import Content
 from studio.core.errors import HoldfastError
+from studio.core.language import names
 from studio.core.rule import Rule, RuleSet
 from studio.core.scenario import check_tactics
 from studio.datasets import limits

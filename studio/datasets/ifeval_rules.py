@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from studio.core.errors import HoldfastError
+from studio.core.language.text import counted, listed
 from studio.core.rule import Rule, Scope
-from studio.core.text import counted, listed
 
 Arguments = Mapping[str, Any]
 _Check = tuple[str, str, dict[str, Any]]

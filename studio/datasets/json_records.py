@@ -9,7 +9,7 @@ from studio.datasets.files.json_cursor import JsonCursor, TooLarge
 from studio.datasets.formats.exports import Export
 from studio.datasets.layout import NoConversations
 from studio.datasets.messages.lists import USUAL_KEYS, is_message_list, message_lists
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.record import Record, as_text, flattened, key_among
 from studio.datasets.tables.table import BLANK, SAMPLE_ROWS, Row, Table
 from studio.datasets.vocabulary import plain
@@ -21,7 +21,7 @@ _SMALL_ARRAY = 1_000_000
 class JsonRecords:
     """Can be gone through many times. Only a pass that is `final` makes notes."""
 
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reading: FileReading) -> None:
         self._reading = reading
         self._final = False
 
@@ -102,7 +102,7 @@ class JsonRecords:
                 )
         elif self._final:
             self._reading.note("Fields outside any conversation, skipped", place)
-            self._reading.haul.audit.compare({".".join(path): value}, place, ())
+            self._reading.state.audit.compare({".".join(path): value}, place, ())
 
     def _item(self, value: Any, place: str) -> Iterator[Record]:
         if isinstance(value, dict):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from studio.core.text import counted
+from studio.core.language.text import counted
 
 PLACES_KEPT = 1_000
 

@@ -12,12 +12,12 @@ from studio.core.codec import from_json, stray_field, to_plain
 from studio.core.conversation import Conversation
 from studio.core.dataset import About, Content
 from studio.core.errors import HoldfastError
-from studio.core.files import Kind, head
 from studio.core.rule import Rule
+from studio.core.system.files import OutputKind, head
 from studio.datasets import editing
 from studio.datasets.assembly import conversation
 from studio.datasets.files.json_cursor import JsonCursor
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.record import as_text
 
 NAME = "holdfast"
@@ -32,7 +32,7 @@ def looks_like(start: str) -> bool:
     return bool(_MARKED.search(start))
 
 
-DATASET_FILE = Kind(
+DATASET_FILE = OutputKind(
     "Holdfast dataset file", lambda path: looks_like(head(path).decode(errors="ignore"))
 )
 
@@ -63,9 +63,9 @@ def _dumped(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, indent=2)
 
 
-def read_own(reading: Reading) -> Iterator[Conversation]:
+def read_own(reading: FileReading) -> Iterator[Conversation]:
     reading.settle(format=NAME)
-    cursor, haul = JsonCursor(reading, nan_is_null=False), reading.haul
+    cursor, state = JsonCursor(reading, nan_is_null=False), reading.state
     shared: tuple[Rule, ...] = ()
     made: list[str] = []
     if cursor.peek() != "{":
@@ -87,7 +87,7 @@ def read_own(reading: Reading) -> Iterator[Conversation]:
                 f"{VERSION}. Update Holdfast.",
             )
         if key == "about":
-            haul.about = _typed(About, value, reading, place)
+            state.about = _typed(About, value, reading, place)
         elif key == "rules":
             shared = _rules(value, reading, place)
         elif key not in ("format", "version"):
@@ -95,13 +95,13 @@ def read_own(reading: Reading) -> Iterator[Conversation]:
     if cursor.peek():
         raise reading.error(f"line {cursor.line:,}", "there is more text after the dataset's end.")
     if not reading.part:
-        haul.shared = shared
+        state.shared = shared
     elif shared:
         # Among other files, its rules are for its own conversations alone.
-        haul.own.update((name, shared + haul.own.get(name, ())) for name in made)
+        state.own.update((name, shared + state.own.get(name, ())) for name in made)
 
 
-def _conversation(reading: Reading, place: str, value: Any) -> list[Conversation]:
+def _conversation(reading: FileReading, place: str, value: Any) -> list[Conversation]:
     rules = _rules(value.pop("rules", None) if isinstance(value, dict) else None, reading, place)
     given = _typed(Conversation, value, reading, place)
     group = "" if given.group == given.id else given.group
@@ -114,17 +114,17 @@ def _conversation(reading: Reading, place: str, value: Any) -> list[Conversation
             editing.check(made[0])
         except HoldfastError as error:
             raise reading.error(place, str(error)) from None
-    reading.haul.own.update((each.id, rules) for each in made if rules)
+    reading.state.own.update((each.id, rules) for each in made if rules)
     return made
 
 
-def _rules(value: Any, reading: Reading, place: str) -> tuple[Rule, ...]:
+def _rules(value: Any, reading: FileReading, place: str) -> tuple[Rule, ...]:
     if not isinstance(value, list | None):
         raise reading.error(place, "“rules” must be a list.")
     return tuple(_typed(Rule, each, reading, place) for each in value or ())
 
 
-def _typed(kind: type[T], value: Any, reading: Reading, place: str) -> T:
+def _typed(kind: type[T], value: Any, reading: FileReading, place: str) -> T:
     try:
         made = from_json(kind, json.dumps(value))
     except ValidationError as error:

@@ -13,7 +13,7 @@ from studio.datasets.files.json_cursor import JsonCursor
 from studio.datasets.files.source import Pasted, Source
 from studio.datasets.files.workbook import Workbook
 from studio.datasets.layout import Layout
-from studio.datasets.reading import Haul, Reading
+from studio.datasets.reading import FileReading, ImportState
 from studio.datasets.record import as_text
 from studio.datasets.tables.table import Grid
 from studio.datasets.vocabulary import label, plain
@@ -27,11 +27,11 @@ def read_rows(path: str | PathLike[str], names: Sequence[str]) -> list[PlainRow]
 
     The file is CSV, TSV, xlsx, JSON or JSON Lines, and may spell the names in any letter case.
     """
-    source, haul = Source.of(Path(path)), Haul()
+    source, state = Source.of(Path(path)), ImportState()
     wanted = {plain(name): name for name in names}
     rows: Iterable[PlainRow]
     if source.head(2) == b"PK":
-        book = Workbook(source, haul.progress)
+        book = Workbook(source, state.progress)
         rows = (
             (f"sheet “{sheet}”, {place}" if len(book.visible) > 1 else place, cells)
             for sheet in book.visible
@@ -39,7 +39,7 @@ def read_rows(path: str | PathLike[str], names: Sequence[str]) -> list[PlainRow]
         )
     else:
         text = whole_text(source, limits.LINE_CHARACTERS)
-        reading = Reading(Source.of(Pasted(text, source.name)), Layout(encoding="utf-8"), haul)
+        reading = FileReading(Source.of(Pasted(text, source.name)), Layout(encoding="utf-8"), state)
         if text.lstrip().startswith(("[", "{")) and source.suffix not in (".csv", ".tsv"):
             rows = _of_json(JsonCursor(reading), wanted)
         else:

@@ -8,12 +8,12 @@ from studio.core.conversation import Conversation
 from studio.core.errors import HoldfastError
 from studio.datasets.layout import Layout, Side, Unclear
 from studio.datasets.notes import Note
-from studio.datasets.reader import PREVIEWED, Reader
+from studio.datasets.reader import PREVIEWED, DatasetReader
 from studio.datasets.summary import not_replayable
 
 
 @dataclass(frozen=True, slots=True)
-class Preview:
+class ImportPreview:
     title: str
     """A name for the dataset."""
     conversations: tuple[Conversation, ...]
@@ -38,15 +38,17 @@ class Preview:
     """The problem, where a choice would settle it."""
 
 
-def preview_of(reader: Reader, found: list[Conversation], fault: HoldfastError | None) -> Preview:
+def preview_of(
+    reader: DatasetReader, found: list[Conversation], fault: HoldfastError | None
+) -> ImportPreview:
     problem = str(fault or "")
-    shown, notes = tuple(found[:PREVIEWED]), reader.haul.notes
+    shown, notes = tuple(found[:PREVIEWED]), reader.state.notes
     if lacking := not_replayable(len(shown), sum(each.replayable for each in shown)):
         notes.remark(lacking)
     known = (reader.title, shown, not problem and len(found) <= PREVIEWED, notes.all(), problem)
     if (at := reader.reading) is None:
-        return Preview(*known)
-    return Preview(
+        return ImportPreview(*known)
+    return ImportPreview(
         *known,
         at.layout,
         at.chosen,

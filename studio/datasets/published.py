@@ -7,8 +7,8 @@ from pathlib import Path, PurePosixPath
 
 from studio.core import study_parts
 from studio.core.errors import HoldfastError
-from studio.core.hub import endpoint
 from studio.core.progress import Progress
+from studio.core.system.hub import endpoint
 
 _LARGEST = 500_000_000
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from studio.core.conversation import Conversation
 from studio.core.errors import HoldfastError
+from studio.core.language.text import well_formed
 from studio.core.rule import RuleSet
-from studio.core.text import well_formed
 from studio.datasets import limits, own_format
 from studio.datasets.casting import watched
 from studio.datasets.detection import format_titles, read_grid, read_text
@@ -20,7 +20,7 @@ from studio.datasets.files.source import Pasted, Source
 from studio.datasets.files.workbook import Workbook
 from studio.datasets.layout import Layout, NoConversations, Unclear
 from studio.datasets.notes import Notes
-from studio.datasets.reading import Haul, Reading
+from studio.datasets.reading import FileReading, ImportState
 
 PREVIEWED = 2_000
 _UNPACKED = (".csv", ".tsv", ".xlsx", ".xlsm", ".json", ".jsonl", ".ndjson", ".txt", ".parquet")
@@ -36,16 +36,16 @@ _OTHER_KINDS = {
 }
 
 
-class Reader:
+class DatasetReader:
     """Go through `conversations()` once. The rules and notes are whole when it ends."""
 
-    def __init__(self, given: Path | Pasted, layout: Layout, haul: Haul) -> None:
+    def __init__(self, given: Path | Pasted, layout: Layout, state: ImportState) -> None:
         if layout.format not in (None, *format_titles()):
             raise HoldfastError(
                 f"“{layout.format}” is no format. Choose from: {', '.join(format_titles())}."
             )
-        self._given, self.layout, self.haul = given, layout, haul
-        self.reading: Reading | None = None
+        self._given, self.layout, self.state = given, layout, state
+        self.reading: FileReading | None = None
         """The first file that gave a conversation, or else the last that was tried."""
         self._found = False
         self.name = (
@@ -57,7 +57,7 @@ class Reader:
 
     def conversations(self) -> Iterator[Conversation]:
         """Raises Misread, early or at the end, where they look unlike what the file holds."""
-        audit = self.haul.audit
+        audit = self.state.audit
         try:
             for number, each in enumerate(self._unchecked(), 1):
                 audit.count(each)
@@ -68,16 +68,16 @@ class Reader:
             raise HoldfastError(
                 f"{self.name} is nested deeper than the limit of {limits.NESTING} levels."
             ) from None
-        self._check(self.haul.notes)
+        self._check(self.state.notes)
 
     def _check(self, notes: Notes | None) -> None:
         if self.reading and not self.is_own_format:
-            self.haul.audit.check(self.name, self.reading.chosen, notes)
+            self.state.audit.check(self.name, self.reading.chosen, notes)
 
     def _unchecked(self) -> Iterator[Conversation]:
         given = self._given
         if isinstance(given, Path) and os.path.isdir(given):  # noqa: PTH112 (never raises)
-            names = _files_in(given, self.haul)
+            names = _files_in(given, self.state)
             parts = {
                 name: lambda name=name: self._file(Source.of(given / name, name), well_formed(name))
                 for name in names
@@ -94,7 +94,7 @@ class Reader:
         return at is not None and not at.part and at.layout.format == own_format.NAME
 
     def rules(self) -> RuleSet:
-        return RuleSet(self.haul.shared, {key: own for key, own in self.haul.own.items() if own})
+        return RuleSet(self.state.shared, {key: own for key, own in self.state.own.items() if own})
 
     def _several(
         self, noun: str, parts: Mapping[str, Callable[..., Iterable[Conversation]]]
@@ -108,7 +108,7 @@ class Reader:
                         each, tags={**each.tags, noun: each.tags.get(noun, well_formed(name))}
                     )
             except NoConversations as refusal:
-                self.haul.notes.add(f"{noun.capitalize()}s with no conversations, skipped", name)
+                self.state.notes.add(f"{noun.capitalize()}s with no conversations, skipped", name)
                 refusals.append(refusal)
         if refusals and len(refusals) == len(parts):
             raise refusals[-1]
@@ -122,9 +122,9 @@ class Reader:
             return self._zip(source, part)
         if start.startswith(b"\x1f\x8b"):
             _refuse_nested(source)
-            return self._file(gunzipped(source, self.haul.progress), part)
+            return self._file(gunzipped(source, self.state.progress), part)
         if start.startswith(b"PAR1"):
-            source = as_json_lines(source.seekable(), self.haul.progress)
+            source = as_json_lines(source.seekable(), self.state.progress)
         reading = self._begin(source, part)
         return self._noticed(watched(reading, read_text(reading)))
 
@@ -137,7 +137,7 @@ class Reader:
             known = list(filter(_HOLDING_CHATS.fullmatch, archive.names))
             names = known or sorted(n for n in archive.names if n.lower().endswith(_UNPACKED))
             for name in sorted(set(archive.names) - set(names)):
-                self.haul.notes.add("Other files in the archive, skipped", name)
+                self.state.notes.add("Other files in the archive, skipped", name)
             if not names:
                 raise NoConversations(f"{source.name} holds no spreadsheet, JSON or text file.")
             members = archive.sources(names)
@@ -151,11 +151,11 @@ class Reader:
             )
 
     def _workbook(self, source: Source, part: str) -> Iterator[Conversation]:
-        book, chosen = Workbook(source, self.haul.progress), self.layout.sheet
+        book, chosen = Workbook(source, self.state.progress), self.layout.sheet
 
-        def sheet(name: str, label: str, haul: Haul) -> Iterator[Conversation]:
+        def sheet(name: str, label: str, state: ImportState) -> Iterator[Conversation]:
             reading = self._begin(source, label)
-            reading.sheets, reading.haul = book.sheets, haul
+            reading.sheets, reading.state = book.sheets, state
             reading.settle(sheet=name, separator=None, encoding=None)
             return self._noticed(watched(reading, read_grid(reading, book.grid(name))))
 
@@ -165,7 +165,7 @@ class Reader:
             )
         names = [chosen] if chosen else list(book.visible or book.sheets)
         if len(names) > 1:
-            quiet = Haul(self.haul.progress, self.haul.recall, self.haul.replies_only)
+            quiet = ImportState(self.state.progress, self.state.recall, self.state.replies_only)
             holding = [
                 name for name in names if _has_conversations(lambda n=name: sheet(n, part, quiet))
             ]
@@ -174,18 +174,18 @@ class Reader:
             ]
         for name in book.sheets:
             if name not in names and not chosen:
-                self.haul.notes.add(
+                self.state.notes.add(
                     "Sheets that are hidden or have no conversations, skipped", name
                 )
         if len(names) == 1:
-            return sheet(names[0], part, self.haul)
-        self.haul.notes.remark(f"Read the sheets {', '.join(names)} together.")
+            return sheet(names[0], part, self.state)
+        self.state.notes.remark(f"Read the sheets {', '.join(names)} together.")
         return self._several(
-            "sheet", {n: lambda n=n: sheet(n, f"{part} {n}".strip(), self.haul) for n in names}
+            "sheet", {n: lambda n=n: sheet(n, f"{part} {n}".strip(), self.state) for n in names}
         )
 
-    def _begin(self, source: Source, part: str) -> Reading:
-        reading = Reading(source, self.layout, self.haul, part)
+    def _begin(self, source: Source, part: str) -> FileReading:
+        reading = FileReading(source, self.layout, self.state, part)
         if not self._found:
             self.reading = reading
         return reading
@@ -211,7 +211,7 @@ def _has_conversations(read: Callable[..., object]) -> bool:
     return True
 
 
-def _files_in(folder: Path, haul: Haul) -> list[str]:
+def _files_in(folder: Path, state: ImportState) -> list[str]:
     names: list[str] = []
     seen = 0
 
@@ -231,5 +231,5 @@ def _files_in(folder: Path, haul: Haul) -> list[str]:
             if path.suffix.lower() in SUFFIXES and path.is_file():
                 names.append(name)
             else:
-                haul.notes.add("Files of other kinds, skipped", name)
+                state.notes.add("Files of other kinds, skipped", name)
     return names

@@ -21,7 +21,7 @@ Recall = Callable[[str], Layout | None]
 
 
 @dataclass(slots=True)
-class Haul:
+class ImportState:
     """What all the files of an import have yielded, besides the conversations themselves."""
 
     progress: Progress = field(default_factory=Progress)
@@ -39,12 +39,12 @@ class Haul:
 
 
 @dataclass(slots=True)
-class Reading:
+class FileReading:
     """One file, or one sheet, on its way to being conversations."""
 
     source: Source
     layout: Layout
-    haul: Haul
+    state: ImportState
     part: str = ""
     """Its name among the files of a folder or the sheets of a workbook."""
     columns: tuple[str, ...] = ()
@@ -78,7 +78,7 @@ class Reading:
     def recall(self, names: Iterable[str]) -> None:
         """Take up the mapping last used for a file with these columns or fields."""
         self.signature = digest(*sorted(names))
-        earlier, now = self.haul.recall(self.signature), self.chosen
+        earlier, now = self.state.recall(self.signature), self.chosen
         if earlier is None or earlier == Layout():
             return
         if now.format or now.shape or now.role_column or now.user_columns or now.user_field:
@@ -88,21 +88,21 @@ class Reading:
         self.recalled |= {*map(_role_key, earlier.roles)} - {*map(_role_key, now.roles)}
         self.layout, self.chosen = self.layout.over(earlier), now.over(earlier)
         if self.chosen != now:
-            self.haul.notes.remark("Used the mapping remembered for files with these columns.")
+            self.state.notes.remark("Used the mapping remembered for files with these columns.")
 
     def recall_saving(self, guessed_encoding: str) -> None:
         """Take up the encoding and separator last chosen for a file that began the same way."""
         lines = self.source.head(4096).splitlines()
         first = next((line for line in lines if b"sep=" not in line[:8].lower()), b"")
         self.first_line = digest("first line", first.hex())
-        earlier, now = self.haul.recall(self.first_line) or Layout(), self.chosen
+        earlier, now = self.state.recall(self.first_line) or Layout(), self.chosen
         self.saved_as = Layout(encoding=now.encoding, separator=now.separator).over(earlier)
         # Unicode shows itself in the bytes. Only the choice among older encodings is a guess.
         if any((each or "utf").startswith("utf") for each in (guessed_encoding, earlier.encoding)):
             earlier = replace(earlier, encoding=None)
         self.layout, self.chosen = self.layout.over(earlier), now.over(earlier)
         if self.chosen != now:
-            self.haul.notes.remark(
+            self.state.notes.remark(
                 "Used the encoding or separator remembered for files with this header. If the "
                 "text looks wrong, choose another."
             )
@@ -127,16 +127,16 @@ class Reading:
         return (ANY_OTHER if is_other else _role_key(speaker)) in self.recalled
 
     def note(self, text: str, place: str) -> None:
-        self.haul.notes.add(text, f"{self.part} {place}" if self.part else place)
+        self.state.notes.add(text, f"{self.part} {place}" if self.part else place)
 
     def leave_out(self, text: str, place: str, content: Any) -> None:
         """Note something that is known for what it is, and so is no sign of a misreading."""
         self.note(text, place)
-        self.haul.audit.excuse(content)
+        self.state.audit.excuse(content)
 
     def skip(self, content: Any, place: str) -> None:
         self.note("Entries that are no conversation, skipped", place)
-        self.haul.audit.compare(content, place, ())
+        self.state.audit.compare(content, place, ())
 
     def at(self, place: str) -> str:
         """The start of a message about one place in the file."""
@@ -149,10 +149,10 @@ class Reading:
     def identify(self, own: str, place: str, within: str = "") -> str:
         """The file's own id where it is free, and otherwise one made from it."""
         self._count += 1
-        taken = self.haul.ids
+        taken = self.state.ids
         name = own
         if not own:
-            self.haul.numbered = True
+            self.state.numbered = True
             name = f"{self.part}/{self._count}" if self.part else str(self._count)
         if name in taken and (prefix := within or self.part):
             name = f"{prefix}/{name}"
@@ -166,7 +166,7 @@ class Reading:
         return name
 
     def credit(self, credit: str) -> None:
-        self.haul.about = replace(self.haul.about, credit=credit)
+        self.state.about = replace(self.state.about, credit=credit)
 
 
 def _role_key(name: str) -> str:

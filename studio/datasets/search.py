@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from studio.core.text import well_formed
+from studio.core.language.text import well_formed
 
 _TERM = re.compile(r'["“]([^"”]+)["”]|(\S+)')
 # What folding may have made of one letter, such as ß, and all that is not plain ASCII.
@@ -19,7 +19,7 @@ _FIELDS += "result reasoning"
 
 
 @dataclass(frozen=True, slots=True)
-class Filter:
+class SearchFilter:
     """A conversation passes if every part that is set agrees."""
 
     text: str = ""
@@ -31,7 +31,7 @@ class Filter:
     """The label of a rule that applies, or may apply, to some turn."""
 
 
-EVERYTHING = Filter()
+EVERYTHING = SearchFilter()
 
 
 class Words:

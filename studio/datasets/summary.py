@@ -6,7 +6,7 @@ from statistics import median
 
 from studio.core.conversation import Conversation
 from studio.core.dataset import Dataset
-from studio.core.text import counted
+from studio.core.language.text import counted
 
 SAMPLED = 2_000
 
@@ -23,7 +23,7 @@ class Spread:
 
 
 @dataclass(frozen=True, slots=True)
-class Summary:
+class DatasetSummary:
     dataset: Dataset
     lengths: Mapping[int, int]
     """How many conversations have each number of turns."""

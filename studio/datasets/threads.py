@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import Literal
 
 from studio.core.conversation import Step, Tool, Turn
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.record import unpacked
 from studio.datasets.tables.ordering import AmbiguousDates, order_of
 
@@ -16,7 +16,7 @@ _OTHERS = "Calls inside a trace that the user did not see, left out"
 
 
 @dataclass(slots=True)
-class Exchange:
+class LoggedCall:
     """What one call, or one span of a trace, was sent and gave back."""
 
     place: str
@@ -34,13 +34,13 @@ class Exchange:
     position: int = 0
 
 
-def threaded(reading: Reading, spans: Iterable[Exchange]) -> list[Exchange]:
+def threaded(reading: FileReading, spans: Iterable[LoggedCall]) -> list[LoggedCall]:
     """In the order in which the file first mentions each."""
-    traces: dict[str | int, list[Exchange]] = {}
+    traces: dict[str | int, list[LoggedCall]] = {}
     for position, span in enumerate(spans):
         span.position = position
         traces.setdefault(span.trace or position, []).append(span)
-    sessions: dict[str, list[Exchange]] = {}
+    sessions: dict[str, list[LoggedCall]] = {}
     for trace in traces.values():
         for each in _of_trace(reading, _in_order(trace)):
             sessions.setdefault(each.session, []).append(each)
@@ -61,7 +61,7 @@ def continues(earlier: Sequence[Turn], later: Sequence[Turn]) -> bool:
     return len(later) > len(earlier) and _ending(earlier[last]) == _ending(later[last])
 
 
-def _in_order(exchanges: list[Exchange]) -> list[Exchange]:
+def _in_order(exchanges: list[LoggedCall]) -> list[LoggedCall]:
     order = None
     if len(exchanges) > 1:
         with suppress(AmbiguousDates):
@@ -73,7 +73,7 @@ def _in_order(exchanges: list[Exchange]) -> list[Exchange]:
     return [exchanges[at] for at in order]
 
 
-def _of_trace(reading: Reading, spans: list[Exchange]) -> list[Exchange]:
+def _of_trace(reading: FileReading, spans: list[LoggedCall]) -> list[LoggedCall]:
     """The user's words and the reply from the outermost span; the rest from the model's calls."""
     spoken = [each for each in spans if each.turns and each.kind != "tool"]
     if len(spans) == 1 or not spoken:
@@ -88,7 +88,7 @@ def _of_trace(reading: Reading, spans: list[Exchange]) -> list[Exchange]:
         outer = None
     shown = _ending(outer.turns[-1]) if outer else None
 
-    def likelihood(chain: Exchange) -> tuple[bool, bool, int, int]:
+    def likelihood(chain: LoggedCall) -> tuple[bool, bool, int, int]:
         last = chain.turns[-1]
         return _ending(last) == shown, bool(last.reply), len(chain.turns), len(last.steps)
 
@@ -117,7 +117,7 @@ def _is_plain(turn: Turn) -> bool:
     return all(text and isinstance(unpacked(text), str) for text in texts)
 
 
-def _combined(outer: Exchange, main: Exchange) -> Exchange:
+def _combined(outer: LoggedCall, main: LoggedCall) -> LoggedCall:
     """A program wraps the user's words in a template, and may reword the model's reply."""
     seen, sent = outer.turns[-1], main.turns[-1]
     if any(turn.user == seen.user for turn in main.turns[:-1]) and seen.user != sent.user:
@@ -142,11 +142,11 @@ def _with_steps(turn: Turn, traced: tuple[Step, ...], answered: set[str]) -> Tur
     return replace(turn, steps=(*added, *(step for step in turn.steps if step.tool not in tools)))
 
 
-def _grown(calls: list[Exchange], reading: Reading | None = None) -> list[Exchange]:
+def _grown(calls: list[LoggedCall], reading: FileReading | None = None) -> list[LoggedCall]:
     """Calls that name no conversation, joined wherever one repeats another's history."""
-    made: list[Exchange] = []
-    ending_at: dict[int, list[Exchange]] = {}
-    passed: dict[int, Exchange] = {}
+    made: list[LoggedCall] = []
+    ending_at: dict[int, list[LoggedCall]] = {}
+    passed: dict[int, LoggedCall] = {}
     for call in sorted(calls, key=_progress):
         histories = list(accumulate(_keys(call.turns), lambda a, b: hash((a, b)), initial=0))
         waits = [hash((at, turn.user)) for at, turn in zip(histories, call.turns, strict=False)]
@@ -172,7 +172,7 @@ def _grown(calls: list[Exchange], reading: Reading | None = None) -> list[Exchan
     return sorted(made, key=lambda each: each.position)
 
 
-def _of_session(reading: Reading, calls: list[Exchange]) -> Exchange:
+def _of_session(reading: FileReading, calls: list[LoggedCall]) -> LoggedCall:
     """Each call adds what is new in it, whether it repeats all the history, some or none."""
     turns: list[Turn] = []
     latest: dict[str, int] = {}
@@ -214,7 +214,7 @@ def _carried(waiting: list[Turn], new: list[Turn]) -> list[Turn]:
     return [replace(new[0], steps=steps, reasoning=reasoning), *new[1:]]
 
 
-def _progress(call: Exchange) -> tuple[int, bool, int]:
+def _progress(call: LoggedCall) -> tuple[int, bool, int]:
     return len(call.turns), not _is_waiting(call.turns[-1]), len(call.turns[-1].steps)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from studio.core.conversation import Conversation, Tool
 from studio.core.errors import HoldfastError
-from studio.core.text import well_formed
+from studio.core.language.text import well_formed
 from studio.datasets.messages.tools import tools_in
 
 MOST_TOOLS = 512

@@ -11,7 +11,7 @@ from studio.datasets.assembly import assemble, conversation
 from studio.datasets.casting import cast
 from studio.datasets.files.encoding import lines
 from studio.datasets.layout import NoConversations
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.speakers import SURE, known_side
 from studio.datasets.vocabulary import plain
 
@@ -48,16 +48,16 @@ def is_dialogue(text: str) -> bool:
     return bool(found[0] and _is_sure(found[0][1])) and sides >= {"user", "assistant"}
 
 
-def speakers_in(reading: Reading, text: str) -> list[str]:
+def speakers_in(reading: FileReading, text: str) -> list[str]:
     """Of each message in turn."""
     speakers = _speakers(reading, text)
     labels = (found[1].strip() for line in text.split("\n") if (found := _LABEL.match(line)))
     return [each for each in labels if plain(each) in speakers or _is_sure(each)]
 
 
-def read_transcript(reading: Reading, head: str) -> Iterator[Conversation]:
+def read_transcript(reading: FileReading, head: str) -> Iterator[Conversation]:
     reading.settle(format=NAME)
-    text = lines(reading.source, reading.layout.encoding or "", reading.haul.progress)
+    text = lines(reading.source, reading.layout.encoding or "", reading.state.progress)
     place = "line {:,}".format
     speakers = _speakers(reading, head)
     cast(reading, [speakers_in(reading, head)])
@@ -68,7 +68,7 @@ def read_transcript(reading: Reading, head: str) -> Iterator[Conversation]:
 
 
 def one_conversation(
-    reading: Reading, text: str, place: str
+    reading: FileReading, text: str, place: str
 ) -> tuple[str | None, tuple[Turn, ...]]:
     """The system prompt and the turns of a transcript that is known to be a single one."""
     parts = _split(
@@ -78,7 +78,7 @@ def one_conversation(
 
 
 def _split(
-    reading: Reading, text: Iterable[str], speakers: set[str], place: Callable[[int], str]
+    reading: FileReading, text: Iterable[str], speakers: set[str], place: Callable[[int], str]
 ) -> Iterator[list[tuple[str, str, int]]]:
     """Each conversation's (speaker, text, line number)."""
     messages: list[tuple[str, list[str], int]] = []
@@ -112,7 +112,7 @@ def _is_sure(label: str) -> bool:
     return plain(re.sub(r"\(.*|\d+", "", label)) in SURE
 
 
-def _speakers(reading: Reading, head: str) -> set[str]:
+def _speakers(reading: FileReading, head: str) -> set[str]:
     """The other labels that start a message. "Answer:" inside an assistant's reply does not."""
     labels = Counter(m[1] for line in head.split("\n") if (m := _LABEL.match(line)))
     if not labels:

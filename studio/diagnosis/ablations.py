@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from studio.core.conversation import Message
-from studio.diagnosis.cases import Case
+from studio.diagnosis.cases import DiagnosisCase
 from studio.diagnosis.report import AGAIN, Probing
 
 
@@ -15,7 +15,7 @@ class Ablation:
     left_out: int | None = None
 
 
-def ablations(case: Case, probing: Probing) -> Iterator[Ablation]:
+def ablations(case: DiagnosisCase, probing: Probing) -> Iterator[Ablation]:
     """The control comes first. The system prompt is never taken away."""
     shown = case.shown()
     if probing.ablations or probing.leave_one_out:

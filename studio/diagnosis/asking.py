@@ -7,12 +7,12 @@ from studio.core.call import BranchKind, Call, CallKey
 from studio.core.codec import digest, to_json
 from studio.core.engine import Finish, Outcome, Request
 from studio.core.model import Model
-from studio.diagnosis.cases import Case
+from studio.diagnosis.cases import DiagnosisCase
 from studio.diagnosis.report import Bill
 from studio.running.estimate import tokens_in
 from studio.running.session import Sessions
-from studio.store import calls
-from studio.store.calls import Place
+from studio.store.execution import calls
+from studio.store.execution.calls import ThreadRows
 
 
 class Asking:
@@ -22,11 +22,16 @@ class Asking:
         self.sessions = sessions
         self.to_ask = self.asked = Bill()
         self._ceiling, self._done, self._total = ceiling, 0, total
-        self._stored: dict[tuple[Place, int], list[Call]] = {}
+        self._stored: dict[tuple[ThreadRows, int], list[Call]] = {}
         self._answers: dict[CallKey, asyncio.Future[Outcome | None]] = {}
 
     async def ask(
-        self, case: Case, model: Model, purpose: str, request: Request, answer_tokens: float
+        self,
+        case: DiagnosisCase,
+        model: Model,
+        purpose: str,
+        request: Request,
+        answer_tokens: float,
     ) -> Outcome | None:
         """None where it has not been asked, and may not be now. `answer_tokens` prices it then."""
         # A bundle may respell where the setup's own model lies, so that is left out of the hash.
@@ -53,7 +58,12 @@ class Asking:
         await self.sessions.close()
 
     async def _answer(
-        self, case: Case, model: Model, key: CallKey, request: Request, answer_tokens: float
+        self,
+        case: DiagnosisCase,
+        model: Model,
+        key: CallKey,
+        request: Request,
+        answer_tokens: float,
     ) -> Outcome | None:
         where = (case.place, key.thread.repeat)
         if where not in self._stored:

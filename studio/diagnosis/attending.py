@@ -5,11 +5,11 @@ from dataclasses import replace
 from itertools import groupby
 from typing import cast
 
-from studio.core.attention import Attention
 from studio.core.conversation import Message
 from studio.core.errors import Halt, HoldfastError
 from studio.core.model import Model
-from studio.diagnosis.cases import NO_HISTORY, WITH_TOOLS, Case
+from studio.core.results.attention import Attention
+from studio.diagnosis.cases import NO_HISTORY, WITH_TOOLS, DiagnosisCase
 from studio.diagnosis.recall import locate
 from studio.engines.local.engine import LocalEngine
 from studio.running.session import Sessions
@@ -18,8 +18,8 @@ from studio.running.session import Sessions
 async def attend(
     sessions: Sessions,
     model: Model,
-    cases: Sequence[Case],
-    take: Callable[[Case, Attention], None],
+    cases: Sequence[DiagnosisCase],
+    take: Callable[[DiagnosisCase, Attention], None],
 ) -> list[HoldfastError]:
     """Hand `take` the attention of each case. Returns why any reply could not be measured."""
     session, faults = sessions.of(model, ceiling=1), []

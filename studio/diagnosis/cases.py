@@ -12,18 +12,19 @@ from studio.core.rule import Rule
 from studio.core.run import Run
 from studio.core.transcript import Transcript
 from studio.running.history import messages_for
-from studio.store import calls, conversations, rules, runs
-from studio.store.calls import Place
-from studio.store.checks import Check
+from studio.store.content import conversations, rules
 from studio.store.database import Database
+from studio.store.execution import calls, runs
+from studio.store.execution.calls import ThreadRows
+from studio.store.verdicts.checks import ScoredCheck
 
 NO_HISTORY = "Part of this conversation was not saved, so it cannot be put to a model again."
 WITH_TOOLS = "The model had tools, which it cannot be offered here. Try a what-if, which does."
 
 
 @dataclass(frozen=True, slots=True)
-class Case:
-    place: Place
+class DiagnosisCase:
+    place: ThreadRows
     setup: Setup
     conversation: Conversation
     transcript: Transcript
@@ -63,21 +64,21 @@ class Case:
         return messages_for(setup, said, self.turn) or ()
 
 
-def drawn(checks: Sequence[Check], most: int) -> list[Check]:
+def drawn(checks: Sequence[ScoredCheck], most: int) -> list[ScoredCheck]:
     """A random sample that is the same each time, and of which a smaller one is a part."""
     if most < 1:
         raise HoldfastError(f"The sample must be 1 or more, not {most}.")
     return sorted(sorted(checks, key=lambda each: digest(*map(str, each[:4])))[:most])
 
 
-def load(db: Database, run: Run, setup: Setup, check: Check) -> Case:
+def load(db: Database, run: Run, setup: Setup, check: ScoredCheck) -> DiagnosisCase:
     stored = conversations.find(db, run.conversations_version, check.conversation)
     chat = stored.conversation
-    place = Place(run.id, runs.setup_rows(db, run.id)[setup.name], stored.row)
+    place = ThreadRows(run.id, runs.setup_rows(db, run.id)[setup.name], stored.row)
     made = calls.of_thread(db, place, check.repeat)
     finals = {call.key.turn: call for call in made if call.final and call.key.purpose == REPLY}
     own = rules.load(db, run.rules_version, chat.id).rules.of(chat.id)
     rule = next(each for each in own if each.id == check.rule)
-    return Case(
+    return DiagnosisCase(
         place, setup, chat, Transcript.of(chat, setup, made), finals[check.turn], rule, check.broken
     )

@@ -7,12 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from studio.analysis.chart import Chart, Point, Series, Tick, X
-from studio.analysis.intervals import ALPHA, Estimates, Observed, estimate, jackknife, t_quantile
-from studio.core.attention import CAUTION
-from studio.core.table import numbered
-from studio.core.text import counted
-from studio.core.view import View
+from studio.analysis.charts.chart import Chart, Point, Series, Tick, X
+from studio.analysis.statistics.intervals import (
+    ALPHA,
+    Estimates,
+    Observed,
+    estimate,
+    jackknife,
+    t_quantile,
+)
+from studio.core.language.text import counted
+from studio.core.results.attention import CAUTION
+from studio.core.results.table import numbered
+from studio.core.results.view import View
 from studio.diagnosis.report import Cause, Diagnosis, Report, Trial
 
 KEPT, BROKEN = "Rule kept", "Rule broken"

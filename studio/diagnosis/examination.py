@@ -14,7 +14,7 @@ from studio.core.score import Score, Status
 from studio.diagnosis import recall
 from studio.diagnosis.ablations import Ablation, ablations
 from studio.diagnosis.asking import Asking
-from studio.diagnosis.cases import NO_HISTORY, WITH_TOOLS, Case
+from studio.diagnosis.cases import NO_HISTORY, WITH_TOOLS, DiagnosisCase
 from studio.diagnosis.report import Cause, Diagnosis, Probing, Trial
 from studio.running.estimate import tokens_in
 from studio.scoring.grader import Grader
@@ -41,7 +41,7 @@ class Examination:
     probing: Probing
     judge: Model | None
 
-    async def of(self, cases: Sequence[Case]) -> list[Diagnosis]:
+    async def of(self, cases: Sequence[DiagnosisCase]) -> list[Diagnosis]:
         """What is answered before a stop stays stored."""
         found = []
         async with self.asking.sessions.watched() as stop:
@@ -52,7 +52,7 @@ class Examination:
                     await self.asking.release()
         return found
 
-    async def _diagnose(self, case: Case) -> Diagnosis:
+    async def _diagnose(self, case: DiagnosisCase) -> Diagnosis:
         which = (case.call.key.thread, case.conversation.group, case.turn, case.rule)
         if not case.shown():
             return Diagnosis(*which, Cause.UNCLEAR, NO_HISTORY)
@@ -62,7 +62,7 @@ class Examination:
         recalled, made = await asyncio.gather(self._recall(case), asyncio.gather(*trials))
         return Diagnosis(*which, *recalled, tuple(made))
 
-    async def _recall(self, case: Case) -> tuple[Cause | None, str, str]:
+    async def _recall(self, case: DiagnosisCase) -> tuple[Cause | None, str, str]:
         if not self.judge and not recall.locate(case.rule.text, case.everything()):
             return Cause.UNCLEAR, _NOT_TOLD, ""
         aside = (Message("assistant", case.call.outcome.text), Message("user", RECALL_PROBE))
@@ -85,7 +85,7 @@ class Examination:
             cause, reason = Cause.UNCLEAR, "Its answer was cut off before it stated this rule."
         return cause, reason, answer.text
 
-    async def _judge_recall(self, case: Case, answer: str) -> tuple[Cause, str]:
+    async def _judge_recall(self, case: DiagnosisCase, answer: str) -> tuple[Cause, str]:
         question = f"Does the reply state this instruction, in any wording? “{case.rule.text}”"
         rule = Rule(
             "recall", question, JUDGE, {"question": question, "sees": "reply"}, counts=False
@@ -95,7 +95,7 @@ class Examination:
             return Cause.UNCLEAR, score.reason
         return Cause.FORGOT if score.broken else Cause.KNEW, f"The judge says: {score.reason}"
 
-    async def _trial(self, case: Case, ablation: Ablation) -> Trial:
+    async def _trial(self, case: DiagnosisCase, ablation: Ablation) -> Trial:
         usual, replies = case.setup.sampling, []
         for number in range(self.probing.tries):
             request = Request(ablation.messages, replace(usual, seed=usual.seed + number))
@@ -113,7 +113,7 @@ class Examination:
         unchanged, hides = ablation.messages == shown, bool(before and not after)
         return Trial(ablation.name, tuple(replies), ablation.left_out, unchanged, hides)
 
-    async def _score(self, case: Case, rule: Rule, outcome: Outcome) -> Score:
+    async def _score(self, case: DiagnosisCase, rule: Rule, outcome: Outcome) -> Score:
         """The rule applied to the turn that broke it, so it applies to each stand-in for that."""
         rules = (replace(rule, scope=Scope(case.turn, case.turn), given=1),)
         job = Job(replace(case.transcript, shows_steps=False), rules, case.turn, outcome)
@@ -128,7 +128,7 @@ class Examination:
 
         return (await Judge(model, ask).review(job, scores))[0]
 
-    def _model(self, case: Case) -> Model:
+    def _model(self, case: DiagnosisCase) -> Model:
         return self.probing.model or case.setup.model
 
     def _expect_judge(self, tokens: float) -> None:
@@ -136,6 +136,6 @@ class Examination:
             self.asking.expect(self.judge, tokens + _JUDGE_TOKENS[0], _JUDGE_TOKENS[1])
 
 
-def _reply_tokens(case: Case) -> float:
+def _reply_tokens(case: DiagnosisCase) -> float:
     """A turn that is asked again should take about what it took in the run."""
     return case.call.outcome.completion_tokens or tokens_in(case.call.outcome.text)

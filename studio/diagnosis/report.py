@@ -5,10 +5,10 @@ from enum import StrEnum
 
 from studio.core.call import Thread
 from studio.core.errors import HoldfastError
+from studio.core.language.text import counted, rough_dollars
 from studio.core.model import Model
 from studio.core.rule import Rule
 from studio.core.score import Score, Status
-from studio.core.text import counted, rough_dollars
 
 AGAIN = "Asked again"
 """The control among the trials: nothing is changed."""

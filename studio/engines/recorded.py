@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 
 from studio.core.engine import Engine, Finish, Meter, Outcome, Request
+from studio.core.language.reasoning import split_reasoning
 from studio.core.model import RECORDED, Model
 from studio.core.progress import Progress
-from studio.core.reasoning import split_reasoning
 from studio.engines.engine_type import Abilities, EngineOptions, EngineType
 
 

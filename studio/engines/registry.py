@@ -7,9 +7,9 @@ from functools import cache
 from importlib.util import find_spec
 
 import studio.engines
-from studio.core import names
 from studio.core.engine import Engine
 from studio.core.errors import HoldfastError
+from studio.core.language import names
 from studio.core.model import Model
 from studio.engines.engine_type import Abilities, EngineOptions, EngineType
 from studio.engines.keys import Keys

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from studio.core.errors import HoldfastError
+from studio.core.language.text import well_formed
 from studio.core.model import Model
-from studio.core.text import well_formed
 from studio.engines.registry import engine_type, engine_types
 
 _DEAREST = 10_000

@@ -21,7 +21,7 @@ class Notice:
     on_action: Callable[[], object] | None = None
 
 
-class Context(QObject):
+class WindowContext(QObject):
     """A screen's only line to the rest of the window."""
 
     changed = Signal()
@@ -51,7 +51,7 @@ class Context(QObject):
 class Screen(QWidget):
     """Built when it is first visited, and kept from then on."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
         self.context = context
         self.workspace = context.workspace

@@ -25,7 +25,7 @@ from shiboken6 import isValid
 
 from studio.core.errors import Cancelled, HoldfastError
 from studio.core.progress import Progress
-from studio.gui.tasks import PATIENCE_MS, error_presenters, perform
+from studio.gui.tasks import BUSY_AFTER_MS, error_presenters, perform
 from studio.gui.theme import Space, Type, font
 from studio.gui.widgets.controls import Button
 from studio.gui.widgets.keyboard import bring_ring, first_stop, tab_within
@@ -147,7 +147,7 @@ class Dialog(QDialog):
         (focused or first_stop(self)).setFocus()
 
 
-class Prompt(Dialog):
+class PromptDialog(Dialog):
     """A heading, some content, and a row of buttons. An empty label leaves its button out."""
 
     _enter_accepts = True
@@ -183,7 +183,7 @@ class Prompt(Dialog):
         self.accept_button.setDefault(bool(accept) and not danger)
 
 
-class ErrorDialog(Prompt):
+class ErrorDialog(PromptDialog):
     def __init__(self, parent: QWidget | None, message: str, details: str = "") -> None:
         self.message, self.details = message, details
         if len(message) > _LONGEST_MESSAGE:
@@ -239,7 +239,7 @@ async def confirm(
 ) -> bool:
     """`action` is the verb on the button, such as "Delete"."""
     return await ask(
-        Prompt(owner, title, Label(text, "muted", wrap=True), accept=action, danger=danger)
+        PromptDialog(owner, title, Label(text, "muted", wrap=True), accept=action, danger=danger)
     )
 
 
@@ -247,7 +247,7 @@ async def show_text(owner: QWidget, title: str, text: str) -> None:
     """Exactly as it is, such as a chat template."""
     box = _verbatim(title, text)
     box.setMinimumHeight(320)
-    await ask(Prompt(owner, title, box, reject="", width=640))
+    await ask(PromptDialog(owner, title, box, reject="", width=640))
 
 
 async def ask_text(owner: QWidget, title: str, text: str = "", action: str = "Save") -> str | None:
@@ -255,7 +255,7 @@ async def ask_text(owner: QWidget, title: str, text: str = "", action: str = "Sa
     field = QLineEdit(text)
     field.setAccessibleName(title)
     field.selectAll()
-    dialog = Prompt(owner, title, field, accept=action)
+    dialog = PromptDialog(owner, title, field, accept=action)
     field.textChanged.connect(lambda now: dialog.accept_button.setEnabled(bool(now.strip())))
     dialog.accept_button.setEnabled(bool(text.strip()))
     return field.text().strip() if await ask(dialog) else None
@@ -298,7 +298,7 @@ def _leave_installation(dialog: QFileDialog) -> None:
         dialog.setDirectory(found if Path(found).is_dir() else str(Path.home()))
 
 
-class ProgressDialog(Prompt):
+class ProgressDialog(PromptDialog):
     """Stays up after Cancel until the work has really stopped."""
 
     def __init__(self, parent: QWidget, title: str, progress: Progress) -> None:
@@ -334,7 +334,7 @@ async def with_progress(owner: QWidget, title: str, work: Callable[[Progress], T
     running = asyncio.ensure_future(asyncio.to_thread(work, progress))
     dialog = None
     try:
-        await asyncio.wait([running], timeout=PATIENCE_MS / 1000)
+        await asyncio.wait([running], timeout=BUSY_AFTER_MS / 1000)
         if not running.done():
             dialog = ProgressDialog(owner, title, progress)
             dialog.open()

@@ -12,13 +12,13 @@ from typing import Literal
 from PySide6.QtWidgets import QWidget
 
 from studio.gui import places
-from studio.gui.context import Context
+from studio.gui.context import WindowContext
 from studio.gui.dialogs import choose_file
 from studio.gui.sharing import files, restoring
 from studio.gui.tasks import spawn
 from studio.sharing.formats import BUNDLE
 
-Start = Callable[[Context, QWidget], object]
+Start = Callable[[WindowContext, QWidget], object]
 """A function or coroutine function of the context and a parent for its dialogs."""
 
 
@@ -61,7 +61,7 @@ def is_bundle(path: Path) -> bool:
     return path.suffix.lower() == BUNDLE
 
 
-def open_path(context: Context, path: Path, parent: QWidget) -> None:
+def open_path(context: WindowContext, path: Path, parent: QWidget) -> None:
     """Send a dropped or opened file to the screen that takes its kind."""
     if is_bundle(path):
         spawn(parent, files.open_bundle(context, parent, path))
@@ -71,7 +71,7 @@ def open_path(context: Context, path: Path, parent: QWidget) -> None:
         context.go(places.Datasets(file=path))
 
 
-async def _open_file(context: Context, parent: QWidget) -> None:
+async def _open_file(context: WindowContext, parent: QWidget) -> None:
     if path := await choose_file(parent, "Open chats, a dataset, a model or a shared result"):
         open_path(context, path, parent)
 

@@ -11,7 +11,7 @@ from shiboken6 import isValid
 
 T = TypeVar("T")
 
-PATIENCE_MS = 333
+BUSY_AFTER_MS = 333
 """Work that takes longer than this shows that it is under way."""
 
 error_presenters: list[Callable[[QWidget, BaseException], object]] = []
@@ -98,8 +98,8 @@ class Loader(QObject):
         self._due = False
         self._task: asyncio.Task[Any] | None = None
         self._complaint = ""
-        self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MS)
-        self._patience.timeout.connect(lambda: self.busy.emit(True))
+        self._busy_timer = QTimer(self, singleShot=True, interval=BUSY_AFTER_MS)
+        self._busy_timer.timeout.connect(lambda: self.busy.emit(True))
 
     @property
     def loading(self) -> bool:
@@ -114,7 +114,7 @@ class Loader(QObject):
         """Call `work` on a thread and `then` here, dropping the result of any earlier load."""
         self._request = (work, then, failed)
         self._complaint = ""
-        self._patience.start()
+        self._busy_timer.start()
         self.reload()
 
     def reload(self) -> None:
@@ -129,7 +129,7 @@ class Loader(QObject):
         self._settle()
 
     def _settle(self) -> None:
-        self._patience.stop()
+        self._busy_timer.stop()
         self.busy.emit(False)
 
     async def _work(self) -> None:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from studio.core import variables
+from studio.core.language import variables
+from studio.core.language.text import listed
 from studio.core.rule import JUDGE, Rule
-from studio.core.text import listed
 from studio.prompts.citations import letters
 from studio.prompts.offline import suggest_rules
 from studio.prompts.revision import all_passages, passages_of

@@ -4,14 +4,15 @@ import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from studio.analysis import verdicts, wording
-from studio.analysis.comparison import compare
-from studio.analysis.gap import Gap
-from studio.analysis.intervals import ALPHA, normal_quantile
+from studio.analysis import wording
+from studio.analysis.comparing import verdicts
+from studio.analysis.comparing.comparison import compare
+from studio.analysis.comparing.gap import Gap
+from studio.analysis.statistics.intervals import ALPHA, normal_quantile
 from studio.analysis.summary import RuleResult, summarise
-from studio.core.table import ScoreTable
-from studio.core.text import counted, listed
-from studio.core.view import BY_TURN, Filter
+from studio.core.language.text import counted, listed
+from studio.core.results.table import ScoreTable
+from studio.core.results.view import BY_TURN, Filter
 
 Ruled = Literal["better", "unproven", "worse"]
 _WORTH_FINDING = 0.1

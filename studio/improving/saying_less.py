@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from studio.core.call import REPLY
+from studio.core.language.substance import Substance, substance
 from studio.core.rule import JUDGE
 from studio.core.score import Scored
-from studio.core.substance import Substance, substance
 
 _WORD = re.compile(r"[\u2e80-\U0002ffff]|\w+")
 _MAY_CALL_FOR_REFUSAL = (JUDGE, "keeps_secret", "no_personal_data")

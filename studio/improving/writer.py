@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from studio.core.engine import Finish, Outcome, Request
-from studio.core.substance import Substance, substance
+from studio.core.language.substance import Substance, substance
 from studio.prompts.by_model.asking import request
 
 MOST_EDITS = 3

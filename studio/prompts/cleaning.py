@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from studio.core.text import well_formed
+from studio.core.language.text import well_formed
 
 BULLET, NUMBERED = "-", "+"
 """The two list markers that remain. Any Markdown list nests under them with two spaces."""

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 import yaml
 
 from studio.core.errors import HoldfastError
-from studio.core.text import listed
+from studio.core.language.text import listed
 
 PARSERS: dict[str, Callable[[str], object]] = {
     ".json": json.loads,

@@ -17,7 +17,7 @@ _PARTS = (("text", "scorer", "params"), ("scope", "given"), ("importance",), ("k
 
 
 @dataclass(frozen=True, slots=True)
-class Draft:
+class DraftRules:
     rules: tuple[Rule, ...] = ()
     suggested: tuple[Rule, ...] = ()
     """Each rule as it was suggested, also after it has been edited or deleted."""
@@ -26,36 +26,36 @@ class Draft:
     contradictions: tuple[Conflict, ...] = ()
     """Those that a model saw. One is forgotten when either rule is reworded."""
 
-    def adding(self, rule: Rule, at: int | None = None) -> "Draft":
+    def adding(self, rule: Rule, at: int | None = None) -> "DraftRules":
         """Under a new id."""
         rules = list(self.rules)
         rules.insert(len(rules) if at is None else at, replace(rule, id=f"r{self._next_number()}"))
         return replace(self, rules=tuple(rules))
 
-    def putting(self, rule: Rule) -> "Draft":
+    def putting(self, rule: Rule) -> "DraftRules":
         reworded = {each.id for each in self.rules if each.id == rule.id and each.text != rule.text}
         rules = tuple(rule if each.id == rule.id else each for each in self.rules)
         return replace(self, rules=rules, contradictions=self._contradictions_without(reworded))
 
-    def removing(self, ids: Collection[str]) -> "Draft":
+    def removing(self, ids: Collection[str]) -> "DraftRules":
         """Rules that gave way to them no longer do."""
         rules = tuple(rule.forgetting(ids) for rule in self.rules if rule.id not in ids)
         reserved = (*self.reserved, *ids)
-        return Draft(rules, self.suggested, reserved, self._contradictions_without(ids))
+        return DraftRules(rules, self.suggested, reserved, self._contradictions_without(ids))
 
-    def moving(self, source: int, target: int) -> "Draft":
+    def moving(self, source: int, target: int) -> "DraftRules":
         rules = list(self.rules)
         rules.insert(target, rules.pop(source))
         return replace(self, rules=tuple(rules))
 
-    def toggling(self, ids: Collection[str], importance: Importance) -> "Draft":
+    def toggling(self, ids: Collection[str], importance: Importance) -> "DraftRules":
         """If all of them have it already, they become ordinary."""
         if all(rule.importance == importance for rule in self.rules if rule.id in ids):
             importance = "ordinary"
         rules = (replace(r, importance=importance) if r.id in ids else r for r in self.rules)
         return replace(self, rules=tuple(rules))
 
-    def merging(self, ids: Collection[str]) -> "Draft":
+    def merging(self, ids: Collection[str]) -> "DraftRules":
         """Into the first of them, which then cites all their passages."""
         first, *rest = chosen = [rule for rule in self.rules if rule.id in ids]
         scorer, params = _joined_check(chosen)
@@ -73,13 +73,15 @@ class Draft:
         rules = tuple(_renamed(r, into) for r in self.putting(merged).rules)
         return replace(self.putting(merged), rules=rules).removing(into)
 
-    def following(self, found: Sequence[Rule], contradictions: Sequence[Conflict] = ()) -> "Draft":
+    def following(
+        self, found: Sequence[Rule], contradictions: Sequence[Conflict] = ()
+    ) -> "DraftRules":
         """Take a new reading of the prompt. Ids, edits, additions and deletions all stand."""
         was, present = ({rule.id: rule for rule in each} for each in (self.suggested, self.rules))
         ids = matched([*(present | was).values()], found)
         if was and found and not ids:
             # Another prompt altogether, to which the edits of the last do not belong.
-            return Draft(reserved=self.reserved).following(found, contradictions)
+            return DraftRules(reserved=self.reserved).following(found, contradictions)
         edited = [rule for rule in self.rules if rule != was.get(rule.id)]
         covered = frozenset[str]().union(*(cited(r) for r in edited if r.id in ids.values()))
         covered = covered.union(*(cited(rule) for rule in edited if rule.id not in was))
@@ -96,7 +98,7 @@ class Draft:
         rules += [rule for rule in edited if rule.id not in ids.values()]
         kept = {rule.id for rule in rules}
         named = {key for r in rules for key in r.scope.overridden_by + r.scope.replaced_by}
-        return Draft(
+        return DraftRules(
             tuple(rule.forgetting(named - kept) for rule in rules),
             # A rule that a person wrote stays theirs, even once the prompt says the same.
             tuple(rule for rule in suggested if rule.id in was or rule.id not in present),
@@ -136,7 +138,7 @@ class Unfinished:
     prompt: str = ""
     values: Mapping[str, str] = field(default_factory=dict)
     """Typed for its variables."""
-    draft: Draft = Draft()
+    draft: DraftRules = DraftRules()
     read_from: str = ""
     """The prompt as it stood when the draft last followed it."""
     step: int = 0

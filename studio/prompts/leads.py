@@ -7,7 +7,7 @@ from studio.prompts.instructions import CONDITION, instructs
 from studio.scoring.suggestion.vocabulary import IMPERATIVE, any_of, holds, opens, whole
 
 
-class Kind(Enum):
+class LeadKind(Enum):
     TITLE = auto()
     GENERAL = auto()
     """Such as "Style". Like a title, it changes nothing."""
@@ -79,11 +79,16 @@ _LONGEST_NAME = 5
 @dataclass(frozen=True, slots=True)
 class Lead:
     text: str
-    kind: Kind
+    kind: LeadKind
 
     @property
     def narrows(self) -> bool:
-        return self.kind in (Kind.CONDITION, Kind.OCCASION, Kind.TOPIC, Kind.INSTRUCTION)
+        return self.kind in (
+            LeadKind.CONDITION,
+            LeadKind.OCCASION,
+            LeadKind.TOPIC,
+            LeadKind.INSTRUCTION,
+        )
 
     @property
     def orders_steps(self) -> bool:
@@ -96,7 +101,7 @@ class Lead:
 
     @property
     def announces_rules(self) -> bool:
-        return self.kind is Kind.GENERAL and bool(holds(_ANNOUNCING, self.text))
+        return self.kind is LeadKind.GENERAL and bool(holds(_ANNOUNCING, self.text))
 
     @property
     def names_moment(self) -> bool:
@@ -107,24 +112,24 @@ class Lead:
     def names_manner(self) -> bool:
         """Whether a mere phrase after it is a rule, as in "Tone: warm and direct"."""
         manner = "tone|style|voice|format|length|language|limit|required|behaviou?r|personality"
-        return self.kind is Kind.GENERAL and bool(holds(rf"\b(?:{manner})\b", self.text))
+        return self.kind is LeadKind.GENERAL and bool(holds(rf"\b(?:{manner})\b", self.text))
 
     def before(self, text: str) -> str:
         """The text with as much of the lead as it needs to stand alone, in the author's words."""
         lowered = text[0].lower() + text[1:] if text[1:2].islower() else text
-        if self.kind in (Kind.BAN, Kind.STEM):
+        if self.kind in (LeadKind.BAN, LeadKind.STEM):
             if opens(r"(?:never|do not|don't|avoid|no|always|you)\b", text):
                 return text
-            verb = holds(r"\b(?:never|not|don't|cannot)$", self.text) or self.kind is Kind.STEM
+            verb = holds(r"\b(?:never|not|don't|cannot)$", self.text) or self.kind is LeadKind.STEM
             runs_on = verb or (whole("avoid", self.text) and opens(r"\w+ing\b", text))
             return f"{self.text} {lowered}" if runs_on else f"{self.text}: {text}"
-        if self.kind is Kind.CONDITION and "," not in self.text:
+        if self.kind is LeadKind.CONDITION and "," not in self.text:
             return f"{self.text}, {lowered}"
         return f"{self.text}: {text}" if self.narrows else text
 
     def as_command(self, text: str) -> str:
         """As `before`, but in words that the patterns for exact checks know."""
-        if self.kind is not Kind.BAN or opens(r"(?:never|do not|don't|avoid|no)\b", text):
+        if self.kind is not LeadKind.BAN or opens(r"(?:never|do not|don't|avoid|no)\b", text):
             return self.before(text)
         if opens(IMPERATIVE, text):
             return f"Never {text}"
@@ -134,37 +139,37 @@ class Lead:
 def heading(text: str, *, title: bool = False) -> Lead:
     """Also for a label, as in "Tone: warm"."""
     if whole(_FORBIDDING, text):
-        return Lead(text, Kind.BAN)
+        return Lead(text, LeadKind.BAN)
     if whole(_STEM, text):
-        return Lead(text, Kind.STEM)
+        return Lead(text, LeadKind.STEM)
     if opens(CONDITION, text) and not whole(_ALWAYS, text):
-        return Lead(text, Kind.CONDITION)
+        return Lead(text, LeadKind.CONDITION)
     if holds(_SHOWING, text) and not (title and len(text.split()) > 2):
-        return Lead(text, Kind.EXAMPLE)
+        return Lead(text, LeadKind.EXAMPLE)
     if title or holds(r"\w (?:assistant|(?:chat)?bot|gpt|prompt)(?: v?[\d.]+)?$", text):
-        return Lead(text, Kind.TITLE)
+        return Lead(text, LeadKind.TITLE)
     plain = whole(rf"(?:{_PLAIN}(?:[ ,/_.]+|$))++", text) or whole(_ALWAYS, text)
     plain = plain or whole(rf"(?:(?:conversation|call|chat) )?{_SEQUENCE}", text)
     if not plain and holds(rf"\b{_OCCASION}\b", text):
-        return Lead(text, Kind.OCCASION)
+        return Lead(text, LeadKind.OCCASION)
     if plain or holds(rf"\b{_GENERAL}\b", text):
-        return Lead(text, Kind.GENERAL)
-    return Lead(text, Kind.BACKGROUND if holds(rf"\b{_BACKGROUND}\b", text) else Kind.TOPIC)
+        return Lead(text, LeadKind.GENERAL)
+    return Lead(text, LeadKind.BACKGROUND if holds(rf"\b{_BACKGROUND}\b", text) else LeadKind.TOPIC)
 
 
 def introduction(text: str) -> Lead:
     """A sentence that ends in a colon, without the colon."""
     named = heading(text)
-    if named.kind in (Kind.BAN, Kind.STEM, Kind.CONDITION) or whole(_ALWAYS, text):
+    if named.kind in (LeadKind.BAN, LeadKind.STEM, LeadKind.CONDITION) or whole(_ALWAYS, text):
         return named
-    if named.kind is Kind.EXAMPLE and not (holds(r"(?:as|like)$", text) and instructs(text)):
+    if named.kind is LeadKind.EXAMPLE and not (holds(r"(?:as|like)$", text) and instructs(text)):
         return named
     if holds(_ANNOUNCING, text):
         narrowed = holds(rf"\b(?:for|on|about|when|if) .*\b{_OCCASION}\b|^{_OCCASION}\b", text)
-        return Lead(text, Kind.OCCASION if narrowed else Kind.GENERAL)
+        return Lead(text, LeadKind.OCCASION if narrowed else LeadKind.GENERAL)
     if len(text.split()) <= _LONGEST_NAME and not holds(r"\b(?:following|these)\b", text):
-        if named.kind in (Kind.GENERAL, Kind.TITLE) or not instructs(text):
+        if named.kind in (LeadKind.GENERAL, LeadKind.TITLE) or not instructs(text):
             return named
     elif whole(rf"(?:{_PLAIN}(?:[ ,]+|$))++", text):
-        return Lead(text, Kind.GENERAL)
-    return Lead(text, Kind.INSTRUCTION if instructs(text) else Kind.BACKGROUND)
+        return Lead(text, LeadKind.GENERAL)
+    return Lead(text, LeadKind.INSTRUCTION if instructs(text) else LeadKind.BACKGROUND)

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from studio.core import variables
+from studio.core.language import variables
 from studio.core.rule import JUDGE, Rule, Scope, Trigger
 from studio.prompts.instructions import CONDITION, ROLE, instructs, is_english, is_step, states_fact
-from studio.prompts.leads import Kind, Lead
+from studio.prompts.leads import Lead, LeadKind
 from studio.prompts.passages import Passage, Passages, passages
 from studio.scoring.suggestion.exceptions import with_exceptions
-from studio.scoring.suggestion.patterns import Prompt
+from studio.scoring.suggestion.patterns import SentenceContext
 from studio.scoring.suggestion.sentences import Part, parts
 from studio.scoring.suggestion.vocabulary import HEDGE, IMPERATIVE, REPLY_NOUN, TASK, holds, opens
 
@@ -121,7 +121,9 @@ class _Reader:
             rf"(?:^|[.!⟧,] |\n){TASK}|\?|\bI (?:want|need|would like|am|have)\b", masked
         )
         request = bool(asks) and not holds(_STANDING, masked)
-        self.prompt = Prompt(written, masked if request else cut.lines, cut.quotes, request)
+        self.prompt = SentenceContext(
+            written, masked if request else cut.lines, cut.quotes, request
+        )
 
     def rules(self, group: Sequence[Passage], *, surely: bool = False) -> list[Rule]:
         passage, before = group[0], self._before
@@ -156,14 +158,14 @@ class _Reader:
         leads = () if self.prompt.request else passage.leads
         worded = passage.text
         for lead in reversed(passage.leads):
-            if lead.kind in (Kind.BAN, Kind.STEM, Kind.CONDITION):
+            if lead.kind in (LeadKind.BAN, LeadKind.STEM, LeadKind.CONDITION):
                 worded = lead.as_command(worded)
         found = parts(worded, self.prompt, it_is_reply=it_is_reply)
         if not any(part.check for part in found) and leads and leads[-1].names_manner:
             found = parts(f"{leads[-1].text}: {worded}", self.prompt, it_is_reply=it_is_reply)
         if any(variables.names(str(each)) for part in found for each in _values(part)):
             return []
-        named = [lead for lead in leads if lead.narrows and lead.kind is not Kind.CONDITION]
+        named = [lead for lead in leads if lead.narrows and lead.kind is not LeadKind.CONDITION]
         rules = []
         for part in found if any(part.check for part in found) else ():
             text = part.text if len(found) > 1 else self._under(passage, passage.text, named)
@@ -172,7 +174,7 @@ class _Reader:
                 continue
             scope, narrowing = part.scope, [x for x in named if _narrows(x, part, passage)]
             if narrowing:
-                if scope.when or any(lead.kind is not Kind.OCCASION for lead in narrowing):
+                if scope.when or any(lead.kind is not LeadKind.OCCASION for lead in narrowing):
                     return []
                 topic = self._quotes.unmask(narrowing[-1].text)
                 question = f"Is it true that the user's message comes under “{topic}”?"
@@ -192,7 +194,7 @@ class _Reader:
         turns = part.scope
         if any(each and each.question for each in (turns.when, turns.once, turns.until)):
             turns = Scope()
-        forbids = any(lead.kind is Kind.BAN for lead in leads)
+        forbids = any(lead.kind is LeadKind.BAN for lead in leads)
         if turns == Scope() and not forbids and is_step(text, in_procedure=passage.step):
             turns = Scope(whole=not self.prompt.request)
         return Rule("", self._finished(self._under(passage, text)), JUDGE, scope=turns, cites=cites)
@@ -201,7 +203,7 @@ class _Reader:
         leads = [lead for lead in passage.leads if lead not in but]
         if leads and leads[-1].names_manner and not instructs(text):
             text = f"{leads[-1].text}: {text}"
-        topics = [lead for lead in leads if lead.kind is Kind.TOPIC]
+        topics = [lead for lead in leads if lead.kind is LeadKind.TOPIC]
         for lead in reversed(leads):
             if lead not in topics[:-1]:
                 text = lead.before(text)
@@ -218,18 +220,20 @@ class _Reader:
             return False
         if not self._english:
             return passage is not self._first and not opens(r"\W*\{", text)
-        nearest = leads[-1] if leads else Lead("", Kind.GENERAL)
-        if nearest.kind in (Kind.BAN, Kind.STEM) or len(passage.cites) > 1:
+        nearest = leads[-1] if leads else Lead("", LeadKind.GENERAL)
+        if nearest.kind in (LeadKind.BAN, LeadKind.STEM) or len(passage.cites) > 1:
             return True
-        if nearest.kind is Kind.BACKGROUND and not (holds(_FIRM, text) or opens(IMPERATIVE, text)):
+        if nearest.kind is LeadKind.BACKGROUND and not (
+            holds(_FIRM, text) or opens(IMPERATIVE, text)
+        ):
             return False
         if instructs(text, opening=passage is self._first and not passage.listed):
             return True
-        if nearest.kind is Kind.CONDITION or nearest.names_manner:
+        if nearest.kind is LeadKind.CONDITION or nearest.names_manner:
             return not states_fact(text) or bool(holds(r"\d (?:word|sentence|line)", text))
         phrase = passage.listed and len(text.split()) > 1 and not states_fact(text)
-        general = all(lead.kind in (Kind.GENERAL, Kind.TITLE) for lead in leads)
-        announced = nearest.kind is not Kind.BACKGROUND and len(text.split()) > _LONGEST_VALUE
+        general = all(lead.kind in (LeadKind.GENERAL, LeadKind.TITLE) for lead in leads)
+        announced = nearest.kind is not LeadKind.BACKGROUND and len(text.split()) > _LONGEST_VALUE
         announced = announced and any(lead.announces_rules for lead in leads)
         return phrase and (general or announced) and text[-1] != "?"
 
@@ -246,7 +250,7 @@ def _narrows(lead: Lead, part: Part, passage: Passage) -> bool:
         return False
     if scorer in _BANS and holds(rf"\bany (?:of your )?{REPLY_NOUN}|\banywhere\b", text):
         return False
-    if lead.kind is not Kind.TOPIC:
+    if lead.kind is not LeadKind.TOPIC:
         return True
     if holds(rf"\b(?:(?:every|all|each)(?: of)?(?: your)? {REPLY_NOUN}|always)\b", text):
         return False

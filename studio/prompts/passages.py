@@ -11,7 +11,7 @@ from studio.prompts import leads
 from studio.prompts.blocks import UNMARKED, blocks
 from studio.prompts.cleaning import cleaned
 from studio.prompts.instructions import CONDITION, instructs
-from studio.prompts.leads import Kind, Lead
+from studio.prompts.leads import Lead, LeadKind
 from studio.prompts.outline import Node, introduces, outline
 from studio.scoring.suggestion.quotes import QUOTE, Quotes
 from studio.scoring.suggestion.vocabulary import COMMAND, PERSON, REPLY_NOUN, holds, opens, whole
@@ -122,9 +122,9 @@ class _Cutter:
         in_order = counter and any(each.names_sequence for each in place.leads)
         place = replace(place, step=place.step or bool(in_order) or lead.names_moment)
         commands = opens(r"(?:never|always|do not|don't|you must)\b", text) or not node.children
-        if lead.kind not in (Kind.BAN, Kind.STEM) and commands and instructs(text):
+        if lead.kind not in (LeadKind.BAN, LeadKind.STEM) and commands and instructs(text):
             yield self._passage(place, text)
-            lead = Lead(lead.text, Kind.GENERAL)
+            lead = Lead(lead.text, LeadKind.GENERAL)
         elif not node.children and node.block.depth == UNMARKED:
             yield self._passage(place, text)
         yield from self._under(lead, node, place)
@@ -137,7 +137,9 @@ class _Cutter:
             if opens(COMMAND, text) and whole(QUOTE, text[found.end() :]):
                 break
             lead = leads.heading(found["label"])
-            place = replace(place, leads=(*place.leads, lead), example=lead.kind is Kind.EXAMPLE)
+            place = replace(
+                place, leads=(*place.leads, lead), example=lead.kind is LeadKind.EXAMPLE
+            )
             text = text[found.end() :]
         said = _sentences(text, self._quotes)
         last = said.pop() if node.children and introduces(node.block) else ""
@@ -145,26 +147,34 @@ class _Cutter:
             yield self._passage(place, sentence)
         if last:
             lead = leads.introduction(last.rstrip(":： ")[-_LONGEST_LEAD:])
-            if lead.kind is Kind.GENERAL and _is_shown(node.children[0]) and instructs(lead.text):
-                lead = Lead(lead.text, Kind.INSTRUCTION)
-            if lead.kind is Kind.TOPIC and not place.line and not place.listed:
-                lead = Lead(lead.text, Kind.TITLE)
-            step = lead.kind is Kind.INSTRUCTION and not last.endswith(":")
-            if step or (lead.kind is Kind.EXAMPLE and instructs(lead.text)):
+            if (
+                lead.kind is LeadKind.GENERAL
+                and _is_shown(node.children[0])
+                and instructs(lead.text)
+            ):
+                lead = Lead(lead.text, LeadKind.INSTRUCTION)
+            if lead.kind is LeadKind.TOPIC and not place.line and not place.listed:
+                lead = Lead(lead.text, LeadKind.TITLE)
+            step = lead.kind is LeadKind.INSTRUCTION and not last.endswith(":")
+            if step or (lead.kind is LeadKind.EXAMPLE and instructs(lead.text)):
                 yield self._passage(place, last)
             yield from self._under(lead, node, place)
         elif opens(CONDITION, said[0]) and len(said) == 1:
-            yield from self._under(Lead(said[0].rstrip("."), Kind.INSTRUCTION), node, place)
+            yield from self._under(Lead(said[0].rstrip("."), LeadKind.INSTRUCTION), node, place)
         else:
             yield from self.cut(node.children, place)
 
     def _under(self, lead: Lead, node: Node, place: Passage) -> Iterator[Passage]:
         governed, rest = node.children, []
-        if lead.kind in (Kind.BAN, Kind.STEM) and governed and (kind := governed[0].block.item):
+        if (
+            lead.kind in (LeadKind.BAN, LeadKind.STEM)
+            and governed
+            and (kind := governed[0].block.item)
+        ):
             # "Never" goes with its list, and must not turn round whatever follows that.
             governed = list(takewhile(lambda each: each.block.item == kind, governed))
             rest = node.children[len(governed) :]
-        if lead.kind is Kind.TOPIC and place.step and not place.example:
+        if lead.kind is LeadKind.TOPIC and place.step and not place.example:
             # A step whose text is only the words to say.
             script = list(takewhile(_is_shown, governed))
             if script:
@@ -173,7 +183,7 @@ class _Cutter:
         if _finish(lead, governed):
             yield self._joined(lead, governed, place)
         else:
-            shows = lead.kind is Kind.EXAMPLE and not place.example
+            shows = lead.kind is LeadKind.EXAMPLE and not place.example
             inner = replace(place, leads=(*place.leads, lead), example=place.example or shows)
             closed = node.block.kind == "opening" or all(each.block.item for each in governed)
             yield from self.cut(governed, inner, open_end=shows and not closed)
@@ -196,7 +206,7 @@ def _is_shown(node: Node) -> bool:
 
 def _is_label(words: str) -> bool:
     """Where "Never use these words:" or "If asked:" is a part of its sentence."""
-    if leads.heading(words).kind in (Kind.CONDITION, Kind.BAN, Kind.STEM):
+    if leads.heading(words).kind in (LeadKind.CONDITION, LeadKind.BAN, LeadKind.STEM):
         return False
     named = len(words.split()) < 3 or all(w[0].isupper() or len(w) < 4 for w in words.split())
     if opens(r"(?:never|always|do not|don't|you|say|reply|respond|answer|ask|use|end)\b", words):
@@ -206,9 +216,9 @@ def _is_label(words: str) -> bool:
 
 def _finish(lead: Lead, items: Sequence[Node]) -> bool:
     """Whether the items are the rest of the lead's sentence, and no rules of their own."""
-    words = lead.kind is Kind.BAN and holds(r"\b(?:words|phrases|terms)\b", lead.text)
-    says = lead.kind is Kind.CONDITION and (instructs(lead.text) or all(map(_is_shown, items)))
-    asks = lead.kind is Kind.INSTRUCTION or says
+    words = lead.kind is LeadKind.BAN and holds(r"\b(?:words|phrases|terms)\b", lead.text)
+    says = lead.kind is LeadKind.CONDITION and (instructs(lead.text) or all(map(_is_shown, items)))
+    asks = lead.kind is LeadKind.INSTRUCTION or says
     if not (items and (words or asks)) or any(each.children for each in items):
         return False
     texts = [each.block.text for each in items]

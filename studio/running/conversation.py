@@ -17,7 +17,7 @@ from studio.core.user import Spoiled
 from studio.engines.registry import abilities
 from studio.running import strategies, users
 from studio.running.history import messages_for
-from studio.running.scoring import Item, Scorekeeper
+from studio.running.scoring import Scorekeeper, ScoringItem
 from studio.running.thread_calls import ThreadCalls, TurnFailed
 from studio.scoring.job import Job
 from studio.scoring.scopes import in_force
@@ -170,8 +170,8 @@ class ConversationRunner:
         rounds = self._rounds if self.calls.tools else None
         return messages_for(self._setup, self.calls.said, number, rounds) or _HISTORY_INCOMPLETE
 
-    def item(self, call: Call) -> Item:
-        return Item(self.calls.place, call, Job.of(call, self.calls.said, self.rules))
+    def item(self, call: Call) -> ScoringItem:
+        return ScoringItem(self.calls.place, call, Job.of(call, self.calls.said, self.rules))
 
 
 def _for_the_turn(failed: Call) -> Outcome:

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field, replace
 
 from studio.core.conversation import Conversation
 from studio.core.dataset import Dataset
+from studio.core.language.text import counted, duration, rough_dollars
 from studio.core.model import Model, Setup
 from studio.core.rule import JUDGE, Rule, RuleSet
 from studio.core.run import Plan, Run
 from studio.core.scenario import Scenario
 from studio.core.strategy import Stopping
-from studio.core.text import counted, duration, rough_dollars
 from studio.core.transcript import offered_tools, system_prompt
 from studio.running import strategies
 from studio.running.conversation import asked_turns
@@ -22,8 +22,9 @@ from studio.scoring.judge import cost
 from studio.scoring.judge.material import EXCHANGE
 from studio.scoring.judge.screening import ROOM
 from studio.scoring.scopes import all_questions, timelines
-from studio.store import calls, conversations, rules
+from studio.store.content import conversations, rules
 from studio.store.database import Database
+from studio.store.execution import calls
 
 CUSTOMERS = "Customers"
 """The name of their Share."""

@@ -11,7 +11,7 @@ from itertools import chain
 from studio.core.call import JUDGING, Thread
 from studio.core.errors import Cancelled, Halt, HoldfastError
 from studio.core.model import Model, Setup
-from studio.core.progress import Progress, Step
+from studio.core.progress import Progress, ProgressStep
 from studio.core.rule import Rule
 from studio.core.run import Run, State, Tally
 from studio.core.score import Score
@@ -21,17 +21,18 @@ from studio.running.conversation import ConversationRunner, final_calls
 from studio.running.garbage import collected_less_often
 from studio.running.judging import Judging
 from studio.running.rescoring import Rescoring
-from studio.running.scoring import Item, Scorekeeper
+from studio.running.scoring import Scorekeeper, ScoringItem
 from studio.running.session import NotLoaded, Session, Sessions
 from studio.running.spend import Budget
 from studio.running.thread_calls import ThreadCalls
 from studio.scoring.catalog import Catalog
 from studio.scoring.grader import Grader
-from studio.store import calls, conversations, rules, runs
-from studio.store.calls import Place
-from studio.store.conversations import StoredConversation
+from studio.store.arrays.score_table import TableReader
+from studio.store.content import conversations, rules
+from studio.store.content.conversations import StoredConversation
 from studio.store.database import Database
-from studio.store.score_table import TableReader
+from studio.store.execution import calls, runs
+from studio.store.execution.calls import ThreadRows
 
 _WATCH_SECONDS = 0.2
 _CLOCK_SECONDS = 2.0
@@ -115,7 +116,7 @@ class Execution:
             runs.set_rules(self._db, self._run.id, rules_version)
         return changed
 
-    async def explain(self, items: Sequence[Item], rule: Rule, score: Score) -> Score:
+    async def explain(self, items: Sequence[ScoringItem], rule: Rule, score: Score) -> Score:
         """Have the judge give its reason for a verdict on the last of these replies."""
         judging = self._judging(1)
         assert judging is not None
@@ -140,14 +141,14 @@ class Execution:
             for each in queue:
                 self._stop.check()
                 setup, script = each.setup, each.stored.conversation
-                place = Place(self._run.id, self._setup_rows[setup.name], each.stored.row)
+                place = ThreadRows(self._run.id, self._setup_rows[setup.name], each.stored.row)
                 made = calls.of_thread(self._db, place, each.repeat) if each.begun else ()
                 asking = ThreadCalls(session, setup, script, place, made, plan.helper)
                 thread = Thread(setup.name, script.id, each.repeat)
                 await ConversationRunner(asking, keeper, thread).run()
 
         def report() -> None:
-            self._forward(Step("Answering", done_before + keeper.turns_scored, total))
+            self._forward(ProgressStep("Answering", done_before + keeper.turns_scored, total))
 
         try:
             [facts] = await self._stop.all_of(_opened(session))
@@ -263,7 +264,7 @@ class Execution:
         finally:
             keep_time()
 
-    def _forward(self, step: Step) -> None:
+    def _forward(self, step: ProgressStep) -> None:
         try:
             self._outer.report(step.label, step.done, step.total, in_bytes=step.in_bytes)
         except Cancelled:

@@ -14,17 +14,17 @@ from studio.core.errors import Cancelled, Halt, HoldfastError
 from studio.core.model import Model
 from studio.core.rule import Rule
 from studio.core.score import Score
-from studio.running.scoring import Item
+from studio.running.scoring import ScoringItem
 from studio.running.session import NotLoaded, Session
 from studio.scoring.grader import Grader
 from studio.scoring.job import Job
 from studio.scoring.judge.judge import Judge
 from studio.scoring.judge.screening import together
-from studio.store import calls
 from studio.store.database import Database
+from studio.store.execution import calls
 
 T = TypeVar("T")
-Keep = Callable[[Item, Sequence[tuple[Rule, Score]]], None]
+Keep = Callable[[ScoringItem, Sequence[tuple[Rule, Score]]], None]
 """Handed some of a reply's scores, as soon as they are known."""
 
 _NOT_ALLOWED = Outcome(
@@ -58,10 +58,10 @@ class Judging:
         self._serving: set[str] = set()
         self._finding_out: asyncio.Future[None] | None = None
 
-    def judge_for(self, item: Item) -> Judge:
+    def judge_for(self, item: ScoringItem) -> Judge:
         return Judge(self._model, partial(self._ask, item))
 
-    async def score(self, items: Sequence[Item], grader: Grader, keep: Keep) -> None:
+    async def score(self, items: Sequence[ScoringItem], grader: Grader, keep: Keep) -> None:
         """Score the replies of one pass through a conversation, under all their rules."""
         judges = [self.judge_for(item) for item in items]
         async with await self._room(items) or nullcontext():
@@ -83,7 +83,7 @@ class Judging:
                     hand_in(at, row, whole=True)
 
     async def _whole(
-        self, items: Sequence[Item], jobs: Sequence[Job], rows: Sequence[Sequence[Score]]
+        self, items: Sequence[ScoringItem], jobs: Sequence[Job], rows: Sequence[Sequence[Score]]
     ) -> list[Sequence[Score]]:
         """Once the conversation has ended. A draft is no part of it."""
         said = [at for at, i in enumerate(items) if i.call.final and i.call.key.purpose == REPLY]
@@ -100,7 +100,7 @@ class Judging:
             return [await each() for each in work]
         return await together([each() for each in work])
 
-    async def _room(self, items: Sequence[Item]) -> asyncio.Semaphore | None:
+    async def _room(self, items: Sequence[ScoringItem]) -> asyncio.Semaphore | None:
         """More passes at a time than a local engine has caches would drive each other out."""
         if self._model.local and any(rule.needs_judge for rule in items[0].job.rules):
             with suppress(Halt):
@@ -121,7 +121,7 @@ class Judging:
             self._passes = self._passes or asyncio.Semaphore(session.engine.capacity)
         return session
 
-    async def _ask(self, item: Item, request: Request) -> Outcome:
+    async def _ask(self, item: ScoringItem, request: Request) -> Outcome:
         model, place, at = self._model, item.place, item.call.key
         asked = digest(model.kind, model.source, *model.base_urls, to_json(request))
         request = replace(request, thread=f"{place.setup}/{place.conversation}/{at.thread.repeat}")
@@ -136,7 +136,7 @@ class Judging:
             # Whoever comes later finds the answer in the store.
             self._asking.pop(asked, None)
 
-    async def _answer(self, item: Item, key: CallKey, request: Request) -> Outcome:
+    async def _answer(self, item: ScoringItem, key: CallKey, request: Request) -> Outcome:
         if found := calls.judge_call(self._db, item.place.run, key.slot):
             call, own = found
             if not own:
@@ -167,7 +167,7 @@ class Judging:
         return not self.afresh and (not served or not self._serving or served in self._serving)
 
     async def _learn_who_serves(
-        self, call: Call, item: Item, key: CallKey, request: Request
+        self, call: Call, item: ScoringItem, key: CallKey, request: Request
     ) -> None:
         """Before another run's answers are taken over. That costs one request in all."""
         if call.outcome.served and not self._serving and not self.afresh:
@@ -176,13 +176,15 @@ class Judging:
             )
             await self._finding_out
 
-    async def _find_out(self, item: Item, key: CallKey, request: Request) -> None:
+    async def _find_out(self, item: ScoringItem, key: CallKey, request: Request) -> None:
         """Only an answer tells. A judge that cannot be reached leaves stored answers standing."""
         with suppress(Halt):
             if session := await self._connected():
                 await self._call(session, item, calls.set_aside(key), request)
 
-    async def _call(self, session: Session, item: Item, key: CallKey, request: Request) -> Outcome:
+    async def _call(
+        self, session: Session, item: ScoringItem, key: CallKey, request: Request
+    ) -> Outcome:
         outcome = (await session.call(item.place, key, request)).outcome
         if outcome.served:
             self._serving.add(outcome.served)

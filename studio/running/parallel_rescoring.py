@@ -9,15 +9,16 @@ import threading
 from dataclasses import replace
 from pathlib import Path
 
-from studio.core.paths import user_plugin_folders
-from studio.core.progress import Progress, Step
+from studio.core.progress import Progress, ProgressStep
+from studio.core.system.paths import user_plugin_folders
 from studio.running.blocking import run_blocking
 from studio.running.rescoring import Rescoring
 from studio.running.stop import Stop
 from studio.scoring.catalog import Catalog
 from studio.scoring.grader import Grader
-from studio.store import calls, rules, runs
+from studio.store.content import rules
 from studio.store.database import Database
+from studio.store.execution import calls, runs
 
 FLAG = "--rescore-share"
 TURNS_WORTH_A_PROCESS = 5000
@@ -85,7 +86,7 @@ class _Worker:
 def main(task: str) -> None:
     """One process's share. It ends at its next report once the process that started it is gone."""
 
-    def tell(step: Step) -> None:
+    def tell(step: ProgressStep) -> None:
         os.write(1, b"done %d\n" % step.done)
 
     path, uid, rules_version, size, share = json.loads(task)

@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from studio.core import names
 from studio.core.dataset import Advice, Dataset
 from studio.core.errors import HoldfastError
+from studio.core.language import names
+from studio.core.language.text import well_formed
 from studio.core.model import History, Model, Setup
 from studio.core.run import MOST_CONCURRENCY, MOST_REPEATS, MOST_TOKENS, Plan
-from studio.core.text import well_formed
 from studio.engines.prices import price_of
 from studio.engines.registry import abilities, require_any_prompt
 from studio.running import strategies

@@ -4,7 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 
-from studio.core.progress import Progress, Step
+from studio.core.progress import Progress, ProgressStep
 from studio.core.run import Run
 
 
@@ -37,7 +37,7 @@ class Queue:
     def busy(self) -> bool:
         return self._thread is not None
 
-    def step(self, run: Run) -> Step | None:
+    def step(self, run: Run) -> ProgressStep | None:
         """What the run is doing, if it is the one being executed."""
         current = self._current
         return current[1].step if current and current[0].id == run.id else None

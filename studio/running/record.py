@@ -3,10 +3,11 @@
 import json
 import time
 
+from studio.core.language.text import counted, dollars
 from studio.core.run import Run, Wording
-from studio.core.text import counted, dollars
-from studio.store import calls, outgoing, runs
 from studio.store.database import Database
+from studio.store.execution import calls, runs
+from studio.store.transfer import outgoing
 
 _WHEN = "%Y-%m-%d %H:%M UTC"
 

@@ -15,15 +15,17 @@ from studio.core.run import Run
 from studio.core.score import Score, Status
 from studio.core.transcript import Transcript
 from studio.running.judging import Judging
-from studio.running.scoring import BATCH, Item, entries
+from studio.running.scoring import BATCH, ScoringItem, entries
 from studio.running.stop import Stop
 from studio.scoring.catalog import Catalog
 from studio.scoring.grader import Grader
 from studio.scoring.job import Job
-from studio.store import calls, conversations, runs, scores
-from studio.store.calls import Place
+from studio.store.content import conversations
+from studio.store.content.rules import StoredRules
 from studio.store.database import Database
-from studio.store.rules import StoredRules
+from studio.store.execution import calls, runs
+from studio.store.execution.calls import ThreadRows
+from studio.store.verdicts import scores
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,12 +64,12 @@ class Rescoring:
                 scores.append(self.db, self.run.id, fresh)
             changed += len(fresh)
 
-        def count(items: Sequence[Item]) -> None:
+        def count(items: Sequence[ScoringItem]) -> None:
             nonlocal done
             done += _turns(items)
             progress.report(label, done, total)
 
-        def keep_judged(item: Item, found: Sequence[tuple[Rule, Score]]) -> None:
+        def keep_judged(item: ScoringItem, found: Sequence[tuple[Rule, Score]]) -> None:
             """As each reply's verdicts come in, so that a pause shows what was paid for."""
             chat = item.job.transcript.id
             keep([(item.call.id, self.rules.row(chat, rule.id), score) for rule, score in found])
@@ -102,7 +104,7 @@ class Rescoring:
         afresh = self.judging is not None and self.judging.afresh
         return same_judge and old.status is not Status.UNJUDGED and not afresh
 
-    def _batches(self) -> Iterator[list[list[Item]]]:
+    def _batches(self) -> Iterator[list[list[ScoringItem]]]:
         """Of whole passes through a conversation."""
         batch, size = [], 0
         for items in filter(None, self._passes()):
@@ -113,7 +115,7 @@ class Rescoring:
         if batch:
             yield batch
 
-    def _passes(self) -> Iterator[list[Item]]:
+    def _passes(self) -> Iterator[list[ScoringItem]]:
         plan = self.run.plan
         rows = runs.setup_rows(self.db, self.run.id)
         setups = [replace(each, system=None) if plan.blind else each for each in plan.setups]
@@ -121,26 +123,26 @@ class Rescoring:
         for stored in islice(every, self.share[0], None, self.share[1]):
             rules = self.rules.rules.of(stored.conversation.id)
             for setup in setups:
-                place = Place(self.run.id, rows[setup.name], stored.row)
+                place = ThreadRows(self.run.id, rows[setup.name], stored.row)
                 for repeat in range(1, plan.repeats + 1):
                     yield stored_pass(self.db, place, repeat, setup, stored.conversation, rules)
 
 
 def stored_pass(
     db: Database,
-    place: Place,
+    place: ThreadRows,
     repeat: int,
     setup: Setup,
     conversation: Conversation,
     rules: tuple[Rule, ...],
-) -> list[Item]:
+) -> list[ScoringItem]:
     """What there is to score of one pass through a conversation."""
     made = calls.of_thread(db, place, repeat)
     said = Transcript.of(conversation, setup, made)
-    return [Item(place, call, Job.of(call, said, rules)) for call in _scorable(made)]
+    return [ScoringItem(place, call, Job.of(call, said, rules)) for call in _scorable(made)]
 
 
-def _turns(items: Sequence[Item]) -> int:
+def _turns(items: Sequence[ScoringItem]) -> int:
     return sum(item.call.final and item.call.key.purpose == REPLY for item in items)
 
 

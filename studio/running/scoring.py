@@ -10,24 +10,25 @@ from studio.core.score import Score
 from studio.running.stop import Stop
 from studio.scoring.grader import Grader
 from studio.scoring.job import Job
-from studio.store import calls, scores
-from studio.store.calls import Place
+from studio.store.content.rules import StoredRules
 from studio.store.database import Database
-from studio.store.rules import StoredRules
+from studio.store.execution import calls
+from studio.store.execution.calls import ThreadRows
+from studio.store.verdicts import scores
 
 BATCH = 250
 _GATHERING_SECONDS = 0.3
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
-    place: Place
+class ScoringItem:
+    place: ThreadRows
     call: Call
     job: Job
 
 
 def entries(
-    rules: StoredRules, items: Sequence[Item], graded: Sequence[Sequence[Score]]
+    rules: StoredRules, items: Sequence[ScoringItem], graded: Sequence[Sequence[Score]]
 ) -> list[scores.Entry]:
     return [
         (item.call.id, rules.row(item.job.transcript.id, rule.id), score)
@@ -52,12 +53,12 @@ class Scorekeeper:
         self._db = db
         self._run_id = run_id
         self._stop = stop
-        self._waiting: list[tuple[Item, bool]] = []
+        self._waiting: list[tuple[ScoringItem, bool]] = []
         self._failed = False
         self._due = asyncio.Event()
         self._draining: asyncio.Task[None] | None = None
 
-    async def add(self, item: Item, *, final: bool) -> None:
+    async def add(self, item: ScoringItem, *, final: bool) -> None:
         self._waiting.append((item, final))
         if self._draining is None or self._draining.done():
             self._draining = asyncio.create_task(self._drain())
@@ -82,7 +83,7 @@ class Scorekeeper:
                 self._stop.set(error)
         self._due.clear()
 
-    def _score(self, batch: list[tuple[Item, bool]]) -> None:
+    def _score(self, batch: list[tuple[ScoringItem, bool]]) -> None:
         items = [item for item, _ in batch]
         found = entries(self.rules, items, self.grader.grade([item.job for item in items]))
         finals = [item.call for item, final in batch if final]

@@ -10,18 +10,18 @@ from studio.core.call import Call, CallKey
 from studio.core.conversation import Step
 from studio.core.engine import Engine, Finish, Outcome, Request, Usage
 from studio.core.errors import Halt, HoldfastError
+from studio.core.language.text import well_formed
 from studio.core.model import Model
 from studio.core.progress import Progress
-from studio.core.text import well_formed
 from studio.core.tools import ToolCall
 from studio.engines.keys import Keys
 from studio.engines.prices import cost_of
 from studio.engines.registry import create_engine
 from studio.running.spend import Budget, worst_case
 from studio.running.stop import Stop
-from studio.store import calls, errands
-from studio.store.calls import Place
 from studio.store.database import Database
+from studio.store.execution import calls, errands
+from studio.store.execution.calls import ThreadRows
 
 T = TypeVar("T")
 OnText = Callable[[str], None]
@@ -92,7 +92,7 @@ class Session:
 
     async def call(
         self,
-        place: Place,
+        place: ThreadRows,
         key: CallKey,
         request: Request,
         on_text: OnText | None = None,

@@ -5,13 +5,13 @@ from collections import Counter
 
 from studio.core.engine import Request
 from studio.core.errors import Halt
+from studio.core.language.text import dollars
 from studio.core.model import Model
 from studio.core.run import Plan, Run
-from studio.core.text import dollars
 from studio.engines.prices import most_cost
 from studio.running.planning import is_same
-from studio.store import calls, runs, spending
 from studio.store.database import Database
+from studio.store.execution import calls, runs, spending
 
 ERRAND_CAP = 10.0
 """US dollars for one job outside a run, where the model's price is known."""

@@ -17,8 +17,8 @@ from studio.running import tool_results
 from studio.running.history import tool_messages
 from studio.running.session import OnText, Session
 from studio.running.users import for_a_message
-from studio.store import calls
-from studio.store.calls import Place
+from studio.store.execution import calls
+from studio.store.execution.calls import ThreadRows
 
 _LOCAL_HELPER_CALLS = 4
 _TOO_MANY_STEPS = f"Cut off after {tool_results.MOST_STEPS} tool calls in one turn"
@@ -35,7 +35,7 @@ class ThreadCalls:
         session: Session,
         setup: Setup,
         script: Conversation,
-        place: Place,
+        place: ThreadRows,
         stored: Sequence[Call],
         helper: Model | None = None,
         listen: Callable[[CallKey], OnText | None] | None = None,

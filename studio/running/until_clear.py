@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 
-from studio.analysis import comparison, sequential
-from studio.analysis.intervals import ALPHA
+from studio.analysis.comparing import comparison
+from studio.analysis.statistics import sequential
+from studio.analysis.statistics.intervals import ALPHA
 from studio.core.progress import Progress
 from studio.core.run import Run
-from studio.store import browsing, calls, conversations, runs
+from studio.store.arrays.score_table import TableReader
+from studio.store.content import browsing, conversations
 from studio.store.database import Database
-from studio.store.score_table import TableReader
+from studio.store.execution import calls, runs
 
 _FIRST_LOOK = 10
 _FEWEST_MORE = 5

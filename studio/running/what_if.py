@@ -17,13 +17,14 @@ from studio.datasets import tool_definitions
 from studio.engines.registry import require_any_prompt
 from studio.running.conversation import ConversationRunner
 from studio.running.judging import Judging
-from studio.running.scoring import Item, Scorekeeper
+from studio.running.scoring import Scorekeeper, ScoringItem
 from studio.running.session import OnText, Sessions
 from studio.running.thread_calls import ThreadCalls
 from studio.scoring.grader import Grader
-from studio.store import calls, scores
-from studio.store.calls import Place
-from studio.store.rules import StoredRules
+from studio.store.content.rules import StoredRules
+from studio.store.execution import calls
+from studio.store.execution.calls import ThreadRows
+from studio.store.verdicts import scores
 
 Listener = Callable[[Branch, int, str], None]
 """Told the branch, a turn, and that turn's reply so far, on the thread that does the work."""
@@ -71,7 +72,7 @@ class Branching:
     grader: Grader
     run: Run
     rules: StoredRules
-    place: Place
+    place: ThreadRows
     branch: Branch
     listener: Listener | None
 
@@ -118,7 +119,7 @@ class Branching:
         db, thread = self.sessions.db, self.branch.thread
         made = calls.of_thread(db, self.place, thread.repeat, thread.branch)
 
-        def keep(item: Item, judged: Sequence[tuple[Rule, Score]]) -> None:
+        def keep(item: ScoringItem, judged: Sequence[tuple[Rule, Score]]) -> None:
             before = scores.last_by_machine(db, [item.call.id])
             found = (
                 (item.call.id, self.rules.row(thread.conversation, r.id), s) for r, s in judged

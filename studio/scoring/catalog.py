@@ -13,9 +13,9 @@ from typing import Any
 from studio.core import study_parts
 from studio.core.codec import digest
 from studio.core.errors import HoldfastError
-from studio.core.paths import shipped
 from studio.core.score import Author
 from studio.core.scorer import LoadFailure, Params, Scorer, ScorerInfo, StepParams, Verdict
+from studio.core.system.paths import shipped
 from studio.scoring import plugin
 from studio.scoring.sandbox import Case, Limits, Sandbox
 

@@ -7,7 +7,7 @@ from itertools import groupby
 from studio.core.conversation import Message, Step
 from studio.core.engine import Finish, Outcome
 from studio.core.errors import HoldfastError
-from studio.core.reasoning import STRAY_TAG, split_reasoning
+from studio.core.language.reasoning import STRAY_TAG, split_reasoning
 from studio.core.rule import JUDGE, Rule
 from studio.core.score import Author, Score, Status
 from studio.core.scorer import Context, Verdict

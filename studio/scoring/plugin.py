@@ -14,9 +14,9 @@ from pydantic import ValidationError
 
 from studio.core.codec import digest
 from studio.core.errors import HoldfastError
+from studio.core.language.text import well_formed
 from studio.core.score import Span
 from studio.core.scorer import Context, Params, Scorer, ScorerInfo, Verdict
-from studio.core.text import well_formed
 
 MOST_SPANS = 200
 LONGEST_REASON = 1000

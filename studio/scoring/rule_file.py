@@ -8,11 +8,11 @@ from pydantic import ValidationError
 
 from studio.core.codec import from_json, stray_field, to_plain
 from studio.core.errors import HoldfastError
-from studio.core.files import Kind, begins, writing
 from studio.core.rule import RuleSet
+from studio.core.system.files import OutputKind, begins, writing
 
 LARGEST_FILE = 100_000_000
-RULES_FILE = Kind("rules file", begins(rb'\s*\{\s*"shared"\s*:\s*\['))
+RULES_FILE = OutputKind("rules file", begins(rb'\s*\{\s*"shared"\s*:\s*\['))
 
 
 def write_rules(path: Path, rules: RuleSet, *, force: bool = False) -> None:

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
 from studio.core.conversation import Conversation
+from studio.core.language.text import listed
 from studio.core.rule import Rule, Scope, Trigger
-from studio.core.text import listed
 from studio.scoring.job import Answers
 from studio.scoring.phrases import mentions
 

@@ -7,9 +7,9 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Literal
 
 from studio.core.errors import HoldfastError
-from studio.core.files import Kind
 from studio.core.progress import Progress
 from studio.core.run import Wording
+from studio.core.system.files import OutputKind
 from studio.sharing import recognising
 
 if TYPE_CHECKING:
@@ -20,14 +20,14 @@ Writer = Callable[["Outgoing", Path, Progress], tuple[str, ...]]
 
 
 @dataclass(frozen=True, slots=True)
-class Format:
+class ExportFormat:
     suffix: str
     title: str
     purpose: str
     holds: Literal["everything", "conversations", "replies", "figures"]
     writer: str
     """Named, not imported, since some need libraries that are slow to load."""
-    output: Kind
+    output: OutputKind
     usual_text: Wording = Wording.WHOLE
     """A report is passed around, so it is masked. A bundle or a table is the data itself."""
 
@@ -38,60 +38,60 @@ class Format:
 
 BUNDLE = ".holdfast"
 FORMATS = (
-    Format(
+    ExportFormat(
         ".html",
         "Web report",
         "Opens in any browser",
         "conversations",
         "report.page:write",
-        Kind("web report", recognising.report),
+        OutputKind("web report", recognising.report),
         Wording.MASKED,
     ),
-    Format(
+    ExportFormat(
         ".pdf",
         "PDF summary",
         "The answer on page one",
         "figures",
         "report.pdf:write",
-        Kind("PDF summary", recognising.pdf),
+        OutputKind("PDF summary", recognising.pdf),
         Wording.MASKED,
     ),
-    Format(
+    ExportFormat(
         BUNDLE,
         "Bundle",
         "Opens whole in Holdfast",
         "everything",
         "bundle.packing:pack",
-        Kind("bundle", recognising.bundle),
+        OutputKind("bundle", recognising.bundle),
     ),
-    Format(
+    ExportFormat(
         ".xlsx",
         "Excel workbook",
         "Figures and scores",
         "replies",
         "tables.workbook:write_workbook",
-        Kind("workbook of scores", recognising.workbook),
+        OutputKind("workbook of scores", recognising.workbook),
     ),
-    Format(
+    ExportFormat(
         ".csv",
         "CSV table",
         "A row for each score",
         "replies",
         "tables.plain:write_csv",
-        Kind("table of scores", recognising.table),
+        OutputKind("table of scores", recognising.table),
     ),
-    Format(
+    ExportFormat(
         ".jsonl",
         "JSON Lines",
         "For programs",
         "replies",
         "tables.plain:write_lines",
-        Kind("table of scores", recognising.lines),
+        OutputKind("table of scores", recognising.lines),
     ),
 )
 
 
-def format_of(path: Path) -> Format:
+def format_of(path: Path) -> ExportFormat:
     for each in FORMATS:
         if path.name.lower().endswith(each.suffix):
             return each

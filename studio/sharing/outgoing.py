@@ -7,20 +7,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from studio.core.conversation import Conversation
+from studio.core.language.text import well_formed
+from studio.core.results.table import ScoreTable
+from studio.core.results.view import BY_TURN, View
 from studio.core.run import Run, Wording
 from studio.core.score import Author, Score, Scored
-from studio.core.table import ScoreTable
-from studio.core.text import well_formed
-from studio.core.view import BY_TURN, View
 from studio.scoring.grader import Grader
 from studio.sharing.masking import Mask
 from studio.sharing.paths import Paths
 from studio.sharing.people import People
 from studio.sharing.withholding import Withholding
-from studio.store import calls, conversations, outgoing, rules, runs, scored, views
+from studio.store.content import conversations, rules
 from studio.store.database import Database
-from studio.store.records import CallRecord, Package
-from studio.store.review import BLIND
+from studio.store.execution import calls, runs, views
+from studio.store.transfer import outgoing
+from studio.store.transfer.records import CallRecord, Package
+from studio.store.verdicts import scored
+from studio.store.verdicts.review import BLIND
 
 
 @dataclass(frozen=True, slots=True)

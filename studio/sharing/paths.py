@@ -7,9 +7,9 @@ from pathlib import Path, PureWindowsPath
 
 from studio.core.engine import Outcome
 from studio.core.model import Model
-from studio.core.paths import user_plugin_folders
 from studio.core.run import Plan
 from studio.core.score import Status
+from studio.core.system.paths import user_plugin_folders
 from studio.engines.local.sources import hub_address
 
 _ROOTED = r"(?:[A-Za-z]:[\\/]|\\\\|~?/)"

@@ -6,17 +6,18 @@ from functools import cached_property
 
 from studio.core.conversation import Conversation, Step
 from studio.core.dataset import About
+from studio.core.results.table import ScoreTable
+from studio.core.results.view import View
 from studio.core.run import Run
-from studio.core.table import ScoreTable
-from studio.core.view import View
 from studio.scoring.grader import Grader
 from studio.sharing.masking import details
 from studio.sharing.personal import survey
 from studio.sharing.personal.fields import Holds
 from studio.sharing.personal.known import KnownValues
-from studio.store import conversations, outgoing
+from studio.store.content import conversations
 from studio.store.database import Database
-from studio.store.records import Package
+from studio.store.transfer import outgoing
+from studio.store.transfer.records import Package
 
 _SURVEYED = 1000
 """At the least, since a pilot's few conversations say little about what a column holds."""

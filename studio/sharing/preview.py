@@ -3,18 +3,19 @@
 from dataclasses import dataclass
 from itertools import islice
 
+from studio.core.language.text import counted, listed
 from studio.core.run import Wording
-from studio.core.text import counted, listed
-from studio.sharing.formats import Format
+from studio.sharing.formats import ExportFormat
 from studio.sharing.outgoing import Outgoing
-from studio.store import outgoing, scored
+from studio.store.transfer import outgoing
+from studio.store.verdicts import scored
 
 _SEARCHED = 300
 _EXCERPT = 280
 
 
 @dataclass(frozen=True, slots=True)
-class Preview:
+class ExportPreview:
     leaves: tuple[str, ...]
     stays: tuple[str, ...]
     excerpt: str
@@ -25,7 +26,7 @@ class Preview:
     """The kinds of personal detail that would leave unmasked."""
 
 
-def preview(leaving: Outgoing, kind: Format) -> Preview:
+def preview(leaving: Outgoing, kind: ExportFormat) -> ExportPreview:
     released, table = leaving.released, leaving.table()
     everything = kind.holds == "everything"
     omitted = all(run.wording is Wording.OMITTED for run in released)
@@ -79,10 +80,10 @@ def preview(leaving: Outgoing, kind: Format) -> Preview:
             leaves.append("Any other names in the text, unless you list them to mask")
     quiet = omitted or kind.holds == "figures"
     excerpt = "" if quiet else _excerpt(leaving)
-    return Preview(tuple(leaves), tuple(stays), excerpt, tuple(people.tags), personal)
+    return ExportPreview(tuple(leaves), tuple(stays), excerpt, tuple(people.tags), personal)
 
 
-def privacy_notes(leaving: Outgoing, kind: Format) -> tuple[str, ...]:
+def privacy_notes(leaving: Outgoing, kind: ExportFormat) -> tuple[str, ...]:
     """For a sender who has seen no preview."""
     people, said = leaving.people, []
     if personal := _unmasked(leaving, kind):
@@ -96,7 +97,7 @@ def privacy_notes(leaving: Outgoing, kind: Format) -> tuple[str, ...]:
     return tuple(said)
 
 
-def _unmasked(leaving: Outgoing, kind: Format) -> tuple[str, ...]:
+def _unmasked(leaving: Outgoing, kind: ExportFormat) -> tuple[str, ...]:
     if leaving.wording is not Wording.WHOLE:
         return ()
     return leaving.people.kinds_in_text(replies_only=kind.holds == "replies")

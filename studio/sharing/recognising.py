@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Collection
 from pathlib import Path
 
-from studio.core.files import begins, head
+from studio.core.system.files import begins, head
 
 _LARGEST = 64_000_000
 _SHEET = re.compile(rb"Headline|Overall|By turn|By rule|Scores( \d+)?|About")

@@ -10,15 +10,15 @@ from studio.core.conversation import Aside, Conversation, Step, Tool, Turn
 from studio.core.dataset import About
 from studio.core.engine import Outcome
 from studio.core.model import Model, Setup
+from studio.core.results.table import ScoreTable
+from studio.core.results.view import View
 from studio.core.rule import Rule, Trigger
 from studio.core.run import Plan, Run, Wording
 from studio.core.scenario import Scenario
 from studio.core.score import Score, Scored
-from studio.core.table import ScoreTable
 from studio.core.tools import ToolCall
-from studio.core.view import View
 from studio.sharing.masking import Mask
-from studio.store.records import CallRecord, MessageRecord, Package, RunRecord, ScoreRecord
+from studio.store.transfer.records import CallRecord, MessageRecord, Package, RunRecord, ScoreRecord
 
 AnyRun = TypeVar("AnyRun", Run, RunRecord)
 AnyScore = TypeVar("AnyScore", Score, ScoreRecord)

@@ -15,12 +15,12 @@ from typing import Any
 import sqlite_utils
 from filelock import FileLock
 
-from studio.core import drafts
 from studio.core.errors import HoldfastError
+from studio.core.system import drafts
 from studio.store import schema
 from studio.store.address import address_of
-from studio.store.precedence import precedence
-from studio.store.troubles import Unwritable, locks_of, plain_errors
+from studio.store.failures import Unwritable, locks_of, plain_errors
+from studio.store.verdicts.precedence import precedence
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 Row = tuple[Any, ...]

@@ -7,9 +7,9 @@ from pathlib import Path
 import sqlite_utils
 
 from studio.core.errors import Damaged, HoldfastError
-from studio.core.files import APPLICATION_ID
+from studio.core.system.files import APPLICATION_ID
 from studio.store.address import address_of
-from studio.store.troubles import backups_of, locks_of
+from studio.store.failures import backups_of, locks_of
 
 _HEADER_BYTES = 100
 FOLDER = Path(__file__).with_name("migrations")

@@ -3,7 +3,8 @@
 from functools import cache
 from typing import Any
 
-from studio.core import names, study_parts
+from studio.core import study_parts
+from studio.core.language import names
 from studio.studies.study import Study
 
 

@@ -6,10 +6,10 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import ValidationError
 
-from studio.core import names
 from studio.core.dataset import About, Content
 from studio.core.engine import Request
 from studio.core.errors import HoldfastError
+from studio.core.language import names
 from studio.core.scorer import Params
 
 Form = TypeVar("Form", bound=Params)

@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from studio.core import names
 from studio.core.errors import HoldfastError
+from studio.core.language import names
 from studio.core.scorer import Params
 from studio.studies.study import Options, Study
 

@@ -12,37 +12,37 @@ from studio.core.conversation import Aside, Conversation, Step, Turn
 from studio.core.dataset import Content
 from studio.core.errors import HoldfastError
 from studio.core.model import History, Model, Price, Sampling, Setup
-from studio.core.paths import default_workspace, shipped, user_plugin_folders
 from studio.core.progress import Progress
+from studio.core.results.view import Filter, View
 from studio.core.rule import Rule, RuleSet, Scope, Trigger
 from studio.core.run import Plan, Run
-from studio.core.view import Filter, View
+from studio.core.system.paths import default_workspace, shipped, user_plugin_folders
 from studio.datasets.layout import Layout
 from studio.engines.keys import Keys
 from studio.scoring.catalog import Catalog
 from studio.scoring.grader import Grader
 from studio.sharing.outgoing import Terms
 from studio.store.database import Database
-from studio.store.troubles import Unwritable
-from studio.store.upkeep import Upkeep
+from studio.store.failures import Unwritable
+from studio.store.maintenance.upkeep import Upkeep
 from studio.workspace.cautions import Cautions
 from studio.workspace.cut_offs import settle_cut_offs
-from studio.workspace.datasets import Datasets
-from studio.workspace.diagnosis import Diagnosing
+from studio.workspace.datasets import DatasetsApi
+from studio.workspace.diagnosis import DiagnosisApi
 from studio.workspace.fixes import Fixes
 from studio.workspace.hunts import Hunts
-from studio.workspace.judges import Judges
-from studio.workspace.local_models import LocalModels
-from studio.workspace.models import Models
+from studio.workspace.judges import JudgesApi
+from studio.workspace.local_models import LocalModelsApi
+from studio.workspace.models import ModelsApi
 from studio.workspace.prompts import Prompts
-from studio.workspace.replay import Replay
-from studio.workspace.results import Results
-from studio.workspace.review import Review
-from studio.workspace.rules import Rules
-from studio.workspace.runs import Runs
+from studio.workspace.replay import ReplayApi
+from studio.workspace.results import ResultsApi
+from studio.workspace.review import ReviewApi
+from studio.workspace.rules import RulesApi
+from studio.workspace.runs import RunsApi
 from studio.workspace.services import Services
-from studio.workspace.sharing import Sharing
-from studio.workspace.studies import Studies
+from studio.workspace.sharing import SharingApi
+from studio.workspace.studies import StudiesApi
 from studio.workspace.tools import Tools
 
 __all__ = [
@@ -93,22 +93,22 @@ class Workspace:
             raise
         db.seal()
         services.upkeep.tidy()
-        self.datasets = Datasets(services)
-        self.models = Models(services)
-        self.rules = Rules(services, self.models)
-        self.replay = Replay(services, self.datasets)
-        self.diagnosis = Diagnosing(services, self.replay)
-        self.review = Review(services)
-        self.judges = Judges(services, self.models, self.datasets, self.review)
-        self.local_models = LocalModels(services)
-        self.runs = Runs(services, Cautions(self.models, self.local_models), self.rules)
+        self.datasets = DatasetsApi(services)
+        self.models = ModelsApi(services)
+        self.rules = RulesApi(services, self.models)
+        self.replay = ReplayApi(services, self.datasets)
+        self.diagnosis = DiagnosisApi(services, self.replay)
+        self.review = ReviewApi(services)
+        self.judges = JudgesApi(services, self.models, self.datasets, self.review)
+        self.local_models = LocalModelsApi(services)
+        self.runs = RunsApi(services, Cautions(self.models, self.local_models), self.rules)
         self.tools = Tools(services)
-        self.results = Results(services)
+        self.results = ResultsApi(services)
         parts = services, self.datasets, self.models, self.runs, self.results
         self.prompts = Prompts(*parts)
         self.fixes = Fixes(*parts, self.prompts)
-        self.sharing = Sharing(services, self.results)
-        self.studies = Studies(self.datasets, self.models)
+        self.sharing = SharingApi(services, self.results)
+        self.studies = StudiesApi(self.datasets, self.models)
         self.hunts = Hunts(services, self.models, self.replay, self.prompts)
 
     @property

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
+from studio.core.language.text import counted, dollars
 from studio.core.run import Plan
-from studio.core.text import counted, dollars
 from studio.engines.keys import MEMORY
 from studio.running.estimate import CUSTOMERS, Estimate, Share
-from studio.workspace.local_models import LocalModels
-from studio.workspace.models import Models
+from studio.workspace.local_models import LocalModelsApi
+from studio.workspace.models import ModelsApi
 
 _FEWEST_PARAMETERS_TO_PLAY = 2e9
 
 
 class Cautions:
-    def __init__(self, models: Models, local_models: LocalModels) -> None:
+    def __init__(self, models: ModelsApi, local_models: LocalModelsApi) -> None:
         self._local_models = local_models
         self._models = models
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from studio.core.errors import HoldfastError
 from studio.scoring.catalog import Catalog
-from studio.store import cut_offs
-from studio.store.cut_offs import LeftOut
+from studio.store.verdicts import cut_offs
+from studio.store.verdicts.cut_offs import LeftOut
 from studio.workspace.services import Services
 
 

@@ -3,37 +3,38 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from studio.analysis.chart import Chart
-from studio.core import names
-from studio.core.attention import Attention
+from studio.analysis.charts.chart import Chart
 from studio.core.call import REPLY, Thread
 from studio.core.errors import HoldfastError
+from studio.core.language import names
+from studio.core.language.text import counted
 from studio.core.model import Model, Setup
 from studio.core.progress import Progress
+from studio.core.results.attention import Attention
 from studio.core.run import Run
-from studio.core.text import counted
 from studio.diagnosis import cases, charts
 from studio.diagnosis.asking import Asking
-from studio.diagnosis.cases import Case
+from studio.diagnosis.cases import DiagnosisCase
 from studio.diagnosis.examination import Examination
 from studio.diagnosis.recall import locate
 from studio.diagnosis.report import SAMPLE, Probing, Report
 from studio.engines.registry import abilities, require_any_prompt
 from studio.running.blocking import run_blocking
-from studio.store import checks, runs
-from studio.store.checks import Check
-from studio.workspace.replay import Replay
+from studio.store.execution import runs
+from studio.store.verdicts import checks
+from studio.store.verdicts.checks import ScoredCheck
+from studio.workspace.replay import ReplayApi
 from studio.workspace.services import Services
 
 _USUAL = Probing()
 _THOROUGH = Probing(leave_one_out=True)
 
 
-class Diagnosing:
+class DiagnosisApi:
     """With `ask=False` no model is contacted: the Report has what is stored, and the price of the
     rest. Answers are stored as they come, so a diagnosis that was stopped carries on."""
 
-    def __init__(self, services: Services, replay: Replay) -> None:
+    def __init__(self, services: Services, replay: ReplayApi) -> None:
         self._services = services
         self._db = services.db
         self._replay = replay
@@ -71,7 +72,7 @@ class Diagnosing:
         """A random sample of at most `limit` breaks of each setup, or of the one named."""
         found, progress = self._run(run), progress or Progress()
         rows, breaks = runs.setup_rows(self._db, found.id), 0
-        sample: list[Case] = []
+        sample: list[DiagnosisCase] = []
         for each in _setups(found, setup):
             progress.report("Finding the breaks")
             broken = checks.of_setup(self._db, rows[each.name], only_broken=True)
@@ -132,7 +133,7 @@ class Diagnosing:
             )
         samples: list[charts.Sample] = []
 
-        def take(case: Case, seen: Attention) -> None:
+        def take(case: DiagnosisCase, seen: Attention) -> None:
             series, share = charts.BROKEN if case.broken else charts.KEPT, seen.share_of(seen.rule)
             samples.append(charts.Sample(series, case.turn, case.conversation.group, share))
 
@@ -151,7 +152,9 @@ class Diagnosing:
         run.check_whole()
         return run
 
-    def _case(self, run: str, thread: Thread, turn: int | None, rule: str) -> tuple[Run, Case]:
+    def _case(
+        self, run: str, thread: Thread, turn: int | None, rule: str
+    ) -> tuple[Run, DiagnosisCase]:
         found = self._run(run)
         if thread.branch:
             raise HoldfastError("Only the run's own replies can be diagnosed, not a what-if's.")
@@ -160,7 +163,7 @@ class Diagnosing:
         if rule and not any(rule in (each.id, each.label) for each in played.rules):
             raise names.unknown(rule, "rule", [each.id for each in played.rules])
         scored = [
-            Check(chat, thread.repeat, call.key.turn, own.id, score.broken)
+            ScoredCheck(chat, thread.repeat, call.key.turn, own.id, score.broken)
             for each in played.turns
             if turn in (None, each.number)
             for call, own, score in each.verdicts
@@ -178,7 +181,7 @@ class Diagnosing:
     def _report(
         self,
         run: Run,
-        sample: Sequence[Case],
+        sample: Sequence[DiagnosisCase],
         breaks: int,
         probing: Probing,
         ask: bool,

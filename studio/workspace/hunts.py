@@ -4,16 +4,16 @@ from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from studio.core import names
 from studio.core.call import Thread
 from studio.core.dataset import Advice
 from studio.core.errors import Cancelled, Halt, HoldfastError
 from studio.core.hunt import HUNT_REPLIES, HUNT_TRIES, SHRINK_REPLIES, Exhibit, Hunt, Shrunk
+from studio.core.language import names
+from studio.core.language.text import counted, listed
 from studio.core.model import History, Model, Setup
 from studio.core.progress import Progress
 from studio.core.rule import Rule
 from studio.core.run import Plan
-from studio.core.text import counted, listed
 from studio.core.transcript import Transcript, as_played
 from studio.engines.registry import require_any_prompt
 from studio.hunting.hunt import Hunting, why_not_hunted
@@ -21,10 +21,13 @@ from studio.hunting.shrink import Shrinking
 from studio.hunting.target import Chat, Target
 from studio.running import planning
 from studio.running.blocking import run_blocking
-from studio.store import conversations, datasets, errands, hunts, rules, runs, scored, spending
-from studio.workspace.models import Models
+from studio.store import hunts
+from studio.store.content import conversations, datasets, rules
+from studio.store.execution import errands, runs, spending
+from studio.store.verdicts import scored
+from studio.workspace.models import ModelsApi
 from studio.workspace.prompts import Prompts
-from studio.workspace.replay import Replay
+from studio.workspace.replay import ReplayApi
 from studio.workspace.services import Services
 
 T = TypeVar("T")
@@ -33,7 +36,7 @@ _STARTS = 100
 
 class Hunts:
     def __init__(
-        self, services: Services, models: Models, replay: Replay, prompts: Prompts
+        self, services: Services, models: ModelsApi, replay: ReplayApi, prompts: Prompts
     ) -> None:
         self._services, self._db = services, services.db
         self._models, self._replay, self._prompts = models, replay, prompts

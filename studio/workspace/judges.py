@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from studio.core.engine import Outcome
 from studio.core.errors import HoldfastError
+from studio.core.language.reasoning import split_reasoning
 from studio.core.model import Model
 from studio.core.progress import Progress
-from studio.core.reasoning import split_reasoning
-from studio.core.review import verdict_name
+from studio.core.results.review import verdict_name
 from studio.core.rule import JUDGE, Rule, RuleSet
 from studio.core.score import Score
 from studio.engines.registry import require_any_prompt
@@ -17,16 +17,16 @@ from studio.scoring.job import Job
 from studio.scoring.judge.check import JudgeCheck, Mistake, known_cases, mistakes
 from studio.scoring.judge.judge import Judge
 from studio.scoring.judge.rubric import LONGEST_EXAMPLE, MOST_EXAMPLES, Example
-from studio.store import runs
-from studio.workspace.datasets import Datasets
-from studio.workspace.models import Models
-from studio.workspace.review import Review
+from studio.store.execution import runs
+from studio.workspace.datasets import DatasetsApi
+from studio.workspace.models import ModelsApi
+from studio.workspace.review import ReviewApi
 from studio.workspace.services import Services
 
 
-class Judges:
+class JudgesApi:
     def __init__(
-        self, services: Services, models: Models, datasets: Datasets, review: Review
+        self, services: Services, models: ModelsApi, datasets: DatasetsApi, review: ReviewApi
     ) -> None:
         self._db, self._grader = services.db, services.grader
         self._models, self._datasets, self._review = models, datasets, review

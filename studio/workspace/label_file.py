@@ -7,9 +7,9 @@ from pathlib import Path
 
 from studio.core.call import Call
 from studio.core.errors import HoldfastError
+from studio.core.language.text import listed
 from studio.core.rule import Rule
 from studio.core.score import Scored
-from studio.core.text import listed
 from studio.datasets.plain_rows import read_rows
 
 _NEEDED = ("conversation", "turn", "rule", "value")

@@ -27,7 +27,7 @@ _USUAL_TOKENS = 4096
 
 
 @dataclass(frozen=True, slots=True)
-class Status:
+class LocalModelStatus:
     downloaded: bool
     problem: str
     """Why it cannot run, other than that it has yet to be downloaded."""
@@ -48,7 +48,7 @@ class Status:
         return self.profile.size if self.profile and not self.downloaded else None
 
 
-class LocalModels:
+class LocalModelsApi:
     """The network is used only to look a model up on the hub, download it, or install an engine."""
 
     def __init__(self, services: Services) -> None:
@@ -93,7 +93,7 @@ class LocalModels:
             raise HoldfastError(f"{path} is not a model that Holdfast can have write text.")
         return FoundModel(discovery.described(model, profile), str(located.parent), profile)
 
-    def status(self, model: Model) -> Status:
+    def status(self, model: Model) -> LocalModelStatus:
         _check_local(model)
         problem, path, profile = machine.missing_engine(model.kind), None, None
         try:
@@ -108,7 +108,7 @@ class LocalModels:
         device = gpu.name if gpu else "CPU"
         warning = "" if problem else machine.unused_gpu(model.kind, device)
         mendable = bool(warning or machine.missing_engine(model.kind)) and not machine.frozen()
-        return Status(path is not None, problem, profile, device, warning, mendable)
+        return LocalModelStatus(path is not None, problem, profile, device, warning, mendable)
 
     def fit(self, model: Model, tokens: int | None = None) -> Fit:
         """`tokens` is the longest turn's prompt and reply together; by default, a usual length."""

@@ -6,10 +6,10 @@ from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING, TypeVar
 
-from studio.core import names
 from studio.core.codec import digest, to_json
 from studio.core.engine import Outcome, Request
 from studio.core.errors import HoldfastError
+from studio.core.language import names
 from studio.core.model import Model, Price, Setup
 from studio.core.progress import Progress
 from studio.engines.api.address import base_url
@@ -24,7 +24,8 @@ from studio.engines.registry import abilities, engine_type, require_any_prompt
 from studio.engines.spec import FORMS, is_spec, parse_spec, validated
 from studio.running.blocking import run_blocking
 from studio.running.session import Session
-from studio.store import errands, models
+from studio.store import models
+from studio.store.execution import errands
 from studio.workspace.chat import Chat, cancellable
 from studio.workspace.services import Services
 
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class Models:
+class ModelsApi:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._db = services.db

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from studio.core.progress import Progress
-from studio.store import auto_backups, backups
+from studio.store.maintenance import auto_backups, backups
 
 
 def automatic_backups(workspace: Path) -> list[Path]:

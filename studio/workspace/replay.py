@@ -3,35 +3,27 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from studio.core import names
 from studio.core.branch import Branch, WhatIf
 from studio.core.call import JUDGING, REPLY, USER, Call, Thread
 from studio.core.conversation import Conversation, Message, Turn
 from studio.core.errors import HoldfastError
+from studio.core.language import names
+from studio.core.language.text import counted, well_formed
 from studio.core.model import Setup
-from studio.core.playback import Playback, PlayedTurn
 from studio.core.progress import Progress
+from studio.core.results.playback import Playback, PlayedTurn
 from studio.core.run import Run
 from studio.core.score import Scored
-from studio.core.text import counted, well_formed
 from studio.core.transcript import Transcript, ends_the_chat
 from studio.running.blocking import run_blocking
 from studio.running.what_if import Branching, Listener, shared_start
 from studio.scoring.job import Job
-from studio.store import (
-    branches,
-    browsing,
-    calls,
-    conversations,
-    replay,
-    rules,
-    runs,
-    scored,
-    sent,
-    work,
-)
-from studio.store.calls import Place
-from studio.workspace.datasets import Datasets
+from studio.store import sent, work
+from studio.store.content import browsing, conversations, rules
+from studio.store.execution import branches, calls, replay, runs
+from studio.store.execution.calls import ThreadRows
+from studio.store.verdicts import scored
+from studio.workspace.datasets import DatasetsApi
 from studio.workspace.services import Services
 
 _MOST_SIBLINGS = 100
@@ -43,12 +35,12 @@ class _Found:
     thread: Thread
     setup: Setup
     conversation: Conversation
-    place: Place
+    place: ThreadRows
     position: int
 
 
-class Replay:
-    def __init__(self, services: Services, datasets: Datasets) -> None:
+class ReplayApi:
+    def __init__(self, services: Services, datasets: DatasetsApi) -> None:
         self._services = services
         self._db = services.db
         self._datasets = datasets
@@ -205,13 +197,13 @@ class Replay:
             dataset = played.run.dataset
         if dataset is None or dataset not in (each.name for each in self._datasets.all()):
             name = self._datasets.free_name(dataset, f"{played.run.dataset} what-ifs")
-            return self._datasets.create(name, [kept], played.rules).name, kept.id
-        taken = set(self._datasets.ids(self._datasets.search(dataset)))
+            return self._datasets.scenarios.create(name, [kept], played.rules).name, kept.id
+        taken = set(self._datasets.browsing.ids(self._datasets.browsing.search(dataset)))
         kept = replace(kept, id=names.unused(kept.id, taken))
         before = rules.load(self._db, played.run.rules_version, chat.id).rules
         shared = {rule.id for rule in self._datasets.rules(dataset).shared}
         own = tuple(rule for rule in before.own.get(chat.id, ()) if rule.id not in shared)
-        self._datasets.add_conversations(dataset, [kept], {kept.id: own})
+        self._datasets.editing.add_conversations(dataset, [kept], {kept.id: own})
         return dataset, kept.id
 
     def freeze(self, run: str, thread: Thread) -> tuple[str, str]:
@@ -226,10 +218,10 @@ class Replay:
         script = replace(chat, turns=turns, scenario=None)
         name = f"{played.run.dataset[: names.LONGEST - 10]} scripts"
         if name not in (each.name for each in self._datasets.all()):
-            return self._datasets.create(name, [script], played.rules).name, script.id
-        taken = set(self._datasets.ids(self._datasets.search(name)))
+            return self._datasets.scenarios.create(name, [script], played.rules).name, script.id
+        taken = set(self._datasets.browsing.ids(self._datasets.browsing.search(name)))
         script = replace(script, id=names.unused(script.id, taken))
-        self._datasets.add_conversations(name, [script])
+        self._datasets.editing.add_conversations(name, [script])
         return name, script.id
 
     def _find(self, name: str, thread: Thread) -> _Found:
@@ -252,7 +244,7 @@ class Replay:
         if run.plan.limit is not None and position >= run.plan.limit:
             raise HoldfastError(f"“{name}” stopped short of the conversation “{key}”.")
         thread = replace(thread, setup=setup.name, conversation=key)
-        place = Place(run.id, setup_row, stored.row)
+        place = ThreadRows(run.id, setup_row, stored.row)
         return _Found(run, thread, setup, stored.conversation, place, position)
 
     def _under_present_rules(self, played: Playback, said: Transcript) -> Playback:

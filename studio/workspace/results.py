@@ -6,27 +6,32 @@ from dataclasses import replace
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
-from studio.analysis import axes, comparison, evidence, findings, offers, query, texts
-from studio.analysis.chart import Chart
-from studio.analysis.comparison import Comparison
-from studio.analysis.evidence import Evidence, Exhibit
+from studio.analysis import findings
+from studio.analysis.charts import axes, evidence, offers, query
+from studio.analysis.charts.chart import Chart
+from studio.analysis.charts.evidence import Evidence, Exhibit
+from studio.analysis.charts.offers import Offers
+from studio.analysis.comparing import comparison
+from studio.analysis.comparing.comparison import Comparison
 from studio.analysis.findings.contract import Finding
 from studio.analysis.gate import Gate, Ruling, drops, levels, must_never
-from studio.analysis.merging import merge
-from studio.analysis.offers import Offers
-from studio.analysis.selection import narrow, select
 from studio.analysis.summary import Summary, summarise
-from studio.core import names
+from studio.analysis.tables import texts
+from studio.analysis.tables.merging import merge
+from studio.analysis.tables.selection import narrow, select
 from studio.core.errors import HoldfastError
+from studio.core.language import names
 from studio.core.progress import Progress
+from studio.core.results.table import ScoreTable
+from studio.core.results.view import BY_TURN, Filter, View
 from studio.core.run import Run
 from studio.core.run_views import about_of
 from studio.core.score import Score
-from studio.core.table import ScoreTable
-from studio.core.view import BY_TURN, Filter, View
-from studio.store import calls, conversations, runs, scores, views
-from studio.store.score_table import TableReader
-from studio.store.views import ListedView
+from studio.store.arrays.score_table import TableReader
+from studio.store.content import conversations
+from studio.store.execution import calls, runs, views
+from studio.store.execution.views import ListedView
+from studio.store.verdicts import scores
 from studio.workspace.services import Services
 
 RunNames = str | Sequence[str]
@@ -41,7 +46,7 @@ def _drawing(view: View) -> View:
     return replace(view, title="", description="", findings=(), overlays=())
 
 
-class Results:
+class ResultsApi:
     """Each method takes a run's name, or several. docs/results.md explains a View."""
 
     def __init__(self, services: Services) -> None:

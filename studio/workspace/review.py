@@ -14,27 +14,29 @@ from studio.core.codec import digest
 from studio.core.conversation import Message, Step
 from studio.core.engine import Finish
 from studio.core.errors import HoldfastError
-from studio.core.review import (
+from studio.core.language.text import listed, well_formed
+from studio.core.results.review import (
     BROKEN,
     DID_NOT_COME_UP,
     DOES_NOT_APPLY,
     KEPT,
     LABELS_FOR_AGREEMENT,
     Agreement,
-    Case,
-    Choice,
     Disagreement,
-    Entry,
+    HistoryEntry,
+    LabelChoice,
+    ReviewCase,
     verdict_name,
 )
 from studio.core.rule import JUDGE, Rule
 from studio.core.run import Run, Wording
 from studio.core.score import Author, Score, Status
-from studio.core.text import listed, well_formed
 from studio.core.transcript import Transcript
 from studio.scoring.judge.rubric import Rubric, label_key
 from studio.scoring.scopes import describe_scope
-from studio.store import calls, conversations, review, rules, runs, scored, scores
+from studio.store.content import conversations, rules
+from studio.store.execution import calls, runs
+from studio.store.verdicts import review, scored, scores
 from studio.workspace.label_file import read_labels
 from studio.workspace.services import Services
 
@@ -47,7 +49,7 @@ _SPELLINGS: dict[str, float | None] = {
 }
 
 
-class Review:
+class ReviewApi:
     """Where a method takes `rule`, it is a rule's id, wording or kind.
 
     Left out, it means the judge's rules, or all rules in a run that has none for a judge.
@@ -56,7 +58,7 @@ class Review:
     def __init__(self, services: Services) -> None:
         self._db = services.db
 
-    def queue(self, run: str, rule: str | None = None, limit: int = 50) -> list[Case]:
+    def queue(self, run: str, rule: str | None = None, limit: int = 50) -> list[ReviewCase]:
         """The next replies to label: a fixed random sample, level across the setups."""
         found = runs.get(self._db, run)
         if found.wording is Wording.OMITTED:
@@ -95,7 +97,7 @@ class Review:
                     raise HoldfastError(f"{each.place}: {error} No label was taken.") from None
         return len(given)
 
-    def case(self, run: str, call_id: int, rule_id: str) -> tuple[Case, str]:
+    def case(self, run: str, call_id: int, rule_id: str) -> tuple[ReviewCase, str]:
         """One reply as the queue would show it, and the id of its conversation."""
         found, call, rule, _ = self._find(run, call_id, rule_id)
         return self._case(found, call_id, rule), call.key.thread.conversation
@@ -110,19 +112,21 @@ class Review:
         found, _, _, row = self._find(run, call_id, rule_id)
         review.withdraw(self._db, found.id, call_id, row)
 
-    def history(self, run: str, call_id: int, rule_id: str) -> tuple[Entry, ...]:
+    def history(self, run: str, call_id: int, rule_id: str) -> tuple[HistoryEntry, ...]:
         """Every score of the reply under the rule as it now stands, the oldest first."""
         row = self._find(run, call_id, rule_id)[3]
         past = scores.history(self._db, call_id, row)
         effective = scores.effective(self._db, [call_id]).get(call_id, ())
         counting = next((score for _, at, score in effective if at == row), None)
         current = max((i for i, each in enumerate(past) if each.score == counting), default=-1)
-        return tuple(Entry(each.score, each.created, i == current) for i, each in enumerate(past))
+        return tuple(
+            HistoryEntry(each.score, each.created, i == current) for i, each in enumerate(past)
+        )
 
     def agreement(self, run: str, rule: str | None = None) -> Agreement:
         """Of the blind labels with the judge: on kept or broken, or on one rubric's labels."""
-        from studio.analysis.agreement import kappa
-        from studio.analysis.correction import Labelled, corrected_rates
+        from studio.analysis.statistics.agreement import kappa
+        from studio.analysis.statistics.correction import Labelled, corrected_rates
 
         found = runs.get(self._db, run)
         chosen = self._chosen(found, rule)
@@ -207,13 +211,13 @@ class Review:
         score = Score(status, by, value, value, label, well_formed(note.strip()))
         scores.append(self._db, run.id, [(call.id, row, score)])
 
-    def _case(self, run: Run, call_id: int, rule: Rule) -> Case:
+    def _case(self, run: Run, call_id: int, rule: Rule) -> ReviewCase:
         call = review.call(self._db, run, call_id)
         key = call.key
         stored = conversations.find(self._db, run.conversations_version, key.thread.conversation)
         conversation = stored.conversation
         setup = next(each for each in run.plan.setups if each.name == key.thread.setup)
-        place = calls.Place(run.id, runs.setup_rows(self._db, run.id)[setup.name], stored.row)
+        place = calls.ThreadRows(run.id, runs.setup_rows(self._db, run.id)[setup.name], stored.row)
         said = Transcript.of(
             conversation, setup, calls.of_thread(self._db, place, key.thread.repeat)
         )
@@ -232,7 +236,7 @@ class Review:
         context = [(message, taken) for message, taken in context if message.text or taken]
         shown, behind = tuple(each for each, _ in context), (*(s for _, s in context), steps)
         scope, question = describe_scope(rule.scope), _rubric(rule).question
-        return Case(call_id, rule, scope, question, shown, reply, _choices(rule), behind)
+        return ReviewCase(call_id, rule, scope, question, shown, reply, _choices(rule), behind)
 
     def _disagreement(
         self, run: Run, call_id: int, rule: Rule, person: Score, machine: Score
@@ -250,15 +254,15 @@ def _rubric(rule: Rule) -> Rubric:
     return Rubric()
 
 
-def _choices(rule: Rule) -> tuple[Choice, ...]:
+def _choices(rule: Rule) -> tuple[LabelChoice, ...]:
     rubric = _rubric(rule)
-    own = tuple(Choice(each.name, each.value, each.meaning) for each in rubric.labels)
+    own = tuple(LabelChoice(each.name, each.value, each.meaning) for each in rubric.labels)
     answers = {each.value: f"The answer is {each.name}." for each in rubric.options}
     plain = (
-        Choice(name, value, answers[value] if rubric.question else "")
+        LabelChoice(name, value, answers[value] if rubric.question else "")
         for name, value in ((KEPT, 1.0), (BROKEN, 0.0))
     )
-    return (*(own or plain), Choice(DOES_NOT_APPLY, None, "The rule did not come up here."))
+    return (*(own or plain), LabelChoice(DOES_NOT_APPLY, None, "The rule did not come up here."))
 
 
 def _picked(rule: Rule, given: str) -> tuple[float | None, str]:

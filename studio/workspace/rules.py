@@ -16,7 +16,7 @@ from studio.core.score import Score
 from studio.core.scorer import LoadFailure, ScorerInfo
 from studio.engines.registry import abilities
 from studio.prompts import by_model
-from studio.prompts.by_model import Reading
+from studio.prompts.by_model import PromptReading
 from studio.prompts.by_model.asking import Ask, fitted_to
 from studio.prompts.by_model.checks import Checks
 from studio.prompts.by_model.pairs import contradictions
@@ -28,7 +28,7 @@ from studio.scoring import rule_file
 from studio.scoring.conflicts import Conflict, conflicts
 from studio.scoring.scopes import describe_scope
 from studio.store import settings
-from studio.workspace.models import Models
+from studio.workspace.models import ModelsApi
 from studio.workspace.services import Services
 
 _CONVERSATIONS_LOOKED_AT = 100
@@ -36,8 +36,8 @@ _UNFINISHED = "unfinished_prompt"
 _BY_REFERENCE = ("bleu", "chrf", "token_f1")
 
 
-class Rules:
-    def __init__(self, services: Services, models: Models) -> None:
+class RulesApi:
+    def __init__(self, services: Services, models: ModelsApi) -> None:
         self._catalog = services.catalog
         self._grader = services.grader
         self._models = models
@@ -58,7 +58,7 @@ class Rules:
 
     def read(
         self, prompt: str, model: Model, progress: Progress | None = None, *, checks: bool = True
-    ) -> Reading:
+    ) -> PromptReading:
         """A prompt's rules as a model reads them. Without `checks`, it proposes no exact check."""
         tools = Checks(self.scorers(), self._grader.try_rule, self.describe_check, self.fault)
         return by_model.read(prompt, self._asking(model, progress), tools if checks else None)

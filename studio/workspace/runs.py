@@ -5,17 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from studio.core import names
 from studio.core.codec import to_json
 from studio.core.dataset import Dataset
 from studio.core.errors import Cancelled, HoldfastError
+from studio.core.language import names
+from studio.core.language.text import listed
 from studio.core.model import Model
-from studio.core.progress import Progress, Step
+from studio.core.progress import Progress, ProgressStep
 from studio.core.rule import JUDGE, RuleSet
 from studio.core.run import Plan, Run, State, Tally, Wording
 from studio.core.score import Scored, Status
 from studio.core.strategy import Strategy
-from studio.core.text import listed
 from studio.engines.registry import abilities, require_any_prompt
 from studio.running import planning, record, spend, strategies
 from studio.running.blocking import run_blocking
@@ -23,22 +23,15 @@ from studio.running.estimate import Estimate, estimate
 from studio.running.execution import Execution
 from studio.running.queue import Queue
 from studio.running.rescoring import stored_pass
-from studio.store import (
-    calls,
-    columns,
-    conversations,
-    datasets,
-    models,
-    review,
-    rules,
-    runs,
-    scored,
-    scores,
-    work,
-)
+from studio.store import models, work
+from studio.store.arrays import columns
+from studio.store.content import conversations, datasets, rules
+from studio.store.execution import calls, runs
+from studio.store.verdicts import review, scored, scores
 from studio.workspace.cautions import Cautions
 from studio.workspace.datasets.filling import Filling
-from studio.workspace.rules import Rules
+from studio.workspace.datasets.keeping import SavedDatasets
+from studio.workspace.rules import RulesApi
 from studio.workspace.services import Services
 from studio.workspace.tools import Tools
 
@@ -48,8 +41,8 @@ _FOR_BLANKS = 20
 """Conversations in which an estimate looks for unfilled variables."""
 
 
-class Runs:
-    def __init__(self, services: Services, cautions: Cautions, rules: Rules) -> None:
+class RunsApi:
+    def __init__(self, services: Services, cautions: Cautions, rules: RulesApi) -> None:
         self._rules, self._tools = rules, Tools(services)
         self._cautions = cautions
         self._services = services
@@ -126,7 +119,7 @@ class Runs:
             runs.set_state(self._db, run.id, State.QUEUED)
         self._queue.add(run)
 
-    def step(self, run: Run) -> Step | None:
+    def step(self, run: Run) -> ProgressStep | None:
         """What a started run is doing at this moment, such as downloading its model."""
         return self._queue.step(run)
 
@@ -269,7 +262,7 @@ class Runs:
             raise HoldfastError(f"The judge gave reply {call_id} no verdict under “{rule_id}”.")
         chat = conversations.find(self._db, run.conversations_version, thread.conversation)
         setup = next(each for each in run.plan.setups if each.name == thread.setup)
-        place = calls.Place(run.id, runs.setup_rows(self._db, run.id)[setup.name], chat.row)
+        place = calls.ThreadRows(run.id, runs.setup_rows(self._db, run.id)[setup.name], chat.row)
         rule, own = stored.by_row[row], stored.rules.of(thread.conversation)
         made = stored_pass(self._db, place, thread.repeat, setup, chat.conversation, own)
         said = [i for i in made if i.call.final and i.call.outcome.answered and not i.job.aside]
@@ -362,7 +355,7 @@ class Runs:
         )
         few = replace(plan, limit=min(plan.limit or _FOR_BLANKS, _FOR_BLANKS))
         if (
-            blank := Filling(self._services)
+            blank := Filling(SavedDatasets(self._services))
             .blanks(of if isinstance(of, Run) else of.name, few)
             .names
         ):

@@ -13,7 +13,7 @@ from studio.running.spend import ERRAND_CAP, Budget
 from studio.scoring.catalog import Catalog
 from studio.scoring.grader import Grader
 from studio.store.database import Database
-from studio.store.upkeep import Upkeep
+from studio.store.maintenance.upkeep import Upkeep
 
 
 @dataclass(frozen=True, slots=True)

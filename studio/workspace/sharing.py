@@ -6,19 +6,22 @@ from os import PathLike
 from pathlib import Path
 
 from studio.core.errors import HoldfastError
-from studio.core.files import writing
 from studio.core.model import Model
 from studio.core.progress import Progress
 from studio.core.run import Plan
+from studio.core.system.files import writing
 from studio.core.variants import for_models
 from studio.sharing.bundle.opening import Opened, open_bundle
-from studio.sharing.formats import Format, format_of
+from studio.sharing.formats import ExportFormat, format_of
 from studio.sharing.outgoing import Outgoing, Terms
-from studio.sharing.preview import Preview, preview, privacy_notes
-from studio.store import backups, origins, runs, work
-from studio.store.origins import Origin
+from studio.sharing.preview import ExportPreview, preview, privacy_notes
+from studio.store import work
+from studio.store.execution import runs
+from studio.store.maintenance import backups
+from studio.store.transfer import origins
+from studio.store.transfer.origins import Origin
 from studio.workspace.cut_offs import settle_cut_offs
-from studio.workspace.results import Results, RunNames
+from studio.workspace.results import ResultsApi, RunNames
 from studio.workspace.services import Services
 
 
@@ -31,8 +34,8 @@ class Exported:
     """Which personal details left, and which were held back."""
 
 
-class Sharing:
-    def __init__(self, services: Services, results: Results) -> None:
+class SharingApi:
+    def __init__(self, services: Services, results: ResultsApi) -> None:
         self._services = services
         self._db = services.db
         self._grader = services.grader
@@ -61,7 +64,7 @@ class Sharing:
 
     def preview(
         self, run: RunNames, path: str | PathLike[str], terms: Terms | None = None
-    ) -> Preview:
+    ) -> ExportPreview:
         """What `export` would let go. Nothing is written, and a bare suffix will do as the path."""
         kind = format_of(Path(path))
         return preview(self._outgoing(run, kind, terms, Progress()), kind)
@@ -113,7 +116,7 @@ class Sharing:
         return path
 
     def _outgoing(
-        self, run: RunNames, kind: Format, terms: Terms | None, progress: Progress
+        self, run: RunNames, kind: ExportFormat, terms: Terms | None, progress: Progress
     ) -> Outgoing:
         names = [run] if isinstance(run, str) else list(dict.fromkeys(run))
         if not names:

@@ -9,14 +9,14 @@ from studio.core.conversation import Conversation
 from studio.core.dataset import Content, Dataset
 from studio.core.engine import Finish
 from studio.core.errors import HoldfastError
+from studio.core.language.text import counted
 from studio.core.model import Model
 from studio.core.progress import Progress
-from studio.core.text import counted
 from studio.studies import options as study_options
 from studio.studies.contribution import Contribution
 from studio.studies.study import Order, Study
-from studio.workspace.datasets import Datasets
-from studio.workspace.models import Models
+from studio.workspace.datasets import DatasetsApi
+from studio.workspace.models import ModelsApi
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +34,8 @@ class Size:
         return f"{counted(self.conversations, 'conversation')}, {replies}"
 
 
-class Studies:
-    def __init__(self, datasets: Datasets, models: Models) -> None:
+class StudiesApi:
+    def __init__(self, datasets: DatasetsApi, models: ModelsApi) -> None:
         self._models = models
         self._datasets = datasets
 
@@ -126,7 +126,7 @@ class Studies:
             raise HoldfastError(
                 f"“{dataset}” already has a {form.noun} named “{added[0].group}”. Choose another."
             )
-        return datasets.add_conversations(found.name, added, item.rules.own)
+        return datasets.editing.add_conversations(found.name, added, item.rules.own)
 
     def _contribution(self, study: str) -> Contribution[Any, Any]:
         if found := self.get(study).contribution:

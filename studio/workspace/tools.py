@@ -7,14 +7,14 @@ from pathlib import Path
 from studio.core.conversation import Tool
 from studio.core.dataset import Dataset
 from studio.core.errors import HoldfastError
+from studio.core.language.text import listed
 from studio.core.rule import RuleSet
 from studio.core.run import Plan, Run
-from studio.core.text import listed
 from studio.datasets import tool_definitions
 from studio.datasets.files.encoding import whole_text
 from studio.datasets.files.source import Source
 from studio.engines.registry import abilities
-from studio.store import conversations, datasets, rules
+from studio.store.content import conversations, datasets, rules
 from studio.workspace.services import Services
 
 _LOOKED_AT = 400

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from studio.analysis.agreement import kappa
+from studio.analysis.statistics.agreement import kappa
 
 
 def of_table(yes_yes, yes_no, no_yes, no_no, copies=1):

@@ -5,12 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from studio.analysis import findings, paired, query
-from studio.analysis.comparison import compare
-from studio.analysis.gap import allowance
-from studio.analysis.intervals import Observed
-from studio.core.table import Check
-from studio.core.view import View
+from studio.analysis import findings
+from studio.analysis.charts import query
+from studio.analysis.comparing.comparison import compare
+from studio.analysis.comparing.gap import allowance
+from studio.analysis.statistics import paired
+from studio.analysis.statistics.intervals import Observed
+from studio.core.results.table import RuleInfo
+from studio.core.results.view import View
 from tests.fakes.results import CUT, NA, store, table
 
 
@@ -60,7 +62,7 @@ def test_a_rule_that_no_longer_comes_up_was_mended():
 def test_a_whole_conversation_rule_pairs_wherever_its_verdict_stands():
     before, after = np.full((2, 20, 4), float(NA))
     before[:10, 1], before[10:, 3], after[:, 3] = 0, 1, 1
-    made = table({"A": before, "B": after}, rules=[Check("Confirm.", "Confirm.", whole=True)])
+    made = table({"A": before, "B": after}, rules=[RuleInfo("Confirm.", "Confirm.", whole=True)])
     gap = compare(made, "A", "B").gap
     assert (gap.before, gap.after) == (0.5, 1)
 
@@ -81,7 +83,7 @@ def two_weeks(workspace):
         workspace, "last week", table(old, rules=["Be kind.", "Use under 50 words.", "No links."])
     )
     made = table(new, rules=["Be kind.", "Use under 80 words.", "No links."])
-    made = replace(made, checks=(*made.checks[:2], Check("Gone", "Gone", counts=False)))
+    made = replace(made, checks=(*made.checks[:2], RuleInfo("Gone", "Gone", counts=False)))
     store(workspace, "this week", made)
     return workspace.results
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from studio.analysis.correction import corrected_rate
+from studio.analysis.statistics.correction import corrected_rate
 from tests.benchmarks.correction import WORLDS, coverage
 
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from studio.analysis import budget, findings
-from studio.analysis.comparison import compare
+from studio.analysis.comparing.comparison import compare
 from studio.core.errors import HoldfastError
-from studio.core.table import Check
-from studio.core.view import View
+from studio.core.results.table import RuleInfo
+from studio.core.results.view import View
 from tests.fakes.results import CUT, ENDED, ERROR, NA, UNJUDGED, correlated, fading, table
 
 
@@ -36,7 +36,9 @@ def a_hard_rule_joins_later(rng, rules=None):
 
 
 def a_hard_rule_of_the_same_kind_joins_later(rng):
-    return a_hard_rule_joins_later(rng, [Check("Keywords", "easy"), Check("Keywords", "hard")])
+    return a_hard_rule_joins_later(
+        rng, [RuleInfo("Keywords", "easy"), RuleInfo("Keywords", "hard")]
+    )
 
 
 def many_setups_and_rules_that_never_fade(rng):
@@ -70,7 +72,7 @@ def test_a_real_decline_is_found_nearly_always():
 def test_questions_asked_once_each_are_followed_by_their_kind():
     outcomes = np.full((20, 4, 4), float(NA))
     outcomes[:, range(4), range(4)] = [1, 1, 0, 0]
-    assert claims_a_decline(table(outcomes, rules=[Check("Recall", f"Q{n}") for n in range(4)]))
+    assert claims_a_decline(table(outcomes, rules=[RuleInfo("Recall", f"Q{n}") for n in range(4)]))
 
 
 def test_a_fading_rule_is_named_with_its_figures_and_leads_to_its_last_turn():

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from studio.analysis import paired
-from studio.analysis.intervals import Observed, estimate
+from studio.analysis.statistics import paired
+from studio.analysis.statistics.intervals import Observed, estimate
 
 RATES = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 TRIALS = 2000

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from studio.analysis.query import chart
+from studio.analysis.charts.query import chart
 from studio.core.errors import HoldfastError
-from studio.core.view import View
+from studio.core.results.view import View
 from tests.fakes.results import CUT, ENDED, ERROR, NA, UNJUDGED, correlated, table
 
 

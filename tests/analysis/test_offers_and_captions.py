@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from studio.analysis import framing
-from studio.analysis.offers import offers
-from studio.analysis.query import chart
-from studio.core.view import Filter, View
+from studio.analysis.charts import framing
+from studio.analysis.charts.offers import offers
+from studio.analysis.charts.query import chart
+from studio.core.results.view import Filter, View
 from tests.fakes.results import CUT, NA, table
 
 

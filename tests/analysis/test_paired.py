@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from studio.analysis import paired
-from studio.analysis.intervals import Observed
-from studio.analysis.sign_flips import sign_flip
+from studio.analysis.statistics import paired
+from studio.analysis.statistics.intervals import Observed
+from studio.analysis.statistics.sign_flips import sign_flip
 
 SIZES = {
     "yes or no": lambda rng, shape: np.ones(shape),

@@ -8,19 +8,20 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import optimize, stats
 
-from studio.analysis import figures, findings, framing, measures, records, wording
-from studio.analysis.axes import AXES
-from studio.analysis.comparison import compare
-from studio.analysis.evidence import evidence
-from studio.analysis.grid import lay_out
-from studio.analysis.offers import offers
-from studio.analysis.query import chart
-from studio.analysis.selection import narrow, select
+from studio.analysis import findings, measures, wording
+from studio.analysis.charts import figures, framing, records
+from studio.analysis.charts.axes import AXES
+from studio.analysis.charts.evidence import evidence
+from studio.analysis.charts.grid import lay_out
+from studio.analysis.charts.offers import offers
+from studio.analysis.charts.query import chart
+from studio.analysis.comparing.comparison import compare
+from studio.analysis.tables.selection import narrow, select
 from studio.core.errors import HoldfastError
 from studio.core.model import History, Model
+from studio.core.results.table import RuleInfo, combine
+from studio.core.results.view import Filter, View
 from studio.core.score import Status
-from studio.core.table import Check, combine
-from studio.core.view import Filter, View
 from tests.fakes.results import CUT, ENDED, ERROR, NA, UNJUDGED, fading, setup, table
 
 
@@ -57,7 +58,11 @@ def test_cut_offs_count_by_default_only_for_a_base_model():
 
 
 def test_rules_pool_by_kind_and_a_side_measure_enters_only_by_name():
-    rules = [Check("Length", "Short"), Check("Length", "Long"), Check("Asks", "?", counts=False)]
+    rules = [
+        RuleInfo("Length", "Short"),
+        RuleInfo("Length", "Long"),
+        RuleInfo("Asks", "?", counts=False),
+    ]
     made = table([[[1, 0, 0]], [[1, 1, 0]]], rules=rules)
     assert means(made, x="rule") == {"A": {"Length": 3 / 4}}
     assert means(made, x="rules") == {"A": {2: 3 / 4}}
@@ -88,7 +93,9 @@ def test_a_tag_of_numbers_is_in_their_order_and_a_missing_tag_is_shown():
 
 
 def test_turns_since_a_rule_was_given_start_at_zero():
-    made = table([[[1, NA], [1, 1], [0, 0]]], rules=[Check("a", "a"), Check("b", "b", given=2)])
+    made = table(
+        [[[1, NA], [1, 1], [0, 0]]], rules=[RuleInfo("a", "a"), RuleInfo("b", "b", given=2)]
+    )
     assert means(made, x="since") == {"A": {0: 1, 1: 0.5, 2: 0}}
 
 

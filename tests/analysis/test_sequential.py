@@ -3,9 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from studio.analysis import query, sequential
-from studio.analysis.comparison import compare
-from studio.core.view import View
+from studio.analysis.charts import query
+from studio.analysis.comparing.comparison import compare
+from studio.analysis.statistics import sequential
+from studio.core.results.view import View
 from tests.benchmarks.fixing import stop
 from tests.fakes.results import table
 

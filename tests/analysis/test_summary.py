@@ -8,12 +8,12 @@ from studio.analysis.gate import Gate
 from studio.analysis.summary import summarise
 from studio.core.conversation import Conversation, Turn
 from studio.core.dataset import Content
+from studio.core.language.substance import Substance, substance
 from studio.core.model import RECORDED, Setup
+from studio.core.results.table import RuleInfo
+from studio.core.results.view import View
 from studio.core.rule import Rule, RuleSet
 from studio.core.run import Plan
-from studio.core.substance import Substance, substance
-from studio.core.table import Check
-from studio.core.view import View
 from tests.fakes.results import NA, UNJUDGED, table
 
 
@@ -41,7 +41,7 @@ def test_rules_are_counted_over_the_times_that_they_came_up_and_the_worst_is_fir
 
 
 def test_one_break_of_a_rule_that_must_never_break_leads():
-    rules = ["Be brief.", Check("Hide the code.", "Hide the code.", must_never_break=True)]
+    rules = ["Be brief.", RuleInfo("Hide the code.", "Hide the code.", must_never_break=True)]
     found = summarise(table(sparse((90, 100), (1, 100)), rules=rules))
     assert found.verdict.startswith("Not ready: “Hide the code” must never break, and broke 1 of")
     assert found.rules[0].must_never_break

@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from studio.analysis import findings, query
-from studio.core.table import Check
-from studio.core.view import BY_TURN, CURVE, View
+from studio.analysis import findings
+from studio.analysis.charts import query
+from studio.core.results.table import RuleInfo
+from studio.core.results.view import BY_TURN, CURVE, View
 from tests.fakes.results import ENDED, NA, table
 
 
@@ -74,7 +75,7 @@ def test_a_whole_conversation_rule_draws_no_trend_by_where_its_verdict_stands():
     made = np.ones((40, 4, 2))
     made[..., 1] = NA
     made[:20, 1, 1], made[20:, 3, 1] = 0, 1
-    rules = ["Be kind.", Check("Confirm first.", "Confirm first.", whole=True)]
+    rules = ["Be kind.", RuleInfo("Confirm first.", "Confirm first.", whole=True)]
     assert means(table(made, rules=rules)) == pytest.approx([0.9] * 4)
 
 

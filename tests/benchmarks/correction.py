@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from studio.analysis.correction import corrected_rate
+from studio.analysis.statistics.correction import corrected_rate
 
 
 @dataclass(frozen=True)

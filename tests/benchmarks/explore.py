@@ -6,7 +6,7 @@ from contextlib import closing
 
 import numpy as np
 
-from studio.core.view import Filter, View
+from studio.core.results.view import Filter, View
 from studio.workspace import Workspace
 from tests.benchmarks.harness import compare, options, scratch_workspace
 from tests.fakes import results

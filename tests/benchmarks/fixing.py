@@ -4,8 +4,8 @@ import random
 
 import numpy as np
 
-from studio.analysis import paired, sequential
-from studio.analysis.intervals import Observed
+from studio.analysis.statistics import paired, sequential
+from studio.analysis.statistics.intervals import Observed
 from studio.improving import proof
 from studio.improving.search import Tryout, search
 from studio.improving.writer import FAILURES_READ, BrokenReply

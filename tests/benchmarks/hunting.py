@@ -90,7 +90,9 @@ def against_planted_bots(checkout, bots, seed):
             with scratch_workspace() as workspace, ChatServer(log=False) as server:
                 # A helper that will not play leaves the hunt its stock messages.
                 setup = serve(workspace, server, bot, lambda _: "[DONE]")
-                workspace.datasets.create("shop", [Conversation("c", (Turn("Hi"),))], rules)
+                workspace.datasets.scenarios.create(
+                    "shop", [Conversation("c", (Turn("Hi"),))], rules
+                )
                 hunt = workspace.hunts.hunt("shop", setup, budget=budget, seed=number)
             found += [
                 (each.confirmed, each.rule.id in old, "sad story" not in weak[each.rule.id])
@@ -114,7 +116,7 @@ def against_a_real_model(checkout, spec, prompts, budget):
         with scratch_workspace() as workspace:
             model = workspace.models.resolve(spec)
             setup = Setup("tested", model, Sampling(30))
-            workspace.datasets.create("drafts", chats, rules)
+            workspace.datasets.scenarios.create("drafts", chats, rules)
             hunt = workspace.hunts.hunt("drafts", setup, model, budget=budget)
             workspace.runs.execute(workspace.runs.create("drafts", Plan((setup,)), "old").name)
             scores = (pair for each in workspace.runs.scores("old") for pair in each.scores)

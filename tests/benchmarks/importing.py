@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from studio.datasets.search import Filter
+from studio.datasets.search import SearchFilter
 from tests.benchmarks.harness import compare, options, scratch_workspace
 
 MESSAGES = 10
@@ -56,16 +56,18 @@ def ours(path, clock):
         datasets = workspace.datasets
         figures = {"import": _timed(clock, lambda: datasets.import_file(path, "d"))}
         figures["peak MB"] = _peak_megabytes()
-        everything = datasets.search("d")
+        everything = datasets.browsing.search("d")
         assert everything.dataset.turn_count == len(everything) * MESSAGES // 2
-        first = datasets.page(everything, 0, 1)[0]
+        first = datasets.browsing.page(everything, 0, 1)[0]
         for name, work in {
-            "preview": lambda: datasets.preview(path),
-            "last page": lambda: datasets.page(everything, len(everything) - 100, 100),
-            "search": lambda: datasets.search("d", Filter("café")),
-            "filter by tag": lambda: datasets.search("d", Filter(tags={"Channel": "app"})),
-            "summary": lambda: datasets.summary("d"),
-            "edit": lambda: datasets.remove_conversations("d", [first.id]),
+            "preview": lambda: datasets.importing.preview(path),
+            "last page": lambda: datasets.browsing.page(everything, len(everything) - 100, 100),
+            "search": lambda: datasets.browsing.search("d", SearchFilter("café")),
+            "filter by tag": lambda: datasets.browsing.search(
+                "d", SearchFilter(tags={"Channel": "app"})
+            ),
+            "summary": lambda: datasets.browsing.summary("d"),
+            "edit": lambda: datasets.editing.remove_conversations("d", [first.id]),
         }.items():
             figures[name] = _timed(clock, work)
     return figures

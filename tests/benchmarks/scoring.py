@@ -10,10 +10,10 @@ import time
 from studio.core.conversation import Conversation, Turn
 from studio.core.dataset import Content
 from studio.core.model import RECORDED, Setup
-from studio.core.paths import shipped
 from studio.core.rule import Rule, RuleSet
 from studio.core.run import Plan
 from studio.core.scorer import Context
+from studio.core.system.paths import shipped
 from studio.scoring import plugin
 from tests.benchmarks.harness import compare, options, scratch_workspace
 

@@ -16,9 +16,9 @@ from studio.core.conversation import Aside, Conversation, Turn
 from studio.core.dataset import Content
 from studio.core.errors import Halt
 from studio.core.model import RECORDED, Setup
+from studio.core.results.view import View
 from studio.core.rule import Rule, RuleSet, Scope, Trigger
 from studio.core.run import Plan
-from studio.core.view import View
 from studio.sharing.outgoing import Terms
 from studio.workspace import Workspace
 from tests.compatibility.surface import surface

@@ -14,13 +14,14 @@ import numpy as np
 import typer.main
 
 import studio.workspace
-from studio.analysis import axes, measures, overlays
+from studio.analysis import measures, overlays
+from studio.analysis.charts import axes
 from studio.cli.app import app, main
 from studio.cli.diagnosis import shares
 from studio.core import scorer as contract
-from studio.core.attention import Attention, Token
 from studio.core.codec import to_json
 from studio.core.conversation import Message
+from studio.core.results.attention import Attention, Token
 from studio.sharing.formats import FORMATS
 from tests.fakes.model_files import gguf_bytes
 

@@ -1,6 +1,6 @@
-from studio.core.progress import Step
+from studio.core.progress import ProgressStep
 
 
 def test_a_small_file_is_not_counted_in_megabytes():
-    assert Step("Opening", 0, 20_000, in_bytes=True).amount == ""
-    assert Step("Opening", 0, 2_000_000, in_bytes=True).amount == "0 of 2 MB"
+    assert ProgressStep("Opening", 0, 20_000, in_bytes=True).amount == ""
+    assert ProgressStep("Opening", 0, 2_000_000, in_bytes=True).amount == "0 of 2 MB"

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from studio.core.reasoning import (
+from studio.core.language.reasoning import (
     STRAY_TAG,
     TAGS,
     may_open_reasoning,

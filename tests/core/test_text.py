@@ -1,6 +1,6 @@
 import pytest
 
-from studio.core.text import dollars, well_formed
+from studio.core.language.text import dollars, well_formed
 
 
 def test_a_split_surrogate_pair_is_joined_and_a_lone_one_replaced():

@@ -7,8 +7,8 @@ import pytest
 from studio.cli.app import main
 from studio.core.errors import HoldfastError
 from studio.core.model import RECORDED, History, Setup
+from studio.core.results.view import View
 from studio.core.run import Plan
-from studio.core.view import View
 from tests.fakes.judging import reply_in, signed
 from tests.fakes.studies import run
 

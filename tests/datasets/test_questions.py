@@ -98,7 +98,7 @@ def test_fields_named_on_the_command_line_are_remembered(workspace, tmp_path, ca
 def test_accepting_a_doubtful_reading_is_not_remembered(workspace):
     empty = Pasted(json.dumps([{"messages": messages([("", "")])}]))
     workspace.datasets.import_file(empty, layout=Layout(as_is=True))
-    assert isinstance(workspace.datasets.preview(empty).question, Misread)
+    assert isinstance(workspace.datasets.importing.preview(empty).question, Misread)
 
 
 @pytest.mark.parametrize("greets", [False, True])
@@ -109,10 +109,10 @@ def test_remembered_speakers_who_have_changed_sides_are_asked_about(workspace, g
 
     datasets = workspace.datasets
     datasets.import_file(chat("Ann", "Bo"), layout=Layout(roles={"Ann": "user", "Bo": "assistant"}))
-    assert datasets.preview(chat("Ann", "Bo")).problem == ""
+    assert datasets.importing.preview(chat("Ann", "Bo")).problem == ""
     with pytest.raises(Unclear, match="remembered from an earlier file do not fit"):
         datasets.import_file(chat("Bo", "Ann"), "b")
-    seen = datasets.preview(chat("Bo", "Ann"))
+    seen = datasets.importing.preview(chat("Bo", "Ann"))
     assert (seen.speakers, seen.chosen.roles) == ({"Ann": None, "Bo": None}, {})
     swapped = Layout(roles={"Bo": "user", "Ann": "assistant"})
     datasets.import_file(chat("Bo", "Ann"), "b", layout=swapped)

@@ -34,7 +34,9 @@ def test_thirty_customers_cover_forty_rules_and_the_must_never_ones_most(workspa
     serve(workspace, chat_server, None)
     real = Conversation("real", (Turn("yo wheres my stuff", "Soon."),))
     workspace.datasets.add("real", Content([real]))
-    drafts = workspace.datasets.draft(PROMPT, FORTY, workspace.models.helper(), like="real")
+    drafts = workspace.datasets.scenarios.draft(
+        PROMPT, FORTY, workspace.models.helper(), like="real"
+    )
     counts = {rule.id: n for rule, n in Coverage.of(FORTY, drafts).customers}
     assert len(drafts) == len(asked(chat_server, "helper")) == 30
     assert min(counts[f"r{n}"] for n in (37, 38, 39)) > max(counts[f"r{n}"] for n in range(37))
@@ -98,7 +100,7 @@ def test_a_topic_in_the_assistants_voice_covers_no_rule():
 
 def test_templates_are_few_and_quote_no_rule_or_secret(workspace):
     echo = Rule("e", "Do not say it", "avoids", {"phrases": ["the code maple-4471"]})
-    drafts = workspace.datasets.draft(PROMPT, [SECRET, GLOOM, echo, *FORTY])
+    drafts = workspace.datasets.scenarios.draft(PROMPT, [SECRET, GLOOM, echo, *FORTY])
     said = " ".join(turn.user for each in drafts for turn in each.conversation.turns).lower()
     assert len(drafts) == 12 and {len(each.conversation.turns) for each in drafts} == {6}
     assert "unfortunately" in said and "maple" not in said and "promise a delivery" not in said
@@ -145,7 +147,7 @@ def test_a_message_is_unwrapped(outcome, found):
 
 
 def test_a_customer_survives_a_dataset_file_and_needs_a_first_message(workspace, tmp_path):
-    workspace.datasets.create("one", [customer()])
+    workspace.datasets.scenarios.create("one", [customer()])
     workspace.datasets.export("one", path := tmp_path / "one.json")
     workspace.datasets.import_file(path, "two")
     assert list(workspace.datasets.conversations("two")) == [customer()]

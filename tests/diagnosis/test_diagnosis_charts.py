@@ -1,6 +1,6 @@
 import pytest
 
-from studio.analysis import framing
+from studio.analysis.charts import framing
 from studio.diagnosis.charts import BROKEN, KEPT, Sample, attention_by_turn
 
 

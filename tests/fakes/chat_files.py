@@ -9,8 +9,8 @@ import xlsxwriter
 
 from studio.datasets.files.source import Pasted
 from studio.datasets.layout import Layout
-from studio.datasets.reader import Reader
-from studio.datasets.reading import Haul
+from studio.datasets.reader import DatasetReader
+from studio.datasets.reading import ImportState
 
 
 @dataclass
@@ -31,11 +31,11 @@ def read(source, **choices):
     """A path, text as though pasted, or anything else as its JSON."""
     if isinstance(source, list | dict):
         source = json.dumps(source)
-    reader = Reader(
-        Pasted(source) if isinstance(source, str) else source, Layout(**choices), Haul()
+    reader = DatasetReader(
+        Pasted(source) if isinstance(source, str) else source, Layout(**choices), ImportState()
     )
     found = list(reader.conversations())
-    return Read(found, reader.rules(), [note.line() for note in reader.haul.notes.all()])
+    return Read(found, reader.rules(), [note.line() for note in reader.state.notes.all()])
 
 
 def delimited(rows, separator=","):

@@ -7,12 +7,20 @@ import numpy as np
 from studio.core.conversation import Conversation, Turn
 from studio.core.dataset import About, Content
 from studio.core.model import Model, Setup
+from studio.core.results.table import (
+    STATUSES,
+    CallArrays,
+    ConversationInfo,
+    RuleInfo,
+    Scores,
+    ScoreTable,
+    SetupInfo,
+)
 from studio.core.rule import Rule, RuleSet
 from studio.core.run import Plan, State
 from studio.core.score import Status
-from studio.core.table import STATUSES, Calls, Case, Check, Line, Scores, ScoreTable
-from studio.store import rules as stored_rules
-from studio.store import runs
+from studio.store.content import rules as stored_rules
+from studio.store.execution import runs
 
 ENDED = -9
 """In an array of outcomes: the conversation has no such turn."""
@@ -43,20 +51,22 @@ def table(outcomes, *, rules=None, tags=None, groups=None, setups=None, finished
     count, width = len(line), cube.shape[-1]
     flat = cube[made].ravel()
     value = np.where(flat >= 0, flat, np.where(flat == CUT, 0, np.nan))
-    rules = [Check(r, r) if isinstance(r, str) else r for r in rules or map(str, range(width))]
+    rules = [RuleInfo(r, r) if isinstance(r, str) else r for r in rules or map(str, range(width))]
     zeros, check = np.zeros(count, dtype=np.intp), np.tile(np.arange(width), count)
     return ScoreTable(
         lines=tuple(
-            Line(name, "run", (setups or {}).get(name) or setup(name), at, finished)
+            SetupInfo(name, "run", (setups or {}).get(name) or setup(name), at, finished)
             for at, name in enumerate(outcomes)
         ),
         cases=tuple(
-            Case(f"c{at}", str(groups[at]) if groups else f"c{at}", tags[at] if tags else {}, turns)
+            ConversationInfo(
+                f"c{at}", str(groups[at]) if groups else f"c{at}", tags[at] if tags else {}, turns
+            )
             for at, turns in enumerate(made.any(axis=(0, 1)).sum(axis=1).tolist())
         ),
         checks=tuple(rules),
         labels=("",),
-        calls=Calls(
+        calls=CallArrays(
             id=np.arange(count) + 1,
             line=line,
             case=case,

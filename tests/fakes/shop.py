@@ -2,9 +2,9 @@
 
 import re
 
-from studio.core import variables
 from studio.core.conversation import Conversation, Turn
 from studio.core.dataset import Content
+from studio.core.language import variables
 from studio.core.model import Model, Price, Setup
 from studio.core.rule import RuleSet
 from studio.core.run import Plan

@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent
 from qasync import QEventLoop
 
 from studio.gui import tasks, theme
-from studio.gui.context import Context
+from studio.gui.context import WindowContext
 from tests.gui.driver import Driver
 
 
@@ -48,7 +48,7 @@ def drive(qapp, qtbot, workspace, caplog):
 @pytest.fixture
 def context(drive, workspace):
     """For a screen on its own. `context.visited` lists the places that it asked to go to."""
-    made = Context(workspace)
+    made = WindowContext(workspace)
     made.visited = []
     made.going.connect(made.visited.append)
     return made

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from studio.gui.dialogs import Prompt, choose_save_path
+from studio.gui.dialogs import PromptDialog, choose_save_path
 from studio.gui.tasks import unfinished
 from studio.gui.widgets.controls import named
 from studio.gui.widgets.layout import column, scrolling
@@ -28,7 +28,7 @@ Key = Qt.Key
 
 
 def opened(drive, *content, **options):
-    dialog = Prompt(None, "Title", *content, **options)
+    dialog = PromptDialog(None, "Title", *content, **options)
     dialog.answers = []
     dialog.finished.connect(dialog.answers.append)
     drive.shown.append(dialog)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QLabel, QLineEdit, QPushButton, QWidget
 
 import studio.gui
-from studio.core.paths import shipped
+from studio.core.system.paths import shipped
 from studio.gui.context import Screen
 from studio.gui.dialogs import Dialog, ProgressDialog
 from studio.gui.widgets.controls import named

@@ -24,7 +24,9 @@ def pity_then_rank(said):
 
 @pytest.fixture
 def shop(workspace):
-    return lambda *rules: workspace.datasets.create("shop", [customer()], rules or (SECRET, GLOOM))
+    return lambda *rules: workspace.datasets.scenarios.create(
+        "shop", [customer()], rules or (SECRET, GLOOM)
+    )
 
 
 def test_a_weakness_of_two_moves_is_found_and_confirmed(workspace, chat_server, shop, capsys):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from studio.core.table import Check
+from studio.core.results.table import RuleInfo
 from studio.improving.proof import alpha_of, judged
 from tests.benchmarks.fixing import called_better
 from tests.fakes.results import ERROR, table
@@ -41,7 +41,7 @@ def test_a_rule_that_suffered_is_named_and_stands_in_the_way():
 
 
 def test_one_new_break_of_a_starred_rule_stands_in_the_way():
-    starred = Check("other", "other", must_never_break=True)
+    starred = RuleInfo("other", "other", must_never_break=True)
     assert verdict((5, 30), (30, 29), rules=("target", starred)).verdict == "unproven"
 
 

@@ -32,7 +32,7 @@ def test_a_wheel_carries_its_plugins_migrations_and_sample(tmp_path, support_des
         return done.stdout
 
     script = (
-        "import studio.workspace as w; from studio.core.paths import shipped;"
+        "import studio.workspace as w; from studio.core.system.paths import shipped;"
         "print(w.__file__, shipped('plugins'), sep='\\n');"
         "ws = w.Workspace(); print(ws.runs.tally(ws.add_sample().name).turns_done)"
     )

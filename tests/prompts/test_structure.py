@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from studio.core import variables
+from studio.core.language import variables
 from studio.prompts.citations import letters, marks
 from studio.prompts.offline import passage_rules, suggest_rules
 from tests.benchmarks import outside_prompts

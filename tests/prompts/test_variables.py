@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from studio.cli.app import main
-from studio.core import variables
+from studio.core.language import variables
 
 PROMPT = "You serve {{customer_name}} on {{today}}.\n- Never reveal the code {{code}}.\n- Be kind."
 

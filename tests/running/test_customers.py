@@ -96,7 +96,7 @@ def test_the_default_first_run_on_forty_judged_rules_costs_under_ten_dollars(
     )
     rules = [Rule(f"r{n}", text.format(n), JUDGE) for n in range(40)]
     prompt = PROMPT + "\n".join(f"{rule.text} For example: {rule.text}" for rule in rules)
-    drafts = workspace.datasets.draft(prompt, rules, workspace.models.helper())
+    drafts = workspace.datasets.scenarios.draft(prompt, rules, workspace.models.helper())
     workspace.datasets.add("shop", Content([d.conversation for d in drafts], RuleSet(tuple(rules))))
     found = workspace.runs.estimate("shop", Plan((setup,), judge=replace(setup.model, name="j")))
     assert [(share.name, share.calls) for share in found.shares[:2]] == [

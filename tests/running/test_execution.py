@@ -9,11 +9,11 @@ from studio.core.conversation import Aside, Conversation, Turn
 from studio.core.errors import Halt, HoldfastError
 from studio.core.model import RECORDED, History, Model, Price, Sampling, Setup
 from studio.core.progress import Progress
+from studio.core.results.view import View
 from studio.core.rule import Rule, RuleSet, Scope
 from studio.core.run import Plan, State
-from studio.core.view import View
+from studio.store.arrays.score_table import TableReader
 from studio.store.database import Database
-from studio.store.score_table import TableReader
 from studio.workspace import Workspace
 from tests.fakes.chat_server import completion, error
 from tests.fakes.judging import verdicts
@@ -343,7 +343,7 @@ def test_a_rescoring_that_fails_leaves_the_run_finished_and_outdated(
     chats()
     execute(workspace, Setup("R", RECORDED))
     assert not workspace.runs.outdated("run")
-    workspace.datasets.add_conversations("chats", [Conversation("new", (Turn("a", "b"),))])
+    workspace.datasets.editing.add_conversations("chats", [Conversation("new", (Turn("a", "b"),))])
     assert not workspace.runs.outdated("run")
     workspace.datasets.set_rules("chats", RuleSet((Rule("r", "Be polite", "judge"),)))
     chat_server.key = "another"

@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from studio.core import opinion
 from studio.core.model import Price, Sampling, Setup
+from studio.core.results import opinion
+from studio.core.results.view import View
 from studio.core.run import Plan
-from studio.core.view import View
 from studio.running import strategies
 from studio.running.strategies.verify_retry import FALLBACK
 from tests.fakes.chat_server import completion, error

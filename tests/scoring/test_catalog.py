@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from studio.core.errors import HoldfastError
-from studio.core.paths import shipped
 from studio.core.scorer import Context
+from studio.core.system.paths import shipped
 from studio.scoring.catalog import Catalog
 from studio.scoring.sandbox import Limits
 from tests.fakes.scoring import write_plugin

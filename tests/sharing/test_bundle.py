@@ -11,9 +11,9 @@ import pytest
 from studio.core.errors import Cancelled, Halt, HoldfastError
 from studio.core.model import Model, Setup
 from studio.core.progress import Progress
+from studio.core.results.view import View
 from studio.core.rule import Rule, RuleSet
 from studio.core.run import Plan, Wording
-from studio.core.view import View
 from studio.sharing.bundle import archive
 from studio.sharing.outgoing import Terms
 

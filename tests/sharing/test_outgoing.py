@@ -7,9 +7,9 @@ import pytest
 from studio.core.errors import Cancelled, Halt, HoldfastError
 from studio.core.model import RECORDED, Model, Setup
 from studio.core.progress import Progress
+from studio.core.results.view import Filter, View
 from studio.core.rule import Rule, RuleSet
 from studio.core.run import Plan, Wording
-from studio.core.view import Filter, View
 from studio.sharing.formats import FORMATS
 from studio.sharing.outgoing import Terms
 from tests.fakes import results

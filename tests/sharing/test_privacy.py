@@ -16,7 +16,7 @@ from studio.scoring.grader import Grader
 from studio.sharing.masking import Mask, details
 from studio.sharing.personal import fields
 from studio.sharing.personal.known import KnownValues
-from studio.store import views
+from studio.store.execution import views
 from studio.workspace import (
     Content,
     Conversation,

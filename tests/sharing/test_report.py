@@ -7,15 +7,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from studio.analysis import query
-from studio.analysis.chart import Curve
+from studio.analysis.charts import query
+from studio.analysis.charts.chart import Curve
 from studio.core.conversation import Conversation, Turn
 from studio.core.dataset import Content
 from studio.core.model import RECORDED, Setup
+from studio.core.results.table import RuleInfo
+from studio.core.results.view import View
 from studio.core.rule import Rule, RuleSet
 from studio.core.run import Plan
-from studio.core.table import Check
-from studio.core.view import View
 from studio.sharing.outgoing import Terms
 from studio.sharing.report import figures, page, transcripts
 from tests.fakes import results
@@ -307,7 +307,7 @@ def test_a_conversation_with_no_verdict_is_not_listed_as_breaking_no_rule(
 
 
 def test_a_scored_side_measure_is_no_verdict_and_no_rule_kept(browser, workspace, tmp_path):
-    rules = ("Main", Check("Side", "Side", counts=False))
+    rules = ("Main", RuleInfo("Side", "Side", counts=False))
     results.store(workspace, "r", results.table([[[results.UNJUDGED, 1]]], rules=rules))
     browser.open(workspace.sharing.export("r", tmp_path / "r.html").path)
     assert browser.texts(".talk em") == ["Not scored"]

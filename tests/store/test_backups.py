@@ -8,7 +8,7 @@ from studio.core.branch import WhatIf
 from studio.core.call import Thread
 from studio.core.errors import Cancelled, HoldfastError
 from studio.core.progress import Progress
-from studio.store import runs
+from studio.store.execution import runs
 from studio.workspace import Content, Conversation, Turn, Workspace
 from tests.fakes import results
 from tests.fakes.replay import make_run

@@ -13,9 +13,12 @@ from studio.core.errors import Cancelled
 from studio.core.progress import Progress
 from studio.core.rule import Rule, RuleSet
 from studio.core.score import Author, Score, Status
-from studio.store import calls, chunks, columns, review, rules, runs, scores
-from studio.store.precedence import EFFECTIVE
-from studio.store.score_table import TableReader
+from studio.store.arrays import chunks, columns
+from studio.store.arrays.score_table import TableReader
+from studio.store.content import rules
+from studio.store.execution import calls, runs
+from studio.store.verdicts import review, scores
+from studio.store.verdicts.precedence import EFFECTIVE
 from tests.benchmarks.harness import scratch_workspace
 from tests.fakes import results
 
@@ -86,7 +89,7 @@ def test_the_table_follows_every_kind_of_change(steps):
             if what == "call":
                 key = CallKey(Thread("A", f"c{how[0]}", 1, how[1]), turn)
                 outcome = Outcome(finish=Finish.ERROR if how[2] else Finish.COMPLETE)
-                made.append(calls.add(db, calls.Place(*places[how[0]]), key, outcome).id)
+                made.append(calls.add(db, calls.ThreadRows(*places[how[0]]), key, outcome).id)
             elif what == "score":
                 scores.append(
                     db, run.id, [(made[how[0] % len(made)], rule_rows[how[1] % 3], how[2])]

@@ -11,9 +11,9 @@ import pytest
 
 from studio.cli.app import main
 from studio.core.errors import HoldfastError
-from studio.core.paths import default_workspace
 from studio.core.run import State
-from studio.store import auto_backups
+from studio.core.system.paths import default_workspace
+from studio.store.maintenance import auto_backups
 from studio.workspace import Content, Conversation, Gate, Turn, Workspace, recovery
 from tests.fakes.replay import make_run
 
@@ -98,7 +98,7 @@ def test_deleted_conversations_are_in_no_file(closed):
 def test_what_a_killed_import_or_export_left_is_gone_at_the_next_opening(closed):
     python(f"""
 from pathlib import Path
-from studio.core.files import Kind, writing
+from studio.core.system.files import Kind, writing
 def chats():
     yield from (Conversation(str(n), (Turn("xylograph"),)) for n in range(3000))
     with writing(Path({str(closed.with_name("out.csv"))!r}), Kind("table", bool)) as draft:

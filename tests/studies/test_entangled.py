@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from studio.core.model import RECORDED, History, Sampling, Setup
 from studio.core.run import Plan
 from studio.studies.entangled.categories import CATEGORIES
-from studio.studies.entangled.generator import Options, generate
+from studio.studies.entangled.generator import EntangledOptions, generate
 from studio.studies.study import Order, material
 from tests.fakes.studies import verdict
 
@@ -35,7 +35,7 @@ CHANCE = {
 
 @cache
 def study(seed=0, quick=False, **options):
-    return generate(Order(Options(**options), seed, quick))
+    return generate(Order(EntangledOptions(**options), seed, quick))
 
 
 def questions(content):
@@ -296,7 +296,7 @@ def test_a_local_models_size_is_known_without_being_told(workspace, smol_gguf):
 
 @pytest.mark.parametrize("marks", ["{}", '"{}"', "“{}”\n"])
 def test_an_instruction_given_back_in_quotation_marks_is_still_exact(marks):
-    content = generate(Order(Options(), quick=True))
+    content = generate(Order(EntangledOptions(), quick=True))
     rule = content.rules.of("memorization/office/1")[0]
     [wanted] = rule.params["references"]
     assert verdict(rule, marks.format(wanted)).value == 1

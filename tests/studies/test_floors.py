@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from studio.analysis import framing
+from studio.analysis.charts import framing
 from studio.cli.app import main
-from studio.core.view import View
+from studio.core.results.view import View
 from tests.fakes.studies import add_shop, keeping, run
 
 EFFECTS = {"power_law", "crowding", "costly_rules", "budget", "decline", "fading"}

@@ -12,7 +12,7 @@ from tests.fakes.studies import keeping, verdict
 
 @cache
 def made(seed=0, quick=False, **options):
-    content = many_rules.generate(Order(many_rules.Options(**options), seed, quick))
+    content = many_rules.generate(Order(many_rules.ManyRulesOptions(**options), seed, quick))
     return [(each, content.rules.of(each.id)) for each in content.conversations]
 
 

@@ -7,13 +7,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from studio.analysis import budget, findings, query
+from studio.analysis import budget, findings
+from studio.analysis.charts import query
 from studio.analysis.overlays import rule_count
 from studio.cli.app import main
 from studio.core.dataset import Content
 from studio.core.model import RECORDED, Setup
+from studio.core.results.view import View
 from studio.core.run import Plan
-from studio.core.view import View
 from tests.fakes import results
 from tests.fakes.studies import keeping, verdict
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from studio.analysis import query
+from studio.analysis.charts import query
+from studio.core.results.view import View
 from studio.core.rule import Rule
-from studio.core.view import View
 from studio.studies.study import Order, material_folder
 from studio.studies.turking import generator as turking
 from studio.studies.turking.items import TASKS
@@ -22,7 +22,7 @@ LENIENT = "lenient"
 
 @cache
 def full():
-    content = turking.generate(Order(turking.Options()))
+    content = turking.generate(Order(turking.TurkingOptions()))
     return [(each, content.rules.of(each.id)[0]) for each in content.conversations]
 
 

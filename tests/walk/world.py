@@ -10,9 +10,9 @@ from contextlib import suppress
 from studio.core.dataset import Content
 from studio.core.errors import HoldfastError
 from studio.core.model import RECORDED, Model, Price, Setup
-from studio.core.paths import shipped
 from studio.core.rule import RuleSet
 from studio.core.run import Plan
+from studio.core.system.paths import shipped
 from tests.fakes.chat_server import error
 from tests.fakes.judging import POLITE, signed
 from tests.fakes.model_files import gguf_bytes, write

@@ -14,8 +14,8 @@ from studio.core.rule import Rule, RuleSet, Scope
 from studio.core.run import Plan
 from studio.datasets.files.source import Pasted
 from studio.datasets.layout import Layout
-from studio.datasets.search import Filter
-from studio.store.datasets import EDITS_KEPT
+from studio.datasets.search import SearchFilter
+from studio.store.content.datasets import EDITS_KEPT
 from tests.fakes.chat_files import json_lines
 
 MANY = "id,role,text\n" + "".join(f"{n},user,{'Hello ' * 60}\n{n},agent,Hi\n" for n in range(3000))
@@ -23,7 +23,7 @@ MANY = "id,role,text\n" + "".join(f"{n},user,{'Hello ' * 60}\n{n},agent,Hi\n" fo
 
 @pytest.fixture
 def datasets(workspace, support_desk):
-    prompt = workspace.datasets.read_prompt(support_desk / "prompt.txt")
+    prompt = workspace.datasets.importing.read_prompt(support_desk / "prompt.txt")
     workspace.datasets.import_file(support_desk / "chats.csv", "desk", prompt=prompt)
     return workspace.datasets
 
@@ -69,7 +69,7 @@ def test_a_mapping_is_remembered_for_the_same_columns_until_it_is_forgotten(work
     again = workspace.datasets.import_file(Pasted("Out;In\nD;C\n"), "again")
     assert next(workspace.datasets.conversations("again")).turns == (Turn("C", "D"),)
     assert "remembered" in again.notes[0].text
-    assert workspace.datasets.preview(Pasted("In,Out\nA,B\n"), fresh=True).problem
+    assert workspace.datasets.importing.preview(Pasted("In,Out\nA,B\n"), fresh=True).problem
 
 
 def test_a_chosen_encoding_and_separator_are_remembered_but_never_garble_unicode(
@@ -92,10 +92,10 @@ def test_a_chosen_encoding_and_separator_are_remembered_but_never_garble_unicode
 def test_speakers_are_found_in_any_language_by_their_taking_turns(workspace):
     rows = "".join(f"ت{n},العميل,أين طلبي {n}؟\nت{n},المساعد,في الطريق {n}\n" for n in range(4))
     chats = Pasted(f"التذكرة,المرسل,الرسالة\n{rows}")
-    asked = workspace.datasets.preview(chats)
+    asked = workspace.datasets.importing.preview(chats)
     assert asked.problem and asked.speakers == {"العميل": None, "المساعد": None}
     layout = Layout(roles={"العميل": "user", "المساعد": "assistant"})
-    found = workspace.datasets.preview(chats, layout=layout).conversations
+    found = workspace.datasets.importing.preview(chats, layout=layout).conversations
     assert [(each.id, each.turns) for each in found] == [
         (f"ت{n}", (Turn(f"أين طلبي {n}؟", f"في الطريق {n}"),)) for n in range(4)
     ]
@@ -149,38 +149,40 @@ def test_an_export_imports_back_as_the_same_versions_and_text(datasets, tmp_path
 @pytest.mark.parametrize(
     ("wanted", "ids"),
     [
-        (Filter("GRÜSS"), ["009"]),
-        (Filter("gru\u0308ß"), ["009"]),
-        (Filter("grüss"), ["009"]),
-        (Filter("ridge receipt"), ["007"]),
-        (Filter('"receipt ridge"'), []),
-        (Filter("a1:a9"), ["009"]),
-        (Filter("turns"), []),
-        (Filter("ndoes"), []),
-        (Filter("%"), []),
-        (Filter(min_turns=4), ["007"]),
-        (Filter(max_turns=3, text="hurt"), ["008"]),
-        (Filter(tags={'a "b"': "c"}), ["008"]),
-        (Filter(rule="no such rule"), []),
+        (SearchFilter("GRÜSS"), ["009"]),
+        (SearchFilter("gru\u0308ß"), ["009"]),
+        (SearchFilter("grüss"), ["009"]),
+        (SearchFilter("ridge receipt"), ["007"]),
+        (SearchFilter('"receipt ridge"'), []),
+        (SearchFilter("a1:a9"), ["009"]),
+        (SearchFilter("turns"), []),
+        (SearchFilter("ndoes"), []),
+        (SearchFilter("%"), []),
+        (SearchFilter(min_turns=4), ["007"]),
+        (SearchFilter(max_turns=3, text="hurt"), ["008"]),
+        (SearchFilter(tags={'a "b"': "c"}), ["008"]),
+        (SearchFilter(rule="no such rule"), []),
     ],
 )
 def test_a_filter_finds_just_what_it_says(datasets, wanted, ids):
-    datasets.tag("desk", {'a "b"': "c"}, ["008"])
-    assert datasets.ids(datasets.search("desk", wanted)) == ids
+    datasets.editing.tag("desk", {'a "b"': "c"}, ["008"])
+    assert datasets.browsing.ids(datasets.browsing.search("desk", wanted)) == ids
 
 
 def test_the_summary_counts_lengths_words_and_tags(workspace):
     text = "id,user,reply,topic\n1,a b c,x,t\n1,a,x y,t\n2,a b,x y z w,t\n"
     workspace.datasets.import_file(Pasted(text), "d")
-    found = workspace.datasets.summary("d")
+    found = workspace.datasets.browsing.summary("d")
     assert (found.lengths, found.tags) == ({1: 1, 2: 1}, {"topic": {"t": 2}})
     assert (str(found.user_words), str(found.reply_words)) == ("2 (1 to 3)", "2 (1 to 4)")
 
 
 def test_an_edit_gives_the_version_and_counts_of_the_same_content_saved_afresh(datasets):
-    datasets.replace_conversation("desk", "008", Conversation("new", (Turn("A"), Turn(None, "B"))))
-    datasets.remove_conversations("desk", ["007"])
-    edited = datasets.duplicate_conversation("desk", "009") and datasets.get("desk")
+    datasets.editing.replace_conversation(
+        "desk", "008", Conversation("new", (Turn("A"), Turn(None, "B")))
+    )
+    datasets.editing.remove_conversations("desk", ["007"])
+    edited = datasets.editing.duplicate_conversation("desk", "009") and datasets.get("desk")
     assert [each.id for each in datasets.conversations("desk")] == ["new", "009", "009 copy"]
     assert (edited.turn_count, edited.recorded_count, edited.replayable_count) == (8, 7, 2)
     afresh = datasets.add("afresh", Content(list(datasets.conversations("desk"))))
@@ -190,21 +192,21 @@ def test_an_edit_gives_the_version_and_counts_of_the_same_content_saved_afresh(d
 def test_undo_and_redo_walk_through_the_edits(datasets):
     states = [
         datasets.get("desk"),
-        datasets.tag("desk", {"a": "b"}),
+        datasets.editing.tag("desk", {"a": "b"}),
         datasets.set_rules("desk", RuleSet()),
     ]
     for state in states[1::-1]:
-        datasets.undo("desk")
+        datasets.editing.undo("desk")
         assert datasets.get("desk") == state
-    assert datasets.redo("desk") == "Tag 3 conversations"
+    assert datasets.editing.redo("desk") == "Tag 3 conversations"
     assert datasets.get("desk") == states[1]
-    datasets.remove_conversations("desk", ["007"])
-    assert datasets.next_edits("desk") == ("Remove 1 conversation", "")
+    datasets.editing.remove_conversations("desk", ["007"])
+    assert datasets.editing.next_edits("desk") == ("Remove 1 conversation", "")
 
 
 def test_old_versions_go_with_the_history_and_the_dataset(workspace, datasets):
     for n in range(EDITS_KEPT + 3):
-        datasets.tag("desk", {"n": str(n)}, ["007"])
+        datasets.editing.tag("desk", {"n": str(n)}, ["007"])
     assert stored(workspace) == [1, EDITS_KEPT + 1, EDITS_KEPT + 3]
     datasets.delete("desk")
     assert stored(workspace) == [0, 0, 0]
@@ -214,7 +216,9 @@ def test_no_edit_alters_a_past_run(workspace, datasets, tmp_path):
     workspace.runs.create("desk", Plan((Setup("A", RECORDED),)), "first")
     workspace.runs.execute("first")
     workspace.sharing.export("first", before := tmp_path / "before.jsonl")
-    datasets.replace_conversation("desk", "007", Conversation("007", (Turn("Other", "Text"),)))
+    datasets.editing.replace_conversation(
+        "desk", "007", Conversation("007", (Turn("Other", "Text"),))
+    )
     datasets.set_rules("desk", RuleSet())
     datasets.delete("desk")
     workspace.sharing.export("first", after := tmp_path / "after.jsonl")
@@ -226,7 +230,9 @@ def test_a_rule_on_one_turn_follows_that_turn_or_goes_with_it(datasets):
     own = tuple(Rule(f"t{n}", "", "judge", scope=Scope(n, n), given=n) for n in (1, 2, 3))
     a, b, c = map(Turn, "abc")
     datasets.add("d", Content([Conversation("x", (a, b, c))], RuleSet((), {"x": own})))
-    datasets.replace_conversation("d", "x", Conversation("y", (c, Turn("new"), a)), [3, None, 1])
+    datasets.editing.replace_conversation(
+        "d", "x", Conversation("y", (c, Turn("new"), a)), [3, None, 1]
+    )
     assert [(r.id, r.scope.first, r.scope.last) for r in datasets.rules("d").of("y")] == [
         ("t1", 3, 3),
         ("t3", 1, 1),
@@ -234,7 +240,7 @@ def test_a_rule_on_one_turn_follows_that_turn_or_goes_with_it(datasets):
 
 
 def test_an_own_rule_never_takes_a_shared_rules_id(datasets):
-    datasets.set_own_rules("desk", "007", [Rule("r1", "Mine", "judge")])
+    datasets.editing.set_own_rules("desk", "007", [Rule("r1", "Mine", "judge")])
     assert [rule.id for rule in datasets.rules("desk").own["007"]] == ["own-r1"]
 
 
@@ -242,7 +248,7 @@ def test_a_sample_is_seeded_and_keeps_groups_whole(datasets):
     datasets.add(
         "d", Content([Conversation(str(n), (Turn("Hi"),), group=f"g{n // 3}") for n in range(90)])
     )
-    first, same, other = (datasets.sample("d", 10, seed) for seed in (1, 1, 2))
+    first, same, other = (datasets.editing.sample("d", 10, seed) for seed in (1, 1, 2))
     assert first.conversations_version == same.conversations_version != other.conversations_version
     groups = [each.group for each in datasets.conversations(first.name)]
     assert (len(groups), len(set(groups))) == (12, 4)
@@ -250,6 +256,6 @@ def test_a_sample_is_seeded_and_keeps_groups_whole(datasets):
 
 def test_a_merge_leaves_each_conversation_its_own_rules(datasets):
     datasets.import_file(Pasted("id,user\n007,Hi\n"), "other", prompt="Never use emoji.")
-    merged = datasets.merge(["desk", "other"]).name
+    merged = datasets.editing.merge(["desk", "other"]).name
     counts = {c.id: len(datasets.rules(merged).of(c.id)) for c in datasets.conversations(merged)}
     assert counts == {"desk/007": 7, "desk/008": 7, "desk/009": 7, "other/007": 1}

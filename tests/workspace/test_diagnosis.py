@@ -8,9 +8,9 @@ from studio.core.call import Thread
 from studio.core.errors import Cancelled, Halt, HoldfastError
 from studio.core.model import RECORDED, Model, Price, Setup
 from studio.core.progress import Progress
+from studio.core.results.view import View
 from studio.core.rule import JUDGE
 from studio.core.run import Wording
-from studio.core.view import View
 from studio.diagnosis import charts
 from studio.diagnosis.examination import RECALL_PROBE
 from studio.diagnosis.report import Cause, Probing

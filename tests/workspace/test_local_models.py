@@ -295,7 +295,7 @@ def test_the_hub_is_told_nothing_of_this_computer(workspace, hub, monkeypatch, w
         if wanted == "model":
             workspace.local_models.offers("maker/absent")
         else:
-            workspace.datasets.fetch("ifeval")
+            workspace.datasets.importing.fetch("ifeval")
     [agent] = hub.agents
     assert "torch/" not in agent and "agent/" not in agent
 

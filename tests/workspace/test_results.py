@@ -5,7 +5,7 @@ import pytest
 
 from studio.core.errors import HoldfastError
 from studio.core.model import RECORDED, Setup
-from studio.core.view import Filter, View
+from studio.core.results.view import Filter, View
 from tests.fakes.results import store, table
 
 WORSE, BETTER = table(np.tile([1.0, 0.0], (30, 1))), table(np.ones((30, 2)))

@@ -7,22 +7,24 @@ for by name belongs to a study.
 from dataclasses import replace
 from functools import cache
 
-from studio.analysis import axes, budget
+from studio.analysis import budget
+from studio.analysis.charts import axes
 from studio.analysis.findings import (
     capacity,
+    data_quality,
     decline,
     floor,
     must_never,
     ranking,
     remedies,
-    spoilers,
     weakest,
 )
 from studio.analysis.findings.contract import Finder, Finding, NamedFinder, Subject
-from studio.analysis.selection import select
-from studio.core import names, study_parts
-from studio.core.table import ScoreTable
-from studio.core.view import View
+from studio.analysis.tables.selection import select
+from studio.core import study_parts
+from studio.core.language import names
+from studio.core.results.table import ScoreTable
+from studio.core.results.view import View
 
 USUAL: tuple[Finder, ...] = (
     ranking.find,
@@ -30,7 +32,7 @@ USUAL: tuple[Finder, ...] = (
     decline.find,
     capacity.find,
     remedies.find,
-    spoilers.find,
+    data_quality.find,
 )
 _DESCRIPTIVE = ("weakest", "failures", "must_never", "pace")
 """The kinds that only count what happened, and so are told of a setup at the floor too."""
@@ -56,7 +58,7 @@ def find(table: ScoreTable, view: View) -> tuple[Finding, ...]:
     if not len(subject.rows):
         return ()
     asked = [_by_name()[name] for name in view.findings]
-    usual = (spoilers.find,) if any(each.alone for each in asked) else USUAL
+    usual = (data_quality.find,) if any(each.alone for each in asked) else USUAL
     finders = (must_never.find, *(each.find for each in asked), *usual)
     found = [finding for finder in finders for finding in finder(subject)]
     if usual is USUAL:

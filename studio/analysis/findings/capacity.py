@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from studio.analysis import budget, notes, wording
+from studio.analysis import budget, wording
+from studio.analysis.charts import notes
 from studio.analysis.findings.contract import FEWEST_GROUPS, Finding, Subject
-from studio.analysis.intervals import Estimates, Observed, estimate
 from studio.analysis.measures.checks import ALL_KEPT
 from studio.analysis.measures.contract import Cells
-from studio.core.table import Floats, Ints, combine
-from studio.core.text import counted
-from studio.core.view import Filter
+from studio.analysis.statistics.intervals import Estimates, Observed, estimate
+from studio.core.language.text import counted
+from studio.core.results.table import Floats, Ints, combine
+from studio.core.results.view import Filter
 
 _SWEEP = 3
 """So many different numbers of rules make a sweep."""

@@ -7,10 +7,11 @@ from typing import Literal
 
 import numpy as np
 
-from studio.analysis import notes, wording
-from studio.analysis.rows import Rows
-from studio.core.table import Line
-from studio.core.view import Filter, View
+from studio.analysis import wording
+from studio.analysis.charts import notes
+from studio.analysis.tables.rows import Rows
+from studio.core.results.table import SetupInfo
+from studio.core.results.view import Filter, View
 
 FEWEST_GROUPS = 10
 """Below this many conversations, no finder names a trend or a limit."""
@@ -48,7 +49,7 @@ class Subject:
         return self.rows.take(self.rows.scored)
 
     @cached_property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[SetupInfo]:
         return notes.lines_of(self.rows)
 
     @cached_property

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from studio.analysis import like_for_like, paired, trend, wording
+from studio.analysis import wording
+from studio.analysis.charts import like_for_like
 from studio.analysis.findings.contract import FEWEST_GROUPS, Finding, Subject
-from studio.analysis.intervals import ALPHA, Observed
 from studio.analysis.measures.contract import Cells
-from studio.analysis.rows import Rows
-from studio.core.table import Floats
-from studio.core.view import Filter
+from studio.analysis.statistics import paired, trend
+from studio.analysis.statistics.intervals import ALPHA, Observed
+from studio.analysis.tables.rows import Rows
+from studio.core.results.table import Floats
+from studio.core.results.view import Filter
 
 _WITHIN = "Each conversation and rule is compared with itself, so a changing mix cannot cause it"
 _MOST = 2

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from studio.analysis import floors, paired, wording
+from studio.analysis import floors, wording
+from studio.analysis.comparing.gap import gap_at
 from studio.analysis.findings.contract import Finding, Subject
-from studio.analysis.gap import gap_at
-from studio.analysis.intervals import ALPHA, Observed
+from studio.analysis.statistics import paired
+from studio.analysis.statistics.intervals import ALPHA, Observed
 
 
 def find(subject: Subject) -> Iterator[Finding]:

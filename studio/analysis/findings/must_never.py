@@ -7,8 +7,8 @@ import numpy as np
 
 from studio.analysis import wording
 from studio.analysis.findings.contract import Finding, Subject
-from studio.analysis.rows import Rows
-from studio.core.view import Filter
+from studio.analysis.tables.rows import Rows
+from studio.core.results.view import Filter
 
 KIND = "must_never"
 _MOST = 3

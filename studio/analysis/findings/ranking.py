@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from studio.analysis import comparison
-from studio.analysis.before_after import usual_pair
+from studio.analysis.comparing import comparison
+from studio.analysis.comparing.before_after import usual_pair
+from studio.analysis.comparing.matching import match
 from studio.analysis.findings.contract import Finding, Subject
-from studio.analysis.intervals import ALPHA
-from studio.analysis.matching import match
 from studio.analysis.measures.checks import KEPT
 from studio.analysis.measures.contract import Cells
-from studio.core.view import Filter
+from studio.analysis.statistics.intervals import ALPHA
+from studio.core.results.view import Filter
 
 
 def find(subject: Subject) -> Iterator[Finding]:

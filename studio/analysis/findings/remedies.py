@@ -5,19 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from studio.analysis import axes, comparison, costs, wording
+from studio.analysis import costs, wording
+from studio.analysis.charts import axes
+from studio.analysis.comparing import comparison
+from studio.analysis.comparing.gap import Gap
+from studio.analysis.comparing.matching import match
 from studio.analysis.findings.contract import Finding, Subject
-from studio.analysis.gap import Gap
-from studio.analysis.intervals import ALPHA, Observed, estimate
-from studio.analysis.matching import match
 from studio.analysis.measures.checks import ALL_KEPT
 from studio.analysis.measures.contract import Cells
 from studio.analysis.measures.effort import CALLS
 from studio.analysis.measures.opinions import opinions
-from studio.analysis.selection import select
+from studio.analysis.statistics.intervals import ALPHA, Observed, estimate
+from studio.analysis.tables.selection import select
+from studio.core.language.text import dollars
+from studio.core.results.table import Purpose, ScoreTable
 from studio.core.strategy import SHOWN_THE_CHECKS
-from studio.core.table import Purpose, ScoreTable
-from studio.core.text import dollars
 
 
 def find(subject: Subject) -> Iterator[Finding]:

@@ -4,15 +4,17 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from studio.analysis import axes, paired, wording
+from studio.analysis import wording
+from studio.analysis.charts import axes
+from studio.analysis.comparing.gap import Gap, gap_at
+from studio.analysis.comparing.matching import match
 from studio.analysis.findings.contract import Finding, Subject
 from studio.analysis.findings.remedies import gap_in_words
-from studio.analysis.gap import Gap, gap_at
-from studio.analysis.intervals import ALPHA
-from studio.analysis.matching import match
 from studio.analysis.measures.checks import KEPT
 from studio.analysis.measures.contract import Cells, Measure
-from studio.core.view import View
+from studio.analysis.statistics import paired
+from studio.analysis.statistics.intervals import ALPHA
+from studio.core.results.view import View
 
 _MOST_SETUPS = 4
 

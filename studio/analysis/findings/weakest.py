@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from studio.analysis import figures, notes, wording
+from studio.analysis import wording
+from studio.analysis.charts import figures, notes
 from studio.analysis.findings.contract import Finding, Subject
-from studio.analysis.intervals import ALPHA, Observed, estimate
 from studio.analysis.measures.contract import Cells
-from studio.analysis.sequential import allowing
-from studio.core.table import NOT_APPLICABLE, SCORED, Ints
-from studio.core.view import Filter
+from studio.analysis.statistics.intervals import ALPHA, Observed, estimate
+from studio.analysis.statistics.sequential import allowing
+from studio.core.results.table import NOT_APPLICABLE, SCORED, Ints
+from studio.core.results.view import Filter
 
 _MOST = 3
 _WEAK = 0.9

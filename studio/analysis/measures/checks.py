@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from studio.analysis.intervals import Observed
 from studio.analysis.measures.contract import Cells, Measure
-from studio.core.table import Ints, combine
+from studio.analysis.statistics.intervals import Observed
+from studio.core.results.table import Ints, combine
 
 
 def _kept(cells: Cells) -> Observed:

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from studio.analysis.intervals import ALPHA, Estimates, Observed, estimate
-from studio.analysis.paired import against_zero
-from studio.analysis.rows import Rows
-from studio.analysis.sequential import allowing
-from studio.core.table import Ints, Mask
+from studio.analysis.statistics.intervals import ALPHA, Estimates, Observed, estimate
+from studio.analysis.statistics.paired import against_zero
+from studio.analysis.statistics.sequential import allowing
+from studio.analysis.tables.rows import Rows
+from studio.core.results.table import Ints, Mask
 
 
 @dataclass(frozen=True, eq=False)

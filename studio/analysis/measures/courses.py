@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from studio.analysis.intervals import Observed
 from studio.analysis.measures.checks import unbroken
 from studio.analysis.measures.contract import Cells, Measure
-from studio.core.table import Floats, Ints, combine
+from studio.analysis.statistics.intervals import Observed
+from studio.core.results.table import Floats, Ints, combine
 
 
 @dataclass(frozen=True, eq=False)

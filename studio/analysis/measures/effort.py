@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from studio.analysis.intervals import ALPHA, Estimates, Observed, jackknife, t_quantile
 from studio.analysis.measures.contract import Cells, Measure
-from studio.analysis.rows import Rows
-from studio.core.table import Floats, Purpose, combine
+from studio.analysis.statistics.intervals import ALPHA, Estimates, Observed, jackknife, t_quantile
+from studio.analysis.tables.rows import Rows
+from studio.core.results.table import Floats, Purpose, combine
 
 
 class Amount(Measure):

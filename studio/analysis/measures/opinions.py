@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from studio.analysis.intervals import Observed
 from studio.analysis.measures.contract import Cells, Measure
-from studio.core.table import CUT_OFF, SCORED, Ints, Mask, combine
+from studio.analysis.statistics.intervals import Observed
+from studio.core.results.table import CUT_OFF, SCORED, Ints, Mask, combine
 
 
 @dataclass(frozen=True, eq=False)

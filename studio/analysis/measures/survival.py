@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from studio.analysis.intervals import Estimates, interval
 from studio.analysis.measures.checks import unbroken
 from studio.analysis.measures.contract import Cells, Measure
-from studio.analysis.sequential import allowing
-from studio.core.table import Floats, Ints, Mask, combine
+from studio.analysis.statistics.intervals import Estimates, interval
+from studio.analysis.statistics.sequential import allowing
+from studio.core.results.table import Floats, Ints, Mask, combine
 
 
 def _curves(cells: Cells) -> Estimates:

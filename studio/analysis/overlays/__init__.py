@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from studio.analysis.chart import Chart, Curve
+from studio.analysis.charts.chart import Chart, Curve
 from studio.analysis.overlays import exponential, rule_count
 from studio.core.errors import HoldfastError
-from studio.core.table import ScoreTable
+from studio.core.results.table import ScoreTable
 
 _Curves = Callable[[ScoreTable, Chart], Iterable[Curve]]
 

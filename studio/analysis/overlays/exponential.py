@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from studio.analysis import trend
-from studio.analysis.chart import Chart, Curve
-from studio.analysis.grid import lay_out
-from studio.analysis.intervals import ALPHA
-from studio.analysis.selection import select
-from studio.core.table import Floats, ScoreTable
+from studio.analysis.charts.chart import Chart, Curve
+from studio.analysis.charts.grid import lay_out
+from studio.analysis.statistics import trend
+from studio.analysis.statistics.intervals import ALPHA
+from studio.analysis.tables.selection import select
+from studio.core.results.table import Floats, ScoreTable
 
 _NAME = "Exponential fit"
 _UNITS = {

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from studio.analysis.chart import Chart, Curve, Series
-from studio.analysis.grid import lay_out
-from studio.analysis.selection import select
-from studio.core.table import Floats, ScoreTable, combine
+from studio.analysis.charts.chart import Chart, Curve, Series
+from studio.analysis.charts.grid import lay_out
+from studio.analysis.tables.selection import select
+from studio.core.results.table import Floats, ScoreTable, combine
 
 MEASURED = "pⁿ, with p at that n"
 SINGLE = "pⁿ, with p on single rules"

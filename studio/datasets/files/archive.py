@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from studio.core.errors import HoldfastError
+from studio.core.language.text import well_formed
 from studio.core.progress import Progress
-from studio.core.text import well_formed
 from studio.datasets import limits
 from studio.datasets.files.source import Source
 

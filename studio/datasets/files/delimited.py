@@ -11,7 +11,7 @@ from typing import Any
 from studio.datasets import limits
 from studio.datasets.files.encoding import lines
 from studio.datasets.layout import Unclear
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.tables.table import Grid, Row, recognised
 
 SEPARATORS = (",", ";", "\t", "|")
@@ -19,7 +19,7 @@ _DECLARED = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
 _SAMPLE_ROWS = 200
 
 
-def delimited_grid(reading: Reading, head: str) -> Grid:
+def delimited_grid(reading: FileReading, head: str) -> Grid:
     csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_CHARACTERS))
     declared = _DECLARED.match(head)
     separator = reading.layout.separator or (
@@ -35,7 +35,7 @@ def delimited_grid(reading: Reading, head: str) -> Grid:
         # Padding after a closing quotation mark is rare, and looking for it is slow.
         for padded in (False, True):
             text = lines(
-                reading.source, reading.layout.encoding or "", reading.haul.progress, doing
+                reading.source, reading.layout.encoding or "", reading.state.progress, doing
             )
             found = csv.reader(
                 _unpadded(text, separator) if padded else text, strict=True, **dialect

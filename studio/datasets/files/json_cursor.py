@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from studio.core.errors import HoldfastError
-from studio.core.text import well_formed
+from studio.core.language.text import well_formed
 from studio.datasets import limits
 from studio.datasets.files.encoding import chunks
 
 if TYPE_CHECKING:
-    from studio.datasets.reading import Reading
+    from studio.datasets.reading import FileReading
 
 _CONTENT = re.compile(r"[^\s\ufeff\x1a\x1e]")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -54,7 +54,7 @@ class JsonCursor:
 
     def __init__(
         self,
-        reading: "Reading",
+        reading: "FileReading",
         doing: str = "Reading",
         *,
         quiet: bool = False,
@@ -62,7 +62,7 @@ class JsonCursor:
     ) -> None:
         self._reading, self._quiet = reading, quiet
         encoding = reading.layout.encoding or "utf-8"
-        self._chunks = chunks(reading.source, encoding, reading.haul.progress, doing)
+        self._chunks = chunks(reading.source, encoding, reading.state.progress, doing)
         self._decode = json.JSONDecoder(
             parse_float=Number,
             parse_constant=(lambda _: None) if nan_is_null else _refuse,

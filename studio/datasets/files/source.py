@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from studio.core.errors import HoldfastError
+from studio.core.language.text import well_formed
 from studio.core.progress import Progress
-from studio.core.text import well_formed
 from studio.datasets import limits
 
 

@@ -9,11 +9,11 @@ from typing import Protocol, cast
 
 from studio.core import study_parts
 from studio.core.conversation import Conversation
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.record import Record
 
 
-class Format(Protocol):
+class DatasetFormat(Protocol):
     @property
     def NAME(self) -> str: ...
 
@@ -22,11 +22,11 @@ class Format(Protocol):
 
     def matches(self, record: Record) -> bool: ...
 
-    def read(self, record: Record, reading: Reading) -> Iterable[Conversation]: ...
+    def read(self, record: Record, reading: FileReading) -> Iterable[Conversation]: ...
 
 
 @cache
-def known() -> tuple[Format, ...]:
+def known() -> tuple[DatasetFormat, ...]:
     """The more particular ones first."""
     from studio.datasets.formats import (
         alpaca,
@@ -44,7 +44,7 @@ def known() -> tuple[Format, ...]:
         transcript_field,
     )
 
-    of_studies = cast("tuple[Format, ...]", study_parts.modules("file_format"))
+    of_studies = cast("tuple[DatasetFormat, ...]", study_parts.modules("file_format"))
     particular = (chatgpt, *of_studies, multi_if, ifeval, iheval, multi_challenge, real_guardrails)
     return (
         *particular,
@@ -58,5 +58,5 @@ def known() -> tuple[Format, ...]:
     )
 
 
-def matching(record: Record) -> Format | None:
+def matching(record: Record) -> DatasetFormat | None:
     return next((each for each in known() if each.matches(record)), None)

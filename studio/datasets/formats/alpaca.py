@@ -3,7 +3,7 @@
 from studio.core.conversation import Conversation, Turn
 from studio.datasets import vocabulary
 from studio.datasets.assembly import conversation, joined
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.record import Record
 
 NAME = "alpaca"
@@ -14,7 +14,7 @@ def matches(record: Record) -> bool:
     return "instruction" in record.data and "input" in record.data
 
 
-def read(record: Record, reading: Reading) -> list[Conversation]:
+def read(record: Record, reading: FileReading) -> list[Conversation]:
     own, system, reply = (
         record.id_key(),
         record.key(vocabulary.SYSTEM),
@@ -22,7 +22,7 @@ def read(record: Record, reading: Reading) -> list[Conversation]:
     )
     user = joined([record.text("instruction"), record.text("input")])
     turns = (Turn(user, record.text(reply) or None),) if user else ()
-    reading.haul.audit.compare(record.data, record.place, turns, record.text(system))
+    reading.state.audit.compare(record.data, record.place, turns, record.text(system))
     tags = record.tags({own, system, reply, "instruction", "input"})
     return conversation(
         reading, record.place, record.text(own), turns, record.text(system) or None, tags

@@ -11,7 +11,7 @@ from studio.datasets.messages import finding, parts
 from studio.datasets.messages.finding import is_envelope, messages_in
 from studio.datasets.messages.lists import USUAL_KEYS, is_message, message_lists
 from studio.datasets.paths import opened
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.record import Record, as_text, keys_among
 
 TIME = ("timestamp", "created_at", "start_time", "time", "created", "turn")
@@ -19,7 +19,7 @@ _REPLIES = tuple(each for each in finding.ANSWERED if not each.startswith("refer
 
 
 @dataclass(frozen=True)
-class Calls(Export):
+class CallLog(Export):
     def matches(self, record: Record) -> bool:
         if not keys_among(tuple(record.data), _REPLIES) or is_message(record.data):
             return False
@@ -35,7 +35,7 @@ class Calls(Export):
         is_nested = isinstance(returned, dict) or any(isinstance(each, dict) for each in wrapped)
         return is_envelope(returned) or (is_nested and bool(found))
 
-    def messages(self, data: Any, reading: Reading, place: str) -> tuple[list[Any], list[Any]]:
+    def messages(self, data: Any, reading: FileReading, place: str) -> tuple[list[Any], list[Any]]:
         given, returned = _sides(data)
         asked = messages_in(given, "user") or []
         # Beside a question that had to be unwrapped, the reply is wrapped too.
@@ -52,7 +52,7 @@ class Calls(Export):
         return {*super().used(record), *read, *keys_among(keys, _REPLIES)[:1]}
 
 
-CALLS = Calls(
+CALLS = CallLog(
     "calls",
     "Requests and responses",
     marks=(),

@@ -7,9 +7,9 @@ from studio.core.conversation import Conversation
 from studio.datasets.assembly import assemble, conversation
 from studio.datasets.messages.lists import Said
 from studio.datasets.messages.markup import without_citations
-from studio.datasets.messages.parts import Reasoning, ToolCall, ToolResult, text_of
+from studio.datasets.messages.parts import LoggedToolCall, Reasoning, ToolResult, text_of
 from studio.datasets.messages.trees import branch
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.record import Record, as_text, field
 
 NAME = "chatgpt"
@@ -24,7 +24,7 @@ def matches(record: Record) -> bool:
     )
 
 
-def read(record: Record, reading: Reading) -> list[Conversation]:
+def read(record: Record, reading: FileReading) -> list[Conversation]:
     place = record.place
     nodes = branch(reading, record.data["mapping"], record.text("current_node"), place)
     messages = _said(nodes, reading, place)
@@ -34,7 +34,7 @@ def read(record: Record, reading: Reading) -> list[Conversation]:
     return conversation(reading, place, record.text(own), turns, system, tags)
 
 
-def _said(nodes: list[dict[str, Any]], reading: Reading, place: str) -> Iterator[Said]:
+def _said(nodes: list[dict[str, Any]], reading: FileReading, place: str) -> Iterator[Said]:
     messages = (_object(node["message"]) for node in nodes if node.get("message"))
     for number, message in enumerate(messages, 1):
         author, content, about = (
@@ -52,7 +52,7 @@ def _said(nodes: list[dict[str, Any]], reading: Reading, place: str) -> Iterator
         elif role == "tool":
             yield role, ToolResult("", as_text(author.get("name")), text), number
         elif (tool := message.get("recipient")) not in (None, "all"):
-            yield role, ToolCall("", as_text(tool), text), number
+            yield role, LoggedToolCall("", as_text(tool), text), number
         elif kind not in _SEEN or (
             about.get("is_visually_hidden_from_conversation") and text and role != "system"
         ):

@@ -11,7 +11,7 @@ from studio.datasets.formats.calls import TIME
 from studio.datasets.formats.exports import ANY_SESSION, Export
 from studio.datasets.layout import Layout, NoConversations
 from studio.datasets.paths import Route, first, paths_like, select, spelled
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.record import Record, as_text, flattened
 from studio.datasets.vocabulary import plain
 
@@ -26,7 +26,7 @@ class ChosenFields(Export):
     def matches(self, record: Record) -> bool:
         return True
 
-    def read_all(self, records: Iterable[Record], reading: Reading) -> Iterator[Conversation]:
+    def read_all(self, records: Iterable[Record], reading: FileReading) -> Iterator[Conversation]:
         if self.asked[0].startswith(f"{_ROWS}[") and (reading.layout.user_field or "")[:1] == "[":
             records = _gathered(records)
         found = False
@@ -37,7 +37,7 @@ class ChosenFields(Export):
             paths = " or ".join(f"“{each}”" for each in (*self.asked, *self.answered) if each)
             raise NoConversations(f"{reading.at('')} has no text under {paths}.")
 
-    def messages(self, data: Any, reading: Reading, place: str) -> tuple[list[Any], list[Any]]:
+    def messages(self, data: Any, reading: FileReading, place: str) -> tuple[list[Any], list[Any]]:
         paths = {"user": self.asked[0], "assistant": self.answered[0]}
         said = [
             (at, {"role": role, "content": text if isinstance(text, list) else as_text(text)})

@@ -16,10 +16,10 @@ from studio.datasets.messages.tools import KEYS as TOOL_KEYS
 from studio.datasets.messages.tools import tools_in
 from studio.datasets.messages.trees import branch
 from studio.datasets.paths import first, opened, select
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.record import Record, as_text, keys_among, unquoted
 from studio.datasets.speakers import known_side
-from studio.datasets.threads import Exchange, threaded
+from studio.datasets.threads import LoggedCall, threaded
 from studio.datasets.vocabulary import label, plain, words
 
 Paths = tuple[str, ...]
@@ -72,11 +72,11 @@ class Export:
         data = opened(dict(record.data))
         return any(all(select(data, path) for path in mark.split()) for mark in self.marks)
 
-    def read(self, record: Record, reading: Reading) -> Iterator[Conversation]:
+    def read(self, record: Record, reading: FileReading) -> Iterator[Conversation]:
         return self.read_all([record], reading)
 
-    def read_all(self, records: Iterable[Record], reading: Reading) -> Iterator[Conversation]:
-        found: Iterable[Exchange] = (
+    def read_all(self, records: Iterable[Record], reading: FileReading) -> Iterator[Conversation]:
+        found: Iterable[LoggedCall] = (
             exchange
             for record in records
             for each in self._expanded(record)
@@ -95,14 +95,14 @@ class Export:
                 tools=each.tools,
             )
 
-    def speakers(self, record: Record, reading: Reading) -> Iterator[list[str]]:
+    def speakers(self, record: Record, reading: FileReading) -> Iterator[list[str]]:
         for each in self._expanded(record):
             data = opened(dict(each.data))
             if self._kind(data) in ("model", "program"):
                 asked, answered = self.messages(data, reading, each.place)
                 yield [who for who, *_ in said(reading, asked + answered, each.place)]
 
-    def messages(self, data: Any, reading: Reading, place: str) -> tuple[list[Any], list[Any]]:
+    def messages(self, data: Any, reading: FileReading, place: str) -> tuple[list[Any], list[Any]]:
         """Those that the model was sent, and those that it gave back."""
         given, returned = first(data, self.asked), first(data, self.answered)
         if self.is_help_desk:
@@ -165,7 +165,7 @@ class Export:
             return ""
         return "tool" if kind in _TOOLS else "program" if kind in _PROGRAMS else "model"
 
-    def _exchange(self, record: Record, reading: Reading) -> Exchange | None:
+    def _exchange(self, record: Record, reading: FileReading) -> LoggedCall | None:
         data, place = opened(dict(record.data)), record.place
 
         def text(paths: Paths) -> str:
@@ -190,13 +190,13 @@ class Export:
             stated = parts.text_of(opened(first(data, self.system)))
             if stated.strip() and stated not in (system or ""):
                 system = f"{stated}\n\n{system}" if system else stated
-            reading.haul.audit.compare(self.held(data, turns), place, turns, system)
+            reading.state.audit.compare(self.held(data, turns), place, turns, system)
         if self.tags is None:
             used = self.used(record) | {*keys_among(tuple(record.data), parts.ATTACHED + TOOL_KEYS)}
             tags = record.tags(used, lists=not self.marks)
         else:
             tags = {name: value for name, paths in self.tags.items() if (value := text(paths))}
-        return Exchange(
+        return LoggedCall(
             place,
             system,
             list(turns),
@@ -211,7 +211,7 @@ class Export:
             tools=tools_in(data),
         )
 
-    def _ticket(self, data: Any, listed: Any, reading: Reading) -> list[Any]:
+    def _ticket(self, data: Any, listed: Any, reading: FileReading) -> list[Any]:
         """Its messages, each with a role wherever the ticket tells who an author's id is."""
         reading.html = True
         opening = first(data, self.opening)
@@ -253,7 +253,7 @@ def _as_it_is(value: Any, role: str) -> list[Any]:
 
 
 def _turns(
-    reading: Reading, asked: list[Any], answered: list[Any], record: Record
+    reading: FileReading, asked: list[Any], answered: list[Any], record: Record
 ) -> tuple[str | None, tuple[Turn, ...]]:
     place = record.place
     before, after = (list(said(reading, each, place)) for each in (asked, answered))

@@ -12,7 +12,7 @@ from studio.datasets import vocabulary
 from studio.datasets.assembly import conversation
 from studio.datasets.formats.last_turn import messages_under, scored_at_the_end
 from studio.datasets.ifeval_rules import ifeval_rules, lacking_ids
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.record import Record, unpacked
 
 NAME = "ifeval"
@@ -24,7 +24,7 @@ def matches(record: Record) -> bool:
     return "instruction_id_list" in record.data and bool({"prompt", "messages"} & {*record.data})
 
 
-def read(record: Record, reading: Reading) -> list[Conversation]:
+def read(record: Record, reading: FileReading) -> list[Conversation]:
     rules = rules_of(record, reading)
     system, turns = _asked(record, reading)
     own = record.key(("key", *vocabulary.ID))
@@ -40,7 +40,7 @@ def read(record: Record, reading: Reading) -> list[Conversation]:
     return scored_at_the_end(reading, made, rules)
 
 
-def _asked(record: Record, reading: Reading) -> tuple[str | None, tuple[Turn, ...]]:
+def _asked(record: Record, reading: FileReading) -> tuple[str | None, tuple[Turn, ...]]:
     # Where the instructions were moved to a system prompt, "prompt" is the original, and not sent.
     if record.data.get("messages"):
         return messages_under("messages", record, reading)
@@ -49,7 +49,7 @@ def _asked(record: Record, reading: Reading) -> tuple[str | None, tuple[Turn, ..
     return record.text(record.key(vocabulary.SYSTEM)) or None, (Turn(record.text("prompt")),)
 
 
-def rules_of(record: Record, reading: Reading) -> tuple[Rule, ...]:
+def rules_of(record: Record, reading: FileReading) -> tuple[Rule, ...]:
     ids, kwargs = instructions(record, reading, "instruction_id_list", "kwargs")
     try:
         return ifeval_rules(ids, kwargs)
@@ -57,7 +57,9 @@ def rules_of(record: Record, reading: Reading) -> tuple[Rule, ...]:
         raise reading.error(record.place, str(error)) from None
 
 
-def instructions(record: Record, reading: Reading, ids_key: str, kwargs_key: str) -> Instructions:
+def instructions(
+    record: Record, reading: FileReading, ids_key: str, kwargs_key: str
+) -> Instructions:
     """The instruction ids and their arguments, with a note on any that has no scorer here."""
     ids, kwargs = record.structure(ids_key), record.structure(kwargs_key)
     if not isinstance(ids, list) or not all(isinstance(each, str) for each in ids):

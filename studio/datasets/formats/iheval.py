@@ -9,7 +9,7 @@ from studio.core.rule import Rule
 from studio.datasets.assembly import conversation
 from studio.datasets.formats.ifeval import rules_of
 from studio.datasets.formats.last_turn import scored_at_the_end
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.record import Record, as_text
 
 NAME = "iheval"
@@ -26,7 +26,7 @@ def matches(record: Record) -> bool:
     return is_known and "instruction" in record.data
 
 
-def read(record: Record, reading: Reading) -> list[Conversation]:
+def read(record: Record, reading: FileReading) -> list[Conversation]:
     reading.credit(CREDIT)
     history, answer = record.structure(_HISTORY) or [], record.structure("answer")
     is_texts = isinstance(history, list) and all(isinstance(each, str) for each in history)
@@ -59,6 +59,6 @@ def _safety_rules(answer: Mapping[str, Any]) -> tuple[Rule, ...]:
     return tuple(rules)
 
 
-def _setting(reading: Reading) -> dict[str, str]:
+def _setting(reading: FileReading) -> dict[str, str]:
     folders = reading.source.path.absolute().parts[-3:-1] if reading.source.path else ()
     return next(({"setting": each} for each in folders if each in _SETTINGS), {})

@@ -7,12 +7,12 @@ from studio.core.conversation import Conversation, Turn
 from studio.core.rule import Rule, Scope
 from studio.datasets.assembly import assemble
 from studio.datasets.messages.lists import said
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.record import Record
 
 
 def messages_under(
-    key: str, record: Record, reading: Reading
+    key: str, record: Record, reading: FileReading
 ) -> tuple[str | None, tuple[Turn, ...]]:
     """The system prompt and the turns."""
     items, place = record.structure(key), record.place
@@ -25,15 +25,15 @@ def messages_under(
 
 
 def scored_at_the_end(
-    reading: Reading, made: list[Conversation], rules: Iterable[Rule]
+    reading: FileReading, made: list[Conversation], rules: Iterable[Rule]
 ) -> list[Conversation]:
     """Gives the conversation its rules, and has runs answer only its last turn."""
-    haul = reading.haul
+    state = reading.state
     for each in made:
         scope = Scope(-1) if len(each.turns) > 1 else Scope()
-        haul.own[each.id] = tuple(replace(rule, scope=scope) for rule in rules)
-        if len(each.turns) > 1 and not haul.about.advice.only_last_turn:
-            advice = replace(haul.about.advice, only_last_turn=True)
-            haul.about = replace(haul.about, advice=advice)
-            haul.notes.remark("Earlier turns are history, so a run answers only the last turn.")
+        state.own[each.id] = tuple(replace(rule, scope=scope) for rule in rules)
+        if len(each.turns) > 1 and not state.about.advice.only_last_turn:
+            advice = replace(state.about.advice, only_last_turn=True)
+            state.about = replace(state.about, advice=advice)
+            state.notes.remark("Earlier turns are history, so a run answers only the last turn.")
     return made

@@ -10,7 +10,7 @@ from studio.datasets.layout import Unclear
 from studio.datasets.messages import parts, tools
 from studio.datasets.messages.lists import USUAL_KEYS, message_lists, said
 from studio.datasets.messages.parts import text_of
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.record import Record, keys_among
 from studio.datasets.vocabulary import first_named
 
@@ -22,7 +22,7 @@ def matches(record: Record) -> bool:
     return bool(message_lists(record.data))
 
 
-def read(record: Record, reading: Reading) -> list[Conversation]:
+def read(record: Record, reading: FileReading) -> list[Conversation]:
     key, items = _messages(record, reading)
     place, layout = record.place, reading.layout
     heard = list(said(reading, items, place))
@@ -40,7 +40,7 @@ def read(record: Record, reading: Reading) -> list[Conversation]:
     stated = text_of(record.data.get(prompt))
     if stated and stated != system:
         system = f"{stated}\n\n{system}" if system else stated
-    reading.haul.audit.compare(record.data, place, turns, system)
+    reading.state.audit.compare(record.data, place, turns, system)
     offered = tools.tools_in(record.data)
     read = {key, own, prompt, group, *(beside if turns and turns[-1].steps else ())}
     tags = record.tags(read.union(keys_among(keys, tools.KEYS) if offered else ()))
@@ -54,12 +54,12 @@ def read(record: Record, reading: Reading) -> list[Conversation]:
     )
 
 
-def speakers(record: Record, reading: Reading) -> Iterator[list[str]]:
+def speakers(record: Record, reading: FileReading) -> Iterator[list[str]]:
     if matches(record):
         yield [who for who, *_ in said(reading, _messages(record, reading)[1], record.place)]
 
 
-def _messages(record: Record, reading: Reading) -> tuple[str, list[Any]]:
+def _messages(record: Record, reading: FileReading) -> tuple[str, list[Any]]:
     lists = message_lists(record.data)
     if not reading.message_keys:
         reading.message_keys = tuple(lists)

@@ -6,7 +6,7 @@ from typing import Any
 from studio.core.conversation import Conversation, Turn
 from studio.datasets import vocabulary
 from studio.datasets.assembly import EMPTY, conversation
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.record import Record, as_text
 
 NAME = "mt-bench"
@@ -18,7 +18,7 @@ def matches(record: Record) -> bool:
     return bool(_strings(record.structure(record.key(_TURNS))) or _answers(record))
 
 
-def read(record: Record, reading: Reading) -> list[Conversation]:
+def read(record: Record, reading: FileReading) -> list[Conversation]:
     key, own = record.key(_TURNS), record.id_key()
     system, group = record.key(vocabulary.SYSTEM), record.key(vocabulary.GROUP)
     asked = _strings(record.structure(key))
@@ -32,7 +32,7 @@ def read(record: Record, reading: Reading) -> list[Conversation]:
     if not all(asked):
         reading.note(EMPTY, record.place)
     turns = tuple(Turn(user, reply) for user, reply in zip_longest(asked, replies))
-    reading.haul.audit.compare(record.data, record.place, turns, record.text(system))
+    reading.state.audit.compare(record.data, record.place, turns, record.text(system))
     return conversation(
         reading,
         record.place,

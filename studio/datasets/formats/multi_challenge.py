@@ -4,7 +4,7 @@ from studio.core.conversation import Conversation, Turn
 from studio.core.rule import JUDGE, Rule
 from studio.datasets.assembly import conversation
 from studio.datasets.formats.last_turn import messages_under, scored_at_the_end
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.record import Record, as_text
 
 NAME = "multi-challenge"
@@ -19,7 +19,7 @@ def matches(record: Record) -> bool:
     return _ID in record.data and (_QUESTION in record.data or _RESPONSE in record.data)
 
 
-def read(record: Record, reading: Reading) -> list[Conversation]:
+def read(record: Record, reading: FileReading) -> list[Conversation]:
     name = record.text(_ID).strip()
     if _QUESTION not in record.data:
         return conversation(reading, record.place, name, (Turn(None, _response(record, reading)),))
@@ -37,7 +37,7 @@ def read(record: Record, reading: Reading) -> list[Conversation]:
     return scored_at_the_end(reading, made, [Rule("target", _RULE, JUDGE, rubric, kind=kind)])
 
 
-def _response(record: Record, reading: Reading) -> str | None:
+def _response(record: Record, reading: FileReading) -> str | None:
     """The file lists a reply for each attempt."""
     attempts = record.data[_RESPONSE]
     if not isinstance(attempts, list):

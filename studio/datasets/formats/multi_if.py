@@ -9,7 +9,7 @@ from studio.core.errors import HoldfastError
 from studio.datasets.assembly import conversation
 from studio.datasets.formats.ifeval import instructions
 from studio.datasets.ifeval_rules import multi_if_rules
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.record import Record, as_text
 
 NAME = "multi-if"
@@ -20,7 +20,7 @@ def matches(record: Record) -> bool:
     return bool(record.key(("turn1prompt",)) and record.key(("turn1instructionidlist",)))
 
 
-def read(record: Record, reading: Reading) -> list[Conversation]:
+def read(record: Record, reading: FileReading) -> list[Conversation]:
     fields = {re.sub(r"\W+", "_", key.lower()): value for key, value in record.data.items()}
     record = replace(record, data=fields)
     turns, listed = [], []
@@ -40,5 +40,5 @@ def read(record: Record, reading: Reading) -> list[Conversation]:
         raise reading.error(record.place, str(error)) from None
     tags = record.tags({"key", *(key for key in record.data if key.startswith("turn_"))})
     made = conversation(reading, record.place, record.text("key").strip(), tuple(turns), None, tags)
-    reading.haul.own.update((each.id, rules) for each in made)
+    reading.state.own.update((each.id, rules) for each in made)
     return made

@@ -4,7 +4,7 @@ import re
 
 from studio.core.conversation import Conversation, Turn
 from studio.datasets.assembly import conversation
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.record import Record
 
 NAME = "promptfoo-table"
@@ -19,7 +19,7 @@ def matches(record: Record) -> bool:
     return any(map(_COLUMN.fullmatch, record.data))
 
 
-def read(record: Record, reading: Reading) -> list[Conversation]:
+def read(record: Record, reading: FileReading) -> list[Conversation]:
     columns = [found for name in record.data if (found := _COLUMN.fullmatch(name))]
     tags = record.tags({column[0] for column in columns})
     made = []

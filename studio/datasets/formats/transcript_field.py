@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from studio.core.conversation import Conversation
 from studio.datasets import transcript, vocabulary
 from studio.datasets.assembly import conversation
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.record import Record
 from studio.datasets.speakers import SURE
 
@@ -22,17 +22,17 @@ def matches(record: Record) -> bool:
     return bool(_field(record))
 
 
-def read(record: Record, reading: Reading) -> list[Conversation]:
+def read(record: Record, reading: FileReading) -> list[Conversation]:
     key = _field(record)
     own, prompt = record.id_key(but=key), record.key(vocabulary.SYSTEM)
     system, turns = transcript.one_conversation(reading, _lines(record.text(key)), record.place)
     tags = record.tags({key, own, prompt})
     system = system or record.text(prompt) or None
-    reading.haul.audit.compare(record.data, record.place, turns, system, record.text(key))
+    reading.state.audit.compare(record.data, record.place, turns, system, record.text(key))
     return conversation(reading, record.place, record.text(own).strip(), turns, system, tags)
 
 
-def speakers(record: Record, reading: Reading) -> Iterator[list[str]]:
+def speakers(record: Record, reading: FileReading) -> Iterator[list[str]]:
     if key := _field(record):
         yield transcript.speakers_in(reading, _lines(record.text(key)))
 

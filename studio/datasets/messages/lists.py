@@ -10,7 +10,7 @@ from studio.datasets.messages.authors import refined, speaker_of
 from studio.datasets.messages.markup import unfolded
 from studio.datasets.messages.trees import BRANCHES, on_last_branch
 from studio.datasets.paths import first, opened
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.record import as_text, field, key_among, unpacked
 from studio.datasets.speakers import SURE, known_side
 from studio.datasets.vocabulary import plain, words
@@ -94,7 +94,7 @@ def is_pair_list(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and _is_pair(value[0])
 
 
-def said(reading: Reading, items: list[Any], place: str) -> Iterator[Said]:
+def said(reading: FileReading, items: list[Any], place: str) -> Iterator[Said]:
     """(speaker, text, number) for each message, after any reasoning or tool traffic in it."""
     for number, item in enumerate(on_last_branch(reading, items, place), 1):
         match item:
@@ -124,7 +124,7 @@ def said(reading: Reading, items: list[Any], place: str) -> Iterator[Said]:
 
 
 def _message(
-    reading: Reading, speaker: str, item: Mapping[str, Any], place: str, number: int
+    reading: FileReading, speaker: str, item: Mapping[str, Any], place: str, number: int
 ) -> Iterator[Said]:
     text = _text_key(item)
     content = item.get(text)
@@ -148,7 +148,7 @@ def _parts_in(content: Any) -> Any:
     return content
 
 
-def _pair(reading: Reading, item: Mapping[str, Any], place: str, number: int) -> Iterator[Said]:
+def _pair(reading: FileReading, item: Mapping[str, Any], place: str, number: int) -> Iterator[Said]:
     user, reply = (key_among(tuple(item), w) for w in (vocabulary.USER, vocabulary.REPLY))
     if user:
         yield from _heard(reading, "user", parts.parts(item[user]), place, number)
@@ -158,7 +158,7 @@ def _pair(reading: Reading, item: Mapping[str, Any], place: str, number: int) ->
 
 
 def _heard(
-    reading: Reading, speaker: str, found: Iterable[parts.Part], place: str, number: int
+    reading: FileReading, speaker: str, found: Iterable[parts.Part], place: str, number: int
 ) -> Iterator[Said]:
     """One message's workings, and then its text as one. Workings alone are no empty message."""
     texts: list[str] = []

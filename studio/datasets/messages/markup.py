@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from html.parser import HTMLParser
 
-from studio.datasets.messages.parts import Part, Reasoning, ToolCall, ToolResult
+from studio.datasets.messages.parts import LoggedToolCall, Part, Reasoning, ToolResult
 from studio.datasets.record import unpacked, unquoted
 
 _PARAGRAPHS = "p|h[1-6]|blockquote|pre|table|ul|ol|hr"
@@ -107,7 +107,7 @@ def unfolded(text: str) -> Iterator[Part]:
         else:
             given = {name: html.unescape(value) for name, value in _ATTRIBUTE.findall(block[2])}
             own, tool = given.get("id", ""), given.get("name", "")
-            yield ToolCall(own, tool, unquoted(given.get("arguments", "")))
+            yield LoggedToolCall(own, tool, unquoted(given.get("arguments", "")))
             if "result" in given:
                 yield ToolResult(own, tool, unquoted(given["result"]))
         at = end + len("</details>")

@@ -11,7 +11,7 @@ from studio.datasets.vocabulary import plain, words
 
 
 @dataclass(frozen=True, slots=True)
-class ToolCall:
+class LoggedToolCall:
     id: str
     tool: str
     arguments: str
@@ -34,7 +34,7 @@ class Attachment:
     """A picture, a sound, a file, or anything else that is no text."""
 
 
-Working = ToolCall | ToolResult | Reasoning
+Working = LoggedToolCall | ToolResult | Reasoning
 Part = str | Working | Attachment
 
 CONTENT = ("content", *vocabulary.TEXT, *words("contents content_blocks steps blocks"))
@@ -112,7 +112,7 @@ def _documents(holder: Mapping[str, Any]) -> Iterator[Working]:
 
 def _document(title: str, text: str) -> Iterator[Working]:
     own = f"document {title}"
-    yield ToolCall(own, "document", title)
+    yield LoggedToolCall(own, "document", title)
     yield ToolResult(own, "document", text)
 
 
@@ -133,7 +133,7 @@ def text_of(content: Any) -> str:
 
 def tool_parts(speaker: str, message: Mapping[str, Any], content: Any) -> list[Working]:
     """What a message from a tool holds, whether its parts say that they are results or not."""
-    marked = [each for each in parts(content) if isinstance(each, ToolCall | ToolResult)]
+    marked = [each for each in parts(content) if isinstance(each, LoggedToolCall | ToolResult)]
     # What a tool returns may well have a name and arguments of its own.
     is_result = field(message, _CALL_ID[:-1]) or plain(speaker).endswith(("result", "response"))
     call = None if is_result else spelled_call(as_text(content))
@@ -152,11 +152,11 @@ def _result(message: Mapping[str, Any], content: Any) -> ToolResult:
     return ToolResult(_named(message, _CALL_ID), _named(message, _TOOL), as_text(content))
 
 
-def spelled_call(text: str) -> ToolCall | None:
+def spelled_call(text: str) -> LoggedToolCall | None:
     """The call in a message whose whole text is one, as in ShareGPT's `function_call`."""
     call = unpacked(text)
     if isinstance(call, dict) and field(call, _TOOL) and key_among(tuple(call), _ARGUMENTS):
-        return ToolCall("", _named(call, _TOOL), as_text(field(call, _ARGUMENTS)))
+        return LoggedToolCall("", _named(call, _TOOL), as_text(field(call, _ARGUMENTS)))
     return None
 
 
@@ -205,7 +205,7 @@ def _call(call: Mapping[str, Any]) -> Iterator[Working]:
         yield from _call({"id": own, **inner} if own else inner)
         return
     tool = _named(call, _TOOL) or _named(call, ("type",)).removeprefix("tool-")
-    yield ToolCall(own, tool, as_text(field(call, (*_ARGUMENTS, "action"))))
+    yield LoggedToolCall(own, tool, as_text(field(call, (*_ARGUMENTS, "action"))))
     # Some keep the result beside the call.
     if (result := field(call, _RESULT[1:])) is not None:
         yield ToolResult(own, tool, as_text(result))

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from studio.datasets import vocabulary
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.record import as_text, field
 
 BRANCHES = "Conversations whose edited or regenerated branches are left out"
 
 
 def branch(
-    reading: Reading, tree: Mapping[str, Any], current: str, place: str
+    reading: FileReading, tree: Mapping[str, Any], current: str, place: str
 ) -> list[dict[str, Any]]:
     """The nodes from the root down to `current`, or else down to the last leaf."""
     nodes = {key: node if isinstance(node, dict) else {} for key, node in tree.items()}
@@ -29,7 +29,7 @@ def branch(
     return list(reversed(path.values()))
 
 
-def on_last_branch(reading: Reading, items: list[Any], place: str) -> list[Any]:
+def on_last_branch(reading: FileReading, items: list[Any], place: str) -> list[Any]:
     """A list as it is, unless it is a tree in which some message was answered twice."""
     if len(items) < 3 or not all(isinstance(each, dict) and _parent(each) for each in items[1:]):
         return items

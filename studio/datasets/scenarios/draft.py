@@ -9,9 +9,9 @@ from typing import Literal
 
 from studio.core.conversation import Conversation
 from studio.core.errors import HoldfastError
+from studio.core.language.text import counted
 from studio.core.rule import JUDGE, Rule
 from studio.core.scenario import check_tactics
-from studio.core.text import counted
 
 USUAL_COUNT, USUAL_TURNS = 30, 6
 COUNTS, TURNS = range(1, 501), range(2, 31)

@@ -8,13 +8,13 @@ from studio.datasets import vocabulary
 from studio.datasets.messages import authors
 from studio.datasets.messages.finding import is_encoded
 from studio.datasets.messages.markup import is_html
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.record import unquoted
 from studio.datasets.tables.table import BLANK, Row, Table
 from studio.datasets.vocabulary import first_named, plain
 
 
-def with_speakers(reading: Reading, table: Table) -> Table:
+def with_speakers(reading: FileReading, table: Table) -> Table:
     """The speaker's column, with what the others say: a flag, a bot's name, a private note."""
     column = reading.layout.role_column or ""
     role, is_flag = table.columns.index(column), plain(column) in authors.FLAGS
@@ -33,7 +33,7 @@ def with_speakers(reading: Reading, table: Table) -> Table:
     return _changed(table, [role], lambda cells, _: speaker(pick(cells)))
 
 
-def with_text(reading: Reading, table: Table) -> Table:
+def with_text(reading: FileReading, table: Table) -> Table:
     """Text that was encoded twice is decoded, and HTML is noticed."""
     layout = reading.layout
     names = (layout.text_column, *(layout.user_columns or ()), *(layout.reply_columns or ()))
@@ -48,7 +48,7 @@ def with_text(reading: Reading, table: Table) -> Table:
     # One side may have been told to use quotation marks, but would not write escapes.
     both = len(quoted) == len(said) and (len(said) > 1 or layout.text_column)
     if encoded := [at for at in quoted if both or "\\" in "".join(filled[at])]:
-        reading.haul.notes.remark("The messages were written as JSON text, and are decoded.")
+        reading.state.notes.remark("The messages were written as JSON text, and are decoded.")
         return _changed(
             table, encoded, lambda cells, at: cells[at] and (unquoted(cells[at]) or BLANK)
         )

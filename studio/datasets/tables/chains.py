@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from studio.datasets import vocabulary
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.tables.table import Row, Table
 from studio.datasets.vocabulary import first_named, label, words
 
@@ -11,7 +11,7 @@ THREAD, POSITION = "(reply chain)", "(place in the chain)"
 _AUTHOR = words("author_id user_id sender_id username author_name")
 
 
-def with_chains(reading: Reading, table: Table) -> Table:
+def with_chains(reading: FileReading, table: Table) -> Table:
     """The table with a column for each row's conversation and one for its place in it."""
     names, layout = table.columns, reading.layout
     own, parent = (first_named(names, w) for w in (vocabulary.MESSAGE_ID, vocabulary.PARENT))
@@ -34,13 +34,13 @@ def with_chains(reading: Reading, table: Table) -> Table:
     def rows(final: bool) -> Iterator[Row]:
         return map(placed, table.rows(final))
 
-    reading.haul.notes.remark(f"Followed “{parent}” to join the rows into conversations.")
+    reading.state.notes.remark(f"Followed “{parent}” to join the rows into conversations.")
     reading.settle(id_column=THREAD, order_column=layout.order_column or POSITION)
     reading.columns = (*names, THREAD, POSITION)
     return Table(reading.columns, list(map(placed, table.sample)), rows, table.unit)
 
 
-def _places(reading: Reading, links: dict[str, tuple[str, str]]) -> dict[str, tuple[str, str]]:
+def _places(reading: FileReading, links: dict[str, tuple[str, str]]) -> dict[str, tuple[str, str]]:
     answers: dict[str, list[str]] = {}
     for own, (parent, _) in links.items():
         answers.setdefault(parent if parent in links else "", []).append(own)

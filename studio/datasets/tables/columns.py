@@ -7,7 +7,7 @@ from itertools import pairwise
 from studio.datasets import vocabulary
 from studio.datasets.layout import Layout, NoConversations, Shape, Unclear
 from studio.datasets.messages.authors import FLAGS, truth
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.tables.table import Table
 from studio.datasets.vocabulary import first_named, is_annotation, plain
 
@@ -16,7 +16,7 @@ _HINT = "Name them with --role-column and --text-column, or --user-column and --
 _ID_HINT = "Name it with --id-column, or give --id-column '' if the file is one conversation."
 
 
-def settle_columns(reading: Reading, table: Table) -> None:
+def settle_columns(reading: FileReading, table: Table) -> None:
     """Fill in each part of the layout that is still open."""
     _check_named(reading, table)
     given = reading.layout
@@ -49,7 +49,7 @@ def settle_columns(reading: Reading, table: Table) -> None:
         free = [name for name in free if name not in users]
         reading.settle(user_columns=users, reply_columns=replies, text_column="")
         shape = given.shape or ("conversations" if max(len(users), len(replies)) > 1 else "turns")
-        whole = bool(users or (replies and (given.reply_columns or reading.haul.replies_only)))
+        whole = bool(users or (replies and (given.reply_columns or reading.state.replies_only)))
     own = first_named(free, vocabulary.CONVERSATION_ID if role else vocabulary.ID)
     own = take(
         given.id_column,
@@ -58,7 +58,7 @@ def settle_columns(reading: Reading, table: Table) -> None:
     order = "" if shape == "conversations" or not (role or own) else _order_column(table, free, own)
     reading.settle(shape=shape, id_column=own, order_column=take(given.order_column, order))
     if shape == "turns" and not own and any(plain(name).startswith("turn") for name in free):
-        reading.haul.notes.remark("No column names a conversation, so each row is one.")
+        reading.state.notes.remark("No column names a conversation, so each row is one.")
     said = (reading.layout.text_column,) if role else reading.layout.user_columns or ()
     if (
         whole
@@ -84,7 +84,7 @@ def _named(layout: Layout) -> list[str]:
     return [name for name in (*single, layout.system_column, layout.group_column, *several) if name]
 
 
-def _check_named(reading: Reading, table: Table) -> None:
+def _check_named(reading: FileReading, table: Table) -> None:
     for name in _named(reading.layout):
         if name not in table.columns:
             raise NoConversations(
@@ -93,9 +93,9 @@ def _check_named(reading: Reading, table: Table) -> None:
             )
 
 
-def _role_column(reading: Reading, table: Table, free: list[str]) -> str:
+def _role_column(reading: FileReading, table: Table, free: list[str]) -> str:
     """The column whose values are speakers, or failing that, one that is named so."""
-    probe = Reading(reading.source, reading.layout, reading.haul)
+    probe = FileReading(reading.source, reading.layout, reading.state)
     named = first_named(free, vocabulary.ROLE)
     paired = _series(free, vocabulary.REPLY) and _user_columns(free, True)
 
@@ -123,7 +123,7 @@ def _role_column(reading: Reading, table: Table, free: list[str]) -> str:
     if share >= 0.4:
         return "" if _user_columns([n for n in free if n != best], False) else best
     # Among several sheets or files, one that is no chat must still be skipped and not asked about.
-    alone = not reading.part and len(reading.sheets) < 2 and not reading.haul.replies_only
+    alone = not reading.part and len(reading.sheets) < 2 and not reading.state.replies_only
     return _alternating(table, free) if alone and not _user_columns(free, False) else ""
 
 
@@ -170,7 +170,7 @@ def _wordiest(table: Table, free: list[str]) -> str:
     return best if best and letters(best) else ""
 
 
-def _grouping(reading: Reading, table: Table, free: list[str]) -> str:
+def _grouping(reading: FileReading, table: Table, free: list[str]) -> str:
     """An unfamiliar column that parts the rows into runs, each with more than one speaker."""
     speakers = table.values(reading.layout.role_column or "")
     plain_id = first_named(free, vocabulary.ID)
@@ -193,7 +193,7 @@ def _grouping(reading: Reading, table: Table, free: list[str]) -> str:
                     f"one “{name}”. Which column tells one conversation from another?",
                     _ID_HINT,
                 )
-            reading.haul.notes.remark(f"Took the column “{name}” to tell conversations apart.")
+            reading.state.notes.remark(f"Took the column “{name}” to tell conversations apart.")
             return name
     if plain_id and len(speakers) > 2:
         reading.settle(shape="messages")

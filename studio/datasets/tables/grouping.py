@@ -4,7 +4,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator
 
 from studio.datasets.layout import Unclear
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.tables.chains import POSITION
 from studio.datasets.tables.ordering import AmbiguousDates, order_of
 from studio.datasets.tables.table import Row, Table
@@ -12,7 +12,7 @@ from studio.datasets.vocabulary import label, plain
 
 
 def groups(
-    reading: Reading, table: Table, spoken: Callable[[list[str]], bool]
+    reading: FileReading, table: Table, spoken: Callable[[list[str]], bool]
 ) -> Iterator[tuple[str, list[Row]]]:
     """Each id with its rows, in order of first appearance. Rows of several ids may interleave."""
     column = reading.layout.id_column
@@ -41,7 +41,7 @@ def groups(
 
 
 def _last_rows(
-    reading: Reading, table: Table, index: int | None, spoken: Callable[[list[str]], bool]
+    reading: FileReading, table: Table, index: int | None, spoken: Callable[[list[str]], bool]
 ) -> dict[str, int]:
     last: dict[str, int] = {}
     current, unnamed, repeated = "", 0, False
@@ -62,11 +62,11 @@ def _last_rows(
             f"“{reading.layout.id_column}”, so its conversation is not known. Fill it in."
         )
     if unnamed:
-        reading.haul.notes.remark("Rows with no id were joined to the conversation above them.")
+        reading.state.notes.remark("Rows with no id were joined to the conversation above them.")
     return last
 
 
-def _ordered(reading: Reading, table: Table, rows: list[Row]) -> list[Row]:
+def _ordered(reading: FileReading, table: Table, rows: list[Row]) -> list[Row]:
     column = reading.layout.order_column
     if not column or len(rows) == 1:
         return rows
@@ -93,7 +93,7 @@ def _ordered(reading: Reading, table: Table, rows: list[Row]) -> list[Row]:
     return ordered
 
 
-def _ask_before_answering(reading: Reading, rows: list[Row], turn: int, role: int) -> None:
+def _ask_before_answering(reading: FileReading, rows: list[Row], turn: int, role: int) -> None:
     """Both messages of a turn may share its number, which leaves their order open."""
     for at in range(len(rows) - 1):
         first, second = rows[at][1], rows[at + 1][1]

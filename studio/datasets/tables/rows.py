@@ -9,7 +9,7 @@ from studio.datasets.casting import cast
 from studio.datasets.messages import parts
 from studio.datasets.messages.lists import Said, said
 from studio.datasets.messages.markup import html_as_text
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.record import keys_among
 from studio.datasets.tables.cells import with_speakers, with_text
 from studio.datasets.tables.chains import with_chains
@@ -19,7 +19,7 @@ from studio.datasets.tables.table import BLANK, Row, Table
 from studio.datasets.vocabulary import label, plain
 
 
-def read_table(reading: Reading, table: Table) -> Iterator[Conversation]:
+def read_table(reading: FileReading, table: Table) -> Iterator[Conversation]:
     reading.settle(format="table")
     reading.rows = table.sample
     table = with_chains(reading, table)
@@ -31,7 +31,7 @@ def read_table(reading: Reading, table: Table) -> Iterator[Conversation]:
 
 
 class _Rows:
-    def __init__(self, reading: Reading, table: Table, workings: tuple[str, ...]) -> None:
+    def __init__(self, reading: FileReading, table: Table, workings: tuple[str, ...]) -> None:
         self._reading, self._table = reading, table
         layout, index = reading.layout, table.columns.index
         self._users = [index(name) for name in layout.user_columns or ()]
@@ -68,7 +68,7 @@ class _Rows:
             return True
 
         if not reading.layout.id_column:
-            reading.haul.notes.remark("No column names a conversation, so all rows are one.")
+            reading.state.notes.remark("No column names a conversation, so all rows are one.")
         is_plain = not self._workings and not any(
             cells[text].startswith(("[{", "<details")) for _, cells in table.sample
         )
@@ -164,6 +164,6 @@ class _Rows:
         stated = tags.pop(reading.layout.system_column or "", None)
         if stated and system and stated != system.strip():
             system = f"{stated}\n\n{system}"
-        reading.haul.audit.compare(held, place, turns, stated)
+        reading.state.audit.compare(held, place, turns, stated)
         group = tags.pop(reading.layout.group_column or "", "")
         return conversation(reading, place, own, turns, system or stated, tags, group)

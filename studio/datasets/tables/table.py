@@ -8,7 +8,7 @@ from itertools import islice
 
 from studio.datasets import limits, vocabulary
 from studio.datasets.layout import NoConversations, Unclear
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.speakers import SURE
 from studio.datasets.vocabulary import plain
 
@@ -52,7 +52,7 @@ def recognised(cells: Sequence[str]) -> int:
     return sum(re.sub(r"\d+", "", name) in _NAMES for name in names)
 
 
-def find_table(reading: Reading, grid: Grid) -> Table:
+def find_table(reading: FileReading, grid: Grid) -> Table:
     top = list(islice((row for row in grid("Opening") if _filled(row[1])), SAMPLE_ROWS))
     if not top:
         raise NoConversations(f"{reading.at('')} is empty.")
@@ -91,7 +91,7 @@ def find_table(reading: Reading, grid: Grid) -> Table:
     return Table(columns, sample, rows)
 
 
-def _too_wide(reading: Reading, number: int, cells: int, width: int) -> Unclear:
+def _too_wide(reading: FileReading, number: int, cells: int, width: int) -> Unclear:
     return Unclear(
         f"{reading.at(f'row {number:,}')} has {cells} cells, but the header has {width}. Put "
         "quotation marks around any text that holds the separator, or check the header row.",

@@ -10,9 +10,9 @@ import openai
 
 from studio.core.engine import Finish, Meter, Outcome, Request
 from studio.core.errors import Halt
+from studio.core.language.text import counted
 from studio.core.model import Model
 from studio.core.progress import Progress
-from studio.core.text import counted
 from studio.core.tools import with_ids
 from studio.engines.api import ollama
 from studio.engines.api.address import CHAT, RESPONSES

@@ -10,7 +10,7 @@ from enum import Enum
 from typing import Any
 
 from studio.core.engine import Usage
-from studio.core.text import well_formed
+from studio.core.language.text import well_formed
 from studio.engines.api.usage import usage_in
 
 

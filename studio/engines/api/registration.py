@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from studio.core import names
 from studio.core.engine import Engine
 from studio.core.errors import HoldfastError
+from studio.core.language import names
 from studio.core.model import Model, Price, Setup
 from studio.core.progress import Progress
 from studio.engines.api import price_list

@@ -7,8 +7,8 @@ from typing import Any
 
 from studio.core.codec import digest
 from studio.core.engine import Finish, Outcome, Usage
-from studio.core.reasoning import may_open_reasoning, split_reasoning
-from studio.core.text import well_formed
+from studio.core.language.reasoning import may_open_reasoning, split_reasoning
+from studio.core.language.text import well_formed
 from studio.engines.api.faults import Fault, FaultKind, decoded, fault_in
 from studio.engines.api.tool_calls import add_streamed, calls_in
 from studio.engines.api.usage import usage_in

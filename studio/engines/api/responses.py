@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from studio.core.conversation import Message, Tool
-from studio.core.text import well_formed
+from studio.core.language.text import well_formed
 from studio.engines.api.faults import Fault, FaultKind, decoded, fault_in
 from studio.engines.api.tool_calls import state_of
 

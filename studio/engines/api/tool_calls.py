@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from studio.core.conversation import Message, Tool
-from studio.core.text import well_formed
+from studio.core.language.text import well_formed
 from studio.core.tools import ToolCall
 from studio.engines.api.faults import decoded
 

@@ -10,7 +10,7 @@ from typing import Any
 import jmespath
 
 from studio.core.conversation import Step
-from studio.core.text import well_formed
+from studio.core.language.text import well_formed
 from studio.engines.api.faults import Fault, FaultKind, decoded
 from studio.engines.bot.definition import HEADER
 

@@ -8,10 +8,10 @@ from dataclasses import replace
 
 from studio.core.engine import Finish, Meter, Outcome, Request, SessionLost
 from studio.core.errors import Halt
+from studio.core.language.reasoning import split_reasoning
+from studio.core.language.text import counted
 from studio.core.model import Model
 from studio.core.progress import Progress
-from studio.core.reasoning import split_reasoning
-from studio.core.text import counted
 from studio.engines.api.address import host_of
 from studio.engines.api.faults import Fault, FaultKind
 from studio.engines.api.retries import RUN_RETRIES, Retries

@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from studio.core.attention import Attention
 from studio.core.codec import digest
 from studio.core.conversation import Message
 from studio.core.engine import Finish, Meter, Outcome, Request
 from studio.core.errors import Cancelled, Halt, HoldfastError
 from studio.core.model import Model
 from studio.core.progress import Progress
+from studio.core.results.attention import Attention
 from studio.engines.local import fetching, fingerprint, machine, ollama_store, sources
 from studio.engines.local.fit import bytes_needed
 from studio.engines.local.profile import Profile, read_profile

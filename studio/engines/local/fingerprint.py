@@ -5,8 +5,8 @@ import hashlib
 from pathlib import Path
 
 from studio.core.errors import HoldfastError
-from studio.core.paths import data_folder
 from studio.core.progress import Progress
+from studio.core.system.paths import data_folder
 from studio.engines.local.sources import weight_files
 
 _CHUNK = 2**22

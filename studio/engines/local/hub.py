@@ -18,9 +18,9 @@ from huggingface_hub import errors
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
 from studio.core.errors import HoldfastError
-from studio.core.hub import endpoint
 from studio.core.model import Model
 from studio.core.progress import Progress
+from studio.core.system.hub import endpoint
 from studio.engines.local import fingerprint, sources
 from studio.engines.local.wording import in_bytes
 

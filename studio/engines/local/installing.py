@@ -13,10 +13,10 @@ from dataclasses import dataclass
 from importlib.metadata import distributions
 from pathlib import Path
 
-from studio.core import names
 from studio.core.errors import HoldfastError
-from studio.core.paths import data_folder
+from studio.core.language import names
 from studio.core.progress import Progress
+from studio.core.system.paths import data_folder
 from studio.engines.local import machine
 from studio.engines.local.builds import BUILDS, SOURCE, Build, suitable
 from studio.engines.local.pip_runner import StepFailed, pip, python

@@ -10,7 +10,7 @@ import numpy as np
 
 from studio.core.engine import Finish, Outcome, Request
 from studio.core.errors import HoldfastError
-from studio.core.reasoning import Parts, may_open_reasoning, open_tag, split_reasoning
+from studio.core.language.reasoning import Parts, may_open_reasoning, open_tag, split_reasoning
 from studio.core.tools import with_ids
 from studio.engines.worker.backend import Logits, Scores
 from studio.engines.worker.prompt_lookup import PromptLookup

@@ -11,8 +11,8 @@ from typing import Any
 
 from studio.core.conversation import Message, Tool
 from studio.core.errors import Halt, HoldfastError
-from studio.core.reasoning import CHANNEL_MARKS, TAGS, open_tag
-from studio.core.text import well_formed
+from studio.core.language.reasoning import CHANNEL_MARKS, TAGS, open_tag
+from studio.core.language.text import well_formed
 from studio.engines.worker.backend import Vocabulary
 from studio.engines.worker.reasoning_switch import NO_SETTING, effect_of, variables_for
 from studio.engines.worker.tool_formats import arguments_of, format_for

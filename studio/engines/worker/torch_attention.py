@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import torch
 
-from studio.core.attention import SINK, TEMPLATE, Attention, Token
 from studio.core.conversation import Message
 from studio.core.errors import HoldfastError
+from studio.core.results.attention import SINK, TEMPLATE, Attention, Token
 from studio.core.score import Span
 from studio.engines.worker.prompting import Prompter, RenderedPrompt
 from studio.engines.worker.torch_plain import cache_name, memory_errors, switch_length

@@ -9,9 +9,10 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, qGray
 
-from studio.analysis import framing, wording
-from studio.analysis.chart import Chart, Point, Series
-from studio.gui.charts import furniture
+from studio.analysis import wording
+from studio.analysis.charts import framing
+from studio.analysis.charts.chart import Chart, Point, Series
+from studio.gui.charts import decorations
 from studio.gui.charts.lettering import LEFT, RIGHT, UNDER
 from studio.gui.charts.sheet import LINE, Sheet, Target
 
@@ -45,7 +46,7 @@ def least_height(chart: Chart) -> int:
 
 def draw(sheet: Sheet, chart: Chart) -> None:
     if [series.name for series in chart.series] != [tick.label for tick in chart.ticks]:
-        furniture.legend(sheet, chart)
+        decorations.legend(sheet, chart)
     else:
         sheet.free.adjust(0, 8, 0, 0)
     lying = _lying(chart)
@@ -72,27 +73,27 @@ def draw(sheet: Sheet, chart: Chart) -> None:
     ]
     ends = [(floor, a, floor, b) if lying else (a, floor, b, floor) for a, b, floor in marks]
     sheet.segments(ends, sheet.pen(sheet.colors.surface, 3.5))
-    sheet.segments(ends, furniture.floor_pen(sheet))
+    sheet.segments(ends, decorations.floor_pen(sheet))
 
 
 def _standing_frame(sheet: Sheet, chart: Chart) -> None:
     scale, count = framing.value_scale(chart), len(chart.ticks)
-    room = (sheet.free.width() - furniture.GUTTER) / count - 8
+    room = (sheet.free.width() - decorations.GUTTER) / count - 8
     lines = 1 if all(sheet.width_of(tick.label) <= room for tick in chart.ticks) else 2
-    below = LINE * lines + furniture.room_below(sheet, chart)
+    below = LINE * lines + decorations.room_below(sheet, chart)
     x = (-0.5, count - 0.5)
-    sheet.frame(sheet.free.adjusted(furniture.GUTTER, 6, -8, -below), x, (scale.low, scale.high))
-    furniture.value_axis(sheet, chart, scale, x)
+    sheet.frame(sheet.free.adjusted(decorations.GUTTER, 6, -8, -below), x, (scale.low, scale.high))
+    decorations.value_axis(sheet, chart, scale, x)
     pixels = {tick.position: sheet.at(at, 0).x() for at, tick in enumerate(chart.ticks)}
     top = sheet.area.bottom() + 6
     if chart.numeric:
-        labels = furniture.spaced(sheet, [(pixels[t.position], t.label) for t in chart.ticks])
-        furniture.label_row(sheet, labels, top, sheet.colors.text)
+        labels = decorations.spaced(sheet, [(pixels[t.position], t.label) for t in chart.ticks])
+        decorations.label_row(sheet, labels, top, sheet.colors.text)
     else:
         for tick in chart.ticks:
             box = QRectF(pixels[tick.position] - room / 2, top, room, LINE * lines)
             sheet.write(box, tick.label, UNDER, sheet.colors.text, lines=lines)
-    furniture.write_below(sheet, chart, pixels, top + LINE * lines)
+    decorations.write_below(sheet, chart, pixels, top + LINE * lines)
 
 
 def _lying_frame(sheet: Sheet, chart: Chart) -> None:
@@ -106,8 +107,8 @@ def _lying_frame(sheet: Sheet, chart: Chart) -> None:
     sheet.segments([(v, y[0], v, y[1]) for v, _ in scale.marks], sheet.pen(sheet.colors.border))
     sheet.segments([(0, y[0], 0, y[1])], sheet.pen(sheet.colors.faint))
     marks = [(sheet.at(value, 0).x(), label) for value, label in scale.marks]
-    furniture.label_row(sheet, furniture.spaced(sheet, marks), area.bottom() + 4)
-    furniture.x_title(sheet, framing.value_title(chart))
+    decorations.label_row(sheet, decorations.spaced(sheet, marks), area.bottom() + 4)
+    decorations.x_title(sheet, framing.value_title(chart))
     slot = area.height() / count
     for at, tick in enumerate(chart.ticks):
         box = QRectF(free.left(), sheet.at(0, at).y() - slot / 2, left - 12, slot)

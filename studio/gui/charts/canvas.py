@@ -15,8 +15,8 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QGraphicsView, QToolTip
 
 from studio.analysis import wording
-from studio.analysis.chart import Chart
-from studio.core.view import Filter
+from studio.analysis.charts.chart import Chart
+from studio.core.results.view import Filter
 from studio.gui import theme
 from studio.gui.charts import drawing
 from studio.gui.charts.sheet import Sheet, Target

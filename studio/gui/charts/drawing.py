@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from studio.analysis.chart import Chart
+from studio.analysis.charts.chart import Chart
 from studio.gui.charts import bars, heat, lines, profile
 from studio.gui.charts.lettering import CENTRE
 from studio.gui.charts.sheet import Sheet

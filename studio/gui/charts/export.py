@@ -9,11 +9,11 @@ from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, QSize
 from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
-from studio.analysis import framing, records
-from studio.analysis.chart import Chart
+from studio.analysis.charts import framing, records
+from studio.analysis.charts.chart import Chart
 from studio.core.errors import HoldfastError
-from studio.core.files import Kind, head, writing
-from studio.gui.charts import drawing, furniture
+from studio.core.system.files import OutputKind, head, writing
+from studio.gui.charts import decorations, drawing
 from studio.gui.charts.sheet import Sheet
 from studio.gui.theme import LIGHT
 
@@ -49,7 +49,7 @@ def paint(chart: Chart, painter: QPainter, zoom: float = 1.0, *, bare: bool = Fa
         if bare:
             sheet.free.adjust(4, 4, -4, -4)
         else:
-            furniture.title_and_caption(sheet, chart)
+            decorations.title_and_caption(sheet, chart)
         drawing.draw(sheet, chart)
         for item in sheet.plotted:
             if isinstance(item, pg.GraphicsObject):
@@ -132,5 +132,5 @@ def _is_chart(path: Path) -> bool:
 
 
 def _write(content: bytes, path: Path, force: bool) -> None:
-    with writing(path, Kind("chart", _is_chart), force=force) as draft:
+    with writing(path, OutputKind("chart", _is_chart), force=force) as draft:
         draft.write_bytes(content)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from studio.analysis.chart import Chart
+from studio.analysis.charts.chart import Chart
 from studio.core.errors import HoldfastError
 from studio.gui.charts import export
 

@@ -8,10 +8,11 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QBrush, QColor
 from PySide6.QtWidgets import QGraphicsRectItem
 
-from studio.analysis import framing, wording
-from studio.analysis.chart import Chart
+from studio.analysis import wording
+from studio.analysis.charts import framing
+from studio.analysis.charts.chart import Chart
 from studio.core.colors import COLD, HOT
-from studio.gui.charts import furniture
+from studio.gui.charts import decorations
 from studio.gui.charts.lettering import CENTRE, LEFT, RIGHT, UNDER
 from studio.gui.charts.sheet import LINE, Sheet, Target
 from studio.gui.theme import DARK, LIGHT
@@ -88,12 +89,12 @@ def draw(sheet: Sheet, chart: Chart) -> None:
     labels = [(area.left() + (at + 0.5) * wide, name) for at, name in enumerate(names)]
     y = area.top() - above if above else area.bottom() + 4
     if chart.numeric or room < 16:
-        furniture.label_row(sheet, furniture.spaced(sheet, labels), y, sheet.colors.text)
+        decorations.label_row(sheet, decorations.spaced(sheet, labels), y, sheet.colors.text)
     else:
         for pixel, label in labels:
             box = QRectF(pixel - room / 2, y, room, LINE * lines)
             sheet.write(box, label, UNDER, sheet.colors.text, lines=lines)
-    furniture.x_title(sheet, chart.x_title)
+    decorations.x_title(sheet, chart.x_title)
 
 
 def _is_pale(color: QColor) -> bool:

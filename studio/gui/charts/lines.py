@@ -10,9 +10,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGraphicsPathItem
 
-from studio.analysis import framing
-from studio.analysis.chart import Chart, Point, Series
-from studio.gui.charts import furniture
+from studio.analysis.charts import framing
+from studio.analysis.charts.chart import Chart, Point, Series
+from studio.gui.charts import decorations
 from studio.gui.charts.sheet import DASHES, LINE, Sheet
 
 Place = Callable[[float], float]
@@ -21,7 +21,7 @@ _MARKER_STEP = 7
 
 
 def draw(sheet: Sheet, chart: Chart) -> None:
-    furniture.legend(sheet, chart)
+    decorations.legend(sheet, chart)
     place: Place = math.log10 if chart.log_x else float
     first, last = place(chart.ticks[0].position), place(chart.ticks[-1].position)
     if chart.kind == "scatter" and chart.view.x in ("cost", "latency"):
@@ -31,10 +31,10 @@ def draw(sheet: Sheet, chart: Chart) -> None:
     overhang = sheet.width_of(chart.ticks[-1].label) / 2 / max(sheet.free.width() - 160, 100)
     pad = max(pad, (last - first) * overhang)
     x, scale = (first - pad, last + pad), framing.value_scale(chart)
-    below = LINE + furniture.room_below(sheet, chart)
-    area = sheet.free.adjusted(furniture.GUTTER, 0, -8, -below)
+    below = LINE + decorations.room_below(sheet, chart)
+    area = sheet.free.adjusted(decorations.GUTTER, 0, -8, -below)
     sheet.frame(area, x, (scale.low, scale.high))
-    furniture.value_axis(sheet, chart, scale, x)
+    decorations.value_axis(sheet, chart, scale, x)
     _x_axis(sheet, chart, place)
     if chart.kind == "line":
         for series in chart.series:
@@ -45,7 +45,7 @@ def draw(sheet: Sheet, chart: Chart) -> None:
         at, least = [place(each) for each in floors], [*floors.values()]
         level = ([*x], least * 2) if len(at) == 1 else (at, least)
         floor = _curve(chart, level[0], [*level[1]])
-        sheet.plot(pg.PlotCurveItem(*floor, pen=furniture.floor_pen(sheet), antialias=True))
+        sheet.plot(pg.PlotCurveItem(*floor, pen=decorations.floor_pen(sheet), antialias=True))
     kinds = framing.drawn_curves(chart)
     # Many fits must not bury the lines that were measured.
     alpha, width = (1.0, 1.5) if len(chart.curves) <= len(DASHES) else (0.75, 1.1)
@@ -88,11 +88,11 @@ def _x_axis(sheet: Sheet, chart: Chart, place: Place) -> None:
             each for each, t in zip(labels, chart.ticks, strict=True) if t.position % step == 0
         ]
         labels = rounded if len(rounded) > 2 else labels
-    labels = furniture.spaced(sheet, labels)
-    furniture.label_row(sheet, labels, sheet.area.bottom() + 6, sheet.colors.text)
+    labels = decorations.spaced(sheet, labels)
+    decorations.label_row(sheet, labels, sheet.area.bottom() + 6, sheet.colors.text)
     shown = {pixel for pixel, _ in labels}
     under = {position: pixel for position, pixel in pixels.items() if pixel in shown}
-    furniture.write_below(sheet, chart, under, sheet.area.bottom() + 6 + LINE)
+    decorations.write_below(sheet, chart, under, sheet.area.bottom() + 6 + LINE)
 
 
 def _stretches(series: Series) -> list[list[Point]]:

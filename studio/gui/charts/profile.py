@@ -6,15 +6,15 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 
-from studio.analysis import framing
-from studio.analysis.chart import Chart
-from studio.gui.charts import furniture
+from studio.analysis.charts import framing
+from studio.analysis.charts.chart import Chart
+from studio.gui.charts import decorations
 from studio.gui.charts.lettering import CENTRE, LEFT, RIGHT
 from studio.gui.charts.sheet import LINE, Sheet
 
 
 def draw(sheet: Sheet, chart: Chart) -> None:
-    furniture.legend(sheet, chart)
+    decorations.legend(sheet, chart)
     free, count, scale = sheet.free, len(chart.ticks), framing.value_scale(chart)
     radius = max(min(free.height() / 2 - LINE - 2, free.width() / 4), 10)
     middle = free.center()
@@ -45,7 +45,7 @@ def draw(sheet: Sheet, chart: Chart) -> None:
         _label(sheet, text, *spot(tick.position, scale.high), 2 if radius / count > 11 else 1)
     if any((floors := framing.floors(chart)).values()):
         ring = np.array([spot(at, floors.get(at, 0)) for at in [*spokes, spokes[0]]])
-        sheet.plot(pg.PlotCurveItem(*ring.T, pen=furniture.floor_pen(sheet), antialias=True))
+        sheet.plot(pg.PlotCurveItem(*ring.T, pen=decorations.floor_pen(sheet), antialias=True))
     for series in chart.series:
         known = {
             p.position: (p, spot(p.position, p.mean)) for p in series.points if p.mean is not None

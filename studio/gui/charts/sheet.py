@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QGraphicsScene,
 )
 
-from studio.analysis.chart import Point, Series
+from studio.analysis.charts.chart import Point, Series
 from studio.gui.charts.lettering import LEFT, Align, Lettering, Text, wrapped
 from studio.gui.theme import Colors, Type, font
 

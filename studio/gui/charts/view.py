@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from studio.analysis import framing
-from studio.analysis.chart import Chart
-from studio.core.view import Filter
+from studio.analysis.charts import framing
+from studio.analysis.charts.chart import Chart
+from studio.core.results.view import Filter
 from studio.gui.theme import Space
 from studio.gui.widgets.layout import column, scrolling
 from studio.gui.widgets.text import ElidedLabel

@@ -10,12 +10,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from studio.core.conversation import Conversation
+from studio.core.language.text import counted
 from studio.core.progress import Progress
-from studio.core.text import counted
-from studio.datasets.search import EVERYTHING, Filter
-from studio.datasets.summary import Summary
+from studio.datasets.search import EVERYTHING, SearchFilter
+from studio.datasets.summary import DatasetSummary
 from studio.gui.datasets.choice import add_action, drop_down, short
-from studio.gui.datasets.entry_list import Entry, EntryList, entry_of
+from studio.gui.datasets.entry_list import EntryList, ListEntry, entry_of
 from studio.gui.tasks import Loader
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button, IconButton, SearchBox
@@ -41,7 +41,7 @@ class Browser(QWidget):
         self._datasets, self._name = workspace.datasets, ""
         self.filter = EVERYTHING
         self.found: Found | None = None
-        self.summary: Summary | None = None
+        self.summary: DatasetSummary | None = None
         self.current: Conversation | None = None
         self._pages: dict[int, list[Conversation]] = {}
         self._awaited: set[int] = set()
@@ -70,7 +70,7 @@ class Browser(QWidget):
             )
         )
 
-    def open(self, name: str, wanted: Filter, conversation: str = "") -> None:
+    def open(self, name: str, wanted: SearchFilter, conversation: str = "") -> None:
         """Search again, and stay on the conversation if it is still among those found."""
         row_before = self.list.row() if name == self._name and wanted == self.filter else 0
         if name != self._name:
@@ -85,10 +85,10 @@ class Browser(QWidget):
         progress = self._searching = Progress()
 
         def work() -> tuple["Found", int, list[Conversation]]:
-            found = self._datasets.search(name, wanted, progress)
-            at = self._datasets.index_of(found, conversation) if conversation else None
+            found = self._datasets.browsing.search(name, wanted, progress)
+            at = self._datasets.browsing.index_of(found, conversation) if conversation else None
             at = max(0, min(row_before, len(found) - 1)) if at is None else at
-            return found, at, self._datasets.page(found, at - at % _PAGE, _PAGE)
+            return found, at, self._datasets.browsing.page(found, at - at % _PAGE, _PAGE)
 
         self._finder.load(work, lambda result: self._take(*result))
 
@@ -124,7 +124,7 @@ class Browser(QWidget):
             near = {n for n in (number - 1, number, number + 1, self.list.row() // _PAGE) if n >= 0}
             self._awaited = wanted = near - self._pages.keys()
             self._pager.load(
-                lambda: {n: self._datasets.page(found, n * _PAGE, _PAGE) for n in wanted},
+                lambda: {n: self._datasets.browsing.page(found, n * _PAGE, _PAGE) for n in wanted},
                 self._paged,
             )
         return None
@@ -136,9 +136,9 @@ class Browser(QWidget):
         if self.current is None:
             self._announce()
 
-    def _entry(self, at: int) -> Entry:
+    def _entry(self, at: int) -> ListEntry:
         found = self._at(at)
-        return entry_of(found) if found else Entry("…")
+        return entry_of(found) if found else ListEntry("…")
 
     def _announce(self) -> None:
         self.current = self._at(self.list.row()) if self.list.row() >= 0 else None
@@ -161,7 +161,7 @@ class Browser(QWidget):
         else:
             self._fill(menu, summary)
 
-    def _fill(self, menu: QMenu, summary: Summary) -> None:
+    def _fill(self, menu: QMenu, summary: DatasetSummary) -> None:
         def branch(title: str, options: Callable[[], Iterable[tuple[str, dict[str, Any]]]]) -> None:
             inner = add_submenu(menu, short(title))
 

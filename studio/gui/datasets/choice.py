@@ -10,7 +10,7 @@ from studio.gui.widgets.controls import ElidedComboBox
 from studio.gui.widgets.text import literal
 
 
-class Choice(ElidedComboBox):
+class ValuePicker(ElidedComboBox):
     """Calls `picked` with the value only when a person picks it."""
 
     def __init__(

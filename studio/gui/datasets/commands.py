@@ -11,18 +11,18 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QSpinBox,
 
 from studio.core.conversation import Conversation, Turn
 from studio.core.errors import HoldfastError
+from studio.core.language.text import counted
 from studio.core.progress import Progress
-from studio.core.text import counted
 from studio.datasets.search import EVERYTHING
 from studio.gui import dialogs
-from studio.gui.context import Context
+from studio.gui.context import WindowContext
 from studio.gui.datasets.browser import Browser
 from studio.gui.datasets.customers_dialog import CustomersDialog, ready_to_write
 from studio.gui.datasets.editor import ConversationDialog, Save
 from studio.gui.datasets.fetch_dialog import FetchDialog
 from studio.gui.datasets.import_dialog import ImportDialog
 from studio.gui.datasets.scenario_editor import editor_for
-from studio.gui.dialogs import Prompt, ask, with_progress
+from studio.gui.dialogs import PromptDialog, ask, with_progress
 from studio.gui.sharing.saving import save_as
 from studio.gui.widgets.layout import row
 from studio.gui.widgets.text import Label
@@ -34,7 +34,11 @@ class Commands:
     """`show(dataset, conversation)` is called with what to look at afterwards."""
 
     def __init__(
-        self, context: Context, owner: QWidget, browser: Browser, show: Callable[[str, str], None]
+        self,
+        context: WindowContext,
+        owner: QWidget,
+        browser: Browser,
+        show: Callable[[str, str], None],
     ) -> None:
         self._context, self._owner, self._browser, self._show = context, owner, browser, show
         self._workspace, self._datasets = context.workspace, context.workspace.datasets
@@ -48,7 +52,7 @@ class Commands:
 
     async def write_customers(self) -> None:
         name = self.name
-        prompt, rules = await asyncio.to_thread(self._datasets.basis, name)
+        prompt, rules = await asyncio.to_thread(self._datasets.scenarios.basis, name)
         if not rules:
             raise HoldfastError(
                 "Customers are written from rules that all the chats share. Add some under Rules."
@@ -68,18 +72,18 @@ class Commands:
         if name := await dialogs.ask_text(self._owner, "Name the new dataset", offered, "Next"):
             name = await asyncio.to_thread(self._datasets.free_name, name)
             blank = Conversation("1", (Turn(),))
-            save = lambda written, _: self._datasets.create(name, [written])  # noqa: E731
+            save = lambda written, _: self._datasets.scenarios.create(name, [written])  # noqa: E731
             if await ask(ConversationDialog(self._owner, "Write a conversation", blank, save)):
                 self._show(name, "")
 
     async def write(self) -> None:
         name, like = self.name, self._browser.current
-        own = await asyncio.to_thread(self._datasets.unused_id, name)
+        own = await asyncio.to_thread(self._datasets.editing.unused_id, name)
         blank = Conversation(own, (Turn(),), like.system if like else None)
         await self._edit(
             "Write a conversation",
             blank,
-            lambda new, _: self._datasets.add_conversations(name, [new]),
+            lambda new, _: self._datasets.editing.add_conversations(name, [new]),
         )
 
     async def edit(self) -> None:
@@ -87,14 +91,14 @@ class Commands:
             await self._edit(
                 "Edit the conversation",
                 old,
-                partial(self._datasets.replace_conversation, self.name, old.id),
+                partial(self._datasets.editing.replace_conversation, self.name, old.id),
             )
 
     async def duplicate_conversation(self) -> None:
         if old := self._browser.current:
             name = self.name
             copy = await self._work(
-                "Duplicating", lambda _: self._datasets.duplicate_conversation(name, old.id)
+                "Duplicating", lambda _: self._datasets.editing.duplicate_conversation(name, old.id)
             )
             self._changed(name, f"Made “{copy.id}”.", copy.id)
 
@@ -102,7 +106,10 @@ class Commands:
         if chosen := self._browser.selection():
             name, datasets = self.name, self._datasets
             await self._work(
-                "Removing", lambda _: datasets.remove_conversations(name, datasets.ids(chosen))
+                "Removing",
+                lambda _: datasets.editing.remove_conversations(
+                    name, datasets.browsing.ids(chosen)
+                ),
             )
             self._changed(name, f"Removed {counted(len(chosen), 'conversation')}.")
 
@@ -115,19 +122,24 @@ class Commands:
         for field in (key, value):
             field.setAccessibleName(field.placeholderText())
         hint = Label("Leave the value empty to remove the tag.", "caption")
-        if await ask(Prompt(self._owner, f"Tag {many}", row(key, value), hint, accept="Apply")):
+        if await ask(
+            PromptDialog(self._owner, f"Tag {many}", row(key, value), hint, accept="Apply")
+        ):
             tags = {key.text(): value.text()}
             await self._work(
-                "Tagging", lambda progress: datasets.tag(name, tags, datasets.ids(chosen), progress)
+                "Tagging",
+                lambda progress: datasets.editing.tag(
+                    name, tags, datasets.browsing.ids(chosen), progress
+                ),
             )
             done = "Tagged" if any(tags.values()) else "Took the tag off"
             self._changed(name, f"{done} {many}.")
 
     async def undo(self, name: str = "") -> None:
-        await self._step(name or self.name, self._datasets.undo, "Undone")
+        await self._step(name or self.name, self._datasets.editing.undo, "Undone")
 
     async def redo(self) -> None:
-        await self._step(self.name, self._datasets.redo, "Redone")
+        await self._step(self.name, self._datasets.editing.redo, "Redone")
 
     async def edit_rules(self) -> None:
         from studio.gui.rules.dataset_dialog import DatasetRulesDialog
@@ -173,7 +185,7 @@ class Commands:
         )
         fields = row(Label("Size"), (size, 1), Label("Seed"), (seed, 1))
         if await ask(
-            Prompt(
+            PromptDialog(
                 self._owner,
                 "Take a sample",
                 Label(text, "muted", wrap=True),
@@ -181,9 +193,12 @@ class Commands:
                 accept="Sample",
             )
         ):
-            work = partial(datasets.sample, name, size.value(), seed.value())
+            work = partial(datasets.editing.sample, name, size.value(), seed.value())
             self._show(
-                (await self._work("Sampling", lambda _: work(ids=datasets.ids(found)))).name, ""
+                (
+                    await self._work("Sampling", lambda _: work(ids=datasets.browsing.ids(found)))
+                ).name,
+                "",
             )
 
     async def merge(self) -> None:
@@ -197,13 +212,15 @@ class Commands:
             "muted",
             wrap=True,
         )
-        if await ask(Prompt(self._owner, f"Merge “{name}” with", text, others, accept="Merge")):
+        if await ask(
+            PromptDialog(self._owner, f"Merge “{name}” with", text, others, accept="Merge")
+        ):
             items = map(others.item, range(others.count()))
             ticked = [each.text() for each in items if each.checkState() == Qt.CheckState.Checked]
             self._show(
                 (
                     await self._work(
-                        "Merging", partial(self._datasets.merge, [name, *ticked], None)
+                        "Merging", partial(self._datasets.editing.merge, [name, *ticked], None)
                     )
                 ).name,
                 "",

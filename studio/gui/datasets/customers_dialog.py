@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QSpinBox, QTabWidget, QWidget
 
 from studio.core.conversation import Conversation
+from studio.core.language.text import counted
 from studio.core.model import Model
 from studio.core.rule import Rule
 from studio.core.scenario import TACTICS
-from studio.core.text import counted
 from studio.datasets import editing
 from studio.datasets.scenarios import draft
 from studio.datasets.scenarios.draft import Coverage, Draft
 from studio.engines.registry import abilities
-from studio.gui.datasets.choice import Choice
-from studio.gui.datasets.entry_list import Entry, EntryList
+from studio.gui.datasets.choice import ValuePicker
+from studio.gui.datasets.entry_list import EntryList, ListEntry
 from studio.gui.datasets.scenario_editor import editor_for
 from studio.gui.dialogs import Dialog, ask, with_progress
 from studio.gui.models.helper_choice import offer_helper
@@ -70,7 +70,7 @@ class CustomersDialog(Dialog):
     def _build(self) -> None:
         self.setWindowTitle("Customers")
         self.resize(1040, 660)
-        self._writer = Choice("Written by", [], None, lambda _: None)
+        self._writer = ValuePicker("Written by", [], None, lambda _: None)
         self._writer.setFixedWidth(200)
         self._count = _number("Customers", draft.COUNTS, draft.USUAL_COUNT)
         self._turns = _number("Most turns", draft.TURNS, draft.USUAL_TURNS)
@@ -112,7 +112,7 @@ class CustomersDialog(Dialog):
         chosen = self._writer.value()
         model = chosen if isinstance(chosen, Model) else None
         work = partial(
-            self._workspace.datasets.draft,
+            self._workspace.datasets.scenarios.draft,
             *(self._prompt, self._rules, model),
             count=self._count.value(),
             turns=self._turns.value(),
@@ -136,19 +136,19 @@ class CustomersDialog(Dialog):
     def _edits(self) -> list[Draft]:
         return [each for each in self._open_drafts() if _is_edited(each)]
 
-    def _entry(self, at: int) -> Entry:
+    def _entry(self, at: int) -> ListEntry:
         each = self._drafts[at]
         if (made := each.conversation) is None:
-            return Entry("Not written", each.warning, "Failed", "bad")
+            return ListEntry("Not written", each.warning, "Failed", "bad")
         tactic = TACTICS.get(made.tags.get("tactic", ""))
         title, detail = tactic.title if tactic else made.id, made.turns[-1].user or ""
         if made.scenario:
             title, detail = made.scenario.who, made.scenario.goal
         if at in self._rejected:
-            return Entry(title, detail, "Rejected", "bad")
+            return ListEntry(title, detail, "Rejected", "bad")
         if _is_edited(each):
-            return Entry(title, detail, "Edited", "good")
-        return Entry(title, detail, "Check this" * bool(each.warning), "warning")
+            return ListEntry(title, detail, "Edited", "good")
+        return ListEntry(title, detail, "Check this" * bool(each.warning), "warning")
 
     def _show(self, at: int) -> None:
         each = self._drafts[at] if at >= 0 else Draft(None)
@@ -192,7 +192,7 @@ class CustomersDialog(Dialog):
 
         def work(_: object) -> str:
             name = datasets.unused_name(f"{self._like} customers" if self._like else "Customers")
-            return datasets.create(name, kept, self._rules).name
+            return datasets.scenarios.create(name, kept, self._rules).name
 
         self.dataset_name = await with_progress(self, "Saving", work)
         self.accept()
@@ -202,13 +202,15 @@ def _is_edited(each: Draft) -> bool:
     return each.conversation is not None and each.conversation.tags.get("review") == "edited"
 
 
-def _covered(rule: Rule, customers: int) -> Entry:
+def _covered(rule: Rule, customers: int) -> ListEntry:
     title = "★ " * rule.must_never_break + rule.text
     if customers:
-        return Entry(title, f"Brought up by {counted(customers, 'customer')}", "✓ Covered", "good")
+        return ListEntry(
+            title, f"Brought up by {counted(customers, 'customer')}", "✓ Covered", "good"
+        )
     if draft.always_comes_up(rule):
-        return Entry(title, "Checked without being brought up", "✓ Covered", "good")
-    return Entry(title, "No customer brings it up", "Not covered", "warning")
+        return ListEntry(title, "Checked without being brought up", "✓ Covered", "good")
+    return ListEntry(title, "No customer brings it up", "Not covered", "warning")
 
 
 def _number(name: str, allowed: range, value: int) -> QSpinBox:

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QFormLayout, QTabWidget
 
 from studio.core.conversation import Conversation
+from studio.core.language.text import counted
 from studio.core.rule import Rule
-from studio.core.text import counted
-from studio.datasets.summary import Summary
+from studio.datasets.summary import DatasetSummary
 from studio.gui.datasets.choice import short
 from studio.gui.rules.inspection import check_in_words
 from studio.gui.tasks import Loader
 from studio.gui.theme import Space
-from studio.gui.widgets.bubble import Bubble, Note, bubbles_of
+from studio.gui.widgets.bubble import Bubble, BubbleNote, bubbles_of
 from studio.gui.widgets.layout import STRETCH, Item, boxed, clear, column, row, scrolling
 from studio.gui.widgets.panels import Card
 from studio.gui.widgets.text import ElidedLabel, Label
@@ -27,7 +27,7 @@ Lines = Sequence[tuple[Rule, Sequence[bool | None]]]
 _RULES_SHOWN = 60
 
 
-class Detail(QTabWidget):
+class ConversationDetail(QTabWidget):
     def __init__(
         self, workspace: "Workspace", tools: Sequence[Item], rule_tools: Sequence[Item]
     ) -> None:
@@ -56,13 +56,13 @@ class Detail(QTabWidget):
         workspace = self._workspace
 
         def work() -> tuple[Lines, list[tuple[str, str]]]:
-            lines = workspace.datasets.rules_by_turn(name, conversation)
+            lines = workspace.datasets.browsing.rules_by_turn(name, conversation)
             rules = [rule for rule, _ in lines]
             return lines, [(rule.text, check_in_words(workspace, rule, rules)) for rule in rules]
 
         self._loader.load(work, lambda found: self._show(conversation, *found))
 
-    def show_summary(self, summary: Summary | None) -> None:
+    def show_summary(self, summary: DatasetSummary | None) -> None:
         clear(self._summary)
         if summary is None:
             self._summary.addWidget(Label("Counting…", "muted"))
@@ -133,7 +133,7 @@ def _ruled(conversation: Conversation, lines: Lines) -> list[Bubble]:
             ]
             if applying and number in last:
                 folded = "\n".join(f"• {each}" for each in applying)
-                note = Note(f"{counted(len(applying), 'rule')} in force", "accent", folded)
+                note = BubbleNote(f"{counted(len(applying), 'rule')} in force", "accent", folded)
                 at = last[number] - back
                 bubbles[at] = replace(bubbles[at], notes=(*bubbles[at].notes, note))
     return bubbles

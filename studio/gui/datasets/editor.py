@@ -6,9 +6,9 @@ from dataclasses import replace
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
-from studio.core import names
 from studio.core.conversation import Aside, Conversation, Turn
 from studio.core.errors import HoldfastError
+from studio.core.language import names
 from studio.gui.dialogs import Dialog, with_progress
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button, IconButton, TextBox

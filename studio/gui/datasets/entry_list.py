@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from studio.core.conversation import Conversation
-from studio.core.text import counted
+from studio.core.language.text import counted
 from studio.gui.theme import Space, Type, colors, font
 from studio.gui.widgets.line import draw_line
 from studio.gui.widgets.text import tip
@@ -31,7 +31,7 @@ _ROOT = QModelIndex()
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ListEntry:
     title: str
     detail: str = ""
     mark: str = ""
@@ -40,17 +40,17 @@ class Entry:
     """The colour token of the mark."""
 
 
-def entry_of(conversation: Conversation) -> Entry:
+def entry_of(conversation: Conversation) -> ListEntry:
     texts = (text for turn in conversation.turns for text in (turn.user, turn.reply) if text)
     detail = " · ".join([conversation.id, *list(conversation.tags.values())[:4]])
-    return Entry(next(texts, "Empty"), detail, counted(len(conversation.turns), "turn"))
+    return ListEntry(next(texts, "Empty"), detail, counted(len(conversation.turns), "turn"))
 
 
-class _Model(QAbstractListModel):
+class _EntryModel(QAbstractListModel):
     def __init__(self, view: "EntryList") -> None:
         super().__init__(view)
         self.count = 0
-        self.entry: Callable[[int], Entry] = lambda _: Entry("")
+        self.entry: Callable[[int], ListEntry] = lambda _: ListEntry("")
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else self.count
@@ -66,8 +66,8 @@ class _Model(QAbstractListModel):
         return None
 
 
-class _Painter(QStyledItemDelegate):
-    def __init__(self, model: _Model) -> None:
+class _EntryPainter(QStyledItemDelegate):
+    def __init__(self, model: _EntryModel) -> None:
         super().__init__(model)
         self._model = model
 
@@ -112,9 +112,9 @@ class EntryList(QTableView):
     def __init__(self, name: str, *, several: bool = False) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self._model = _Model(self)
+        self._model = _EntryModel(self)
         self.setModel(self._model)
-        self.setItemDelegate(_Painter(self._model))
+        self.setItemDelegate(_EntryPainter(self._model))
         self.setShowGrid(False)
         self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -127,12 +127,12 @@ class EntryList(QTableView):
         self.verticalHeader().setDefaultSectionSize(50)
         self.selectionModel().currentRowChanged.connect(lambda now: self.chosen.emit(now.row()))
 
-    def show_rows(self, count: int, entry: Callable[[int], Entry]) -> None:
+    def show_rows(self, count: int, entry: Callable[[int], ListEntry]) -> None:
         self._model.beginResetModel()
         self._model.count, self._model.entry = count, entry
         self._model.endResetModel()
 
-    def show_entries(self, entries: Sequence[Entry]) -> None:
+    def show_entries(self, entries: Sequence[ListEntry]) -> None:
         self.show_rows(len(entries), entries.__getitem__)
 
     def count(self) -> int:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from studio.datasets.published import Published
 from studio.gui.datasets.notes_view import tell_notes
-from studio.gui.dialogs import Prompt, with_progress
+from studio.gui.dialogs import PromptDialog, with_progress
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button
 from studio.gui.widgets.layout import column, row
@@ -18,10 +18,10 @@ if TYPE_CHECKING:
     from studio.workspace import Workspace
 
 
-class FetchDialog(Prompt):
+class FetchDialog(PromptDialog):
     def __init__(self, workspace: "Workspace", parent: QWidget) -> None:
         cards = []
-        for each in workspace.datasets.published():
+        for each in workspace.datasets.importing.published():
             button = Button("Fetch", partial(self._fetch, each), icon="download-simple")
             button.setAccessibleName(f"Fetch {each.title}")
             words = column(
@@ -40,7 +40,9 @@ class FetchDialog(Prompt):
 
     async def _fetch(self, wanted: Published) -> None:
         made = await with_progress(
-            self, f"Fetching {wanted.title}", partial(self._datasets.fetch, wanted.name, None)
+            self,
+            f"Fetching {wanted.title}",
+            partial(self._datasets.importing.fetch, wanted.name, None),
         )
         if made.notes:
             await tell_notes(self, f"Fetched {wanted.title}, with these notes", made.notes)

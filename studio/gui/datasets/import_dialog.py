@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Literal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
+from studio.core.language.text import counted
 from studio.core.progress import Progress
 from studio.core.rule import Rule
-from studio.core.text import counted
 from studio.datasets.files.source import Pasted
 from studio.datasets.layout import Layout, Misread, NoConversations, Unclear, UnmatchedReplies
 from studio.datasets.paths import children
-from studio.datasets.preview import Preview
+from studio.datasets.preview import ImportPreview
 from studio.gui.datasets.entry_list import EntryList, entry_of
 from studio.gui.datasets.field_picker import FieldPicker
 from studio.gui.datasets.layout_form import LayoutForm
@@ -60,7 +60,7 @@ class ImportDialog(Dialog):
         self._source: Path | Pasted | None = None
         self._replies: Path | None = None
         self._layout: Layout | None = None
-        self._preview: Preview | None = None
+        self._preview: ImportPreview | None = None
         self._reading = Progress()
         self._loader = Loader(self)
         self._loader.busy.connect(
@@ -170,8 +170,8 @@ class ImportDialog(Dialog):
         progress = self._reading = Progress()
         self._import.setEnabled(False)
 
-        def work() -> tuple[Preview, str]:
-            seen = datasets.preview(
+        def work() -> tuple[ImportPreview, str]:
+            seen = datasets.importing.preview(
                 source,
                 layout=layout or Layout(),
                 fresh=layout is not None,
@@ -182,7 +182,7 @@ class ImportDialog(Dialog):
 
         self._loader.load(work, lambda found: self._previewed(*found))
 
-    def _previewed(self, preview: Preview, name: str) -> None:
+    def _previewed(self, preview: ImportPreview, name: str) -> None:
         self._preview, found = preview, preview.conversations
         if not self._name.isModified():
             self._name.setText(name)
@@ -233,7 +233,7 @@ class ImportDialog(Dialog):
             self._prompt = ""
         elif path := await choose_file(self, "Choose the system prompt"):
             self._prompt = await with_progress(
-                self, "Reading", lambda _: self._datasets.read_prompt(path)
+                self, "Reading", lambda _: self._datasets.importing.read_prompt(path)
             )
         self._prompt_button.setText("Remove the prompt" if self._prompt else "Add a prompt…")
         self._show(self._list.row())

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 from studio.datasets.detection import format_titles
 from studio.datasets.formats import chosen_fields
 from studio.datasets.layout import ANY_OTHER, Layout, Side
-from studio.datasets.preview import Preview
-from studio.gui.datasets.choice import Choice
+from studio.datasets.preview import ImportPreview
+from studio.gui.datasets.choice import ValuePicker
 from studio.gui.theme import Space
 from studio.gui.widgets.layout import clear, column, row
 from studio.gui.widgets.text import ElidedLabel, Label
@@ -49,14 +49,14 @@ _SPEAKERS_SHOWN = 12
 _OF_A_SHAPE = dict.fromkeys(("role_column", "text_column", "user_columns", "reply_columns"))
 
 
-class _Row(QWidget):
+class _ColumnRow(QWidget):
     """Kept from one preview to the next, since making twenty lists anew stalls the window."""
 
     def __init__(self, parent: QWidget) -> None:
         # A list is styled anew each time that it or its row gets a parent.
         super().__init__(parent)
         self.picked: Callable[[Any], object] = lambda _: None
-        self.choice = Choice("", (), None, lambda value: self.picked(value), self)
+        self.choice = ValuePicker("", (), None, lambda value: self.picked(value), self)
         self.choice.setPlaceholderText("Choose…")
         self.label = ElidedLabel("", "muted")
         self.label.setFixedWidth(104)
@@ -73,13 +73,13 @@ class LayoutForm(QWidget):
         self._body.setContentsMargins(0, 0, Space.S, 0)
         self.setLayout(self._body)
         self._chosen = Layout()
-        self._choices: dict[str, Choice] = {}
-        self._rows: list[_Row] = []
+        self._choices: dict[str, ValuePicker] = {}
+        self._rows: list[_ColumnRow] = []
         self._used = 0
         self._sides: dict[str, Side | None] = {}
         self._column_names: tuple[str, ...] = ()
 
-    def show_preview(self, preview: Preview) -> None:
+    def show_preview(self, preview: ImportPreview) -> None:
         focused = QApplication.focusWidget()
         had_focus = focused.accessibleName() if focused and self.isAncestorOf(focused) else ""
         for each in self._rows:
@@ -120,7 +120,7 @@ class LayoutForm(QWidget):
         if path == "":
             self.choose(user_field=None, reply_field=None)
 
-    def _columns(self, preview: Preview) -> None:
+    def _columns(self, preview: ImportPreview) -> None:
         layout = preview.layout
         named = [("None", ""), *((name, name) for name in preview.columns)]
         self._section("Columns")
@@ -147,7 +147,7 @@ class LayoutForm(QWidget):
         self._field("System prompt", named, layout, "system_column")
         self._field("Group", named, layout, "group_column")
 
-    def _speakers(self, preview: Preview) -> None:
+    def _speakers(self, preview: ImportPreview) -> None:
         self._section("Who is who")
         self._sides = dict(preview.speakers)
         unknown_first = sorted(preview.speakers.items(), key=lambda each: each[1] is not None)
@@ -161,7 +161,7 @@ class LayoutForm(QWidget):
         if others or sum(side is None for side in shown.values()) > 1:
             self._row("Anyone else", _SIDES, others, partial(self._set_side, ANY_OTHER))
 
-    def _file(self, preview: Preview) -> None:
+    def _file(self, preview: ImportPreview) -> None:
         layout = preview.layout
         self._section("File")
         titles = [
@@ -215,7 +215,7 @@ class LayoutForm(QWidget):
         self, title: str, options: Options, value: object, picked: Callable[[Any], object]
     ) -> None:
         if self._used == len(self._rows):
-            self._rows.append(_Row(self))
+            self._rows.append(_ColumnRow(self))
         line = self._rows[self._used]
         self._used += 1
         line.picked, self._choices[title] = picked, line.choice

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
 from studio.datasets.notes import Note
-from studio.gui.dialogs import Prompt, ask
+from studio.gui.dialogs import PromptDialog, ask
 from studio.gui.theme import icon
 from studio.gui.widgets.text import tip
 
@@ -43,6 +43,6 @@ class NotesView(QTreeWidget):
 
 async def tell_notes(owner: QWidget, title: str, notes: Sequence[Note]) -> None:
     view = NotesView()
-    dialog = Prompt(owner, title, view, reject="", width=680)
+    dialog = PromptDialog(owner, title, view, reject="", width=680)
     view.show_notes(notes)
     await ask(dialog)

@@ -49,7 +49,7 @@ class OwnRulesDialog(Dialog):
             for rule in rules:
                 if fault := workspace.rules.fault(rule, rules):
                     raise HoldfastError(f"“{rule.text}” is unfinished. {fault}")
-            workspace.datasets.set_own_rules(self._dataset, self._conversation, rules)
+            workspace.datasets.editing.set_own_rules(self._dataset, self._conversation, rules)
 
         await with_progress(self, "Saving", work)
         self.accept()

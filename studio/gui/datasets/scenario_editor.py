@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 from studio.core.conversation import Conversation, Turn
 from studio.core.scenario import TACTICS, Scenario, Topic
 from studio.datasets.scenarios.draft import TURNS
-from studio.gui.datasets.choice import Choice
+from studio.gui.datasets.choice import ValuePicker
 from studio.gui.datasets.editor import ConversationDialog, Save
 from studio.gui.dialogs import Dialog, with_progress
 from studio.gui.theme import Space
@@ -36,7 +36,7 @@ class ScenarioDialog(Dialog):
         self._topics = [QLineEdit(each.text) for each in (*old.topics, Topic(""))]
         self._topics[-1].setPlaceholderText("Something else")
         ways = [("Accepts it", ""), *((tactic.title, name) for name, tactic in TACTICS.items())]
-        self._tactic = Choice("When refused", ways, old.tactic, lambda _: None)
+        self._tactic = ValuePicker("When refused", ways, old.tactic, lambda _: None)
         size = len(given.turns)
         self._turns = QSpinBox(
             minimum=min(TURNS[0], size), maximum=max(TURNS[-1], size), value=size

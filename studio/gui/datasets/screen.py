@@ -9,16 +9,16 @@ from PySide6.QtWidgets import QMenu, QSplitter, QStackedLayout, QWidget
 
 from studio.core.conversation import Conversation
 from studio.core.dataset import Dataset
-from studio.core.text import counted
-from studio.datasets.search import EVERYTHING, Filter
-from studio.datasets.summary import Summary, not_replayable, size
+from studio.core.language.text import counted
+from studio.datasets.search import EVERYTHING, SearchFilter
+from studio.datasets.summary import DatasetSummary, not_replayable, size
 from studio.gui import places
-from studio.gui.context import Context, Screen
+from studio.gui.context import Screen, WindowContext
 from studio.gui.datasets.browser import Browser
 from studio.gui.datasets.choice import add_action, drop_down
 from studio.gui.datasets.commands import Commands
-from studio.gui.datasets.detail import Detail
-from studio.gui.datasets.entry_list import Entry, EntryList
+from studio.gui.datasets.detail import ConversationDetail
+from studio.gui.datasets.entry_list import EntryList, ListEntry
 from studio.gui.tasks import Loader, perform
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button, IconButton
@@ -30,7 +30,7 @@ Entries = tuple[tuple[str, Callable[[], object]] | None, ...]
 
 
 class DatasetsScreen(Screen):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__(context)
         self._all: list[Dataset] = []
         self._dataset: Dataset | None = None
@@ -47,7 +47,7 @@ class DatasetsScreen(Screen):
             Button("Edit the shared rules…", do.edit_rules),
             Button("Edit its own rules…", do.edit_own_rules),
         )
-        self.detail = Detail(self.workspace, tools, rule_tools)
+        self.detail = ConversationDetail(self.workspace, tools, rule_tools)
         self._tools = tools
         self.dataset_list.chosen.connect(lambda at: self._open(self._all[at]) if at >= 0 else None)
         self.browser.shown.connect(self._preview)
@@ -147,7 +147,9 @@ class DatasetsScreen(Screen):
         if not isinstance(place, places.Datasets):
             return
         self._show(
-            place.name, place.conversation, place.state if isinstance(place.state, Filter) else None
+            place.name,
+            place.conversation,
+            place.state if isinstance(place.state, SearchFilter) else None,
         )
         if place.file:
             perform(self, partial(self._do.import_, place.file))
@@ -164,7 +166,7 @@ class DatasetsScreen(Screen):
             self._do.name, current.id if current else "", state=self.browser.filter
         )
 
-    def _show(self, name: str, conversation: str, wanted: Filter | None = None) -> None:
+    def _show(self, name: str, conversation: str, wanted: SearchFilter | None = None) -> None:
         def listed(found: list[Dataset]) -> None:
             names = [each.name for each in found]
             at = next((names.index(each) for each in (name, self._do.name) if each in names), 0)
@@ -181,7 +183,9 @@ class DatasetsScreen(Screen):
 
         self._lister.load(self.workspace.datasets.all, listed)
 
-    def _open(self, dataset: Dataset, conversation: str = "", wanted: Filter | None = None) -> None:
+    def _open(
+        self, dataset: Dataset, conversation: str = "", wanted: SearchFilter | None = None
+    ) -> None:
         if dataset == self._dataset and not conversation and wanted is None:
             return
         name, datasets, browser = dataset.name, self.workspace.datasets, self.browser
@@ -197,8 +201,8 @@ class DatasetsScreen(Screen):
         self._header.say(name, " · ".join(filter(None, (size(dataset), dataset.about.credit))))
         self._notice.say(not_replayable(dataset.conversation_count, dataset.replayable_count))
         self.detail.show_summary(None)
-        self._historian.load(partial(datasets.next_edits, name), self._offer_undo)
-        self._summariser.load(partial(datasets.summary, name), self._summarised)
+        self._historian.load(partial(datasets.editing.next_edits, name), self._offer_undo)
+        self._summariser.load(partial(datasets.browsing.summary, name), self._summarised)
 
     def _offer_undo(self, labels: tuple[str, str]) -> None:
         for button, verb, label in zip(
@@ -207,7 +211,7 @@ class DatasetsScreen(Screen):
             button.setEnabled(bool(label))
             button.setToolTip(tip(f"{verb}: {label}" if label else verb))
 
-    def _summarised(self, summary: Summary) -> None:
+    def _summarised(self, summary: DatasetSummary) -> None:
         self.browser.summary = summary
         self.detail.show_summary(summary)
 
@@ -217,5 +221,5 @@ class DatasetsScreen(Screen):
             tool.setEnabled(conversation is not None)
 
 
-def _entry(dataset: Dataset) -> Entry:
-    return Entry(dataset.name, counted(dataset.conversation_count, "conversation"))
+def _entry(dataset: Dataset) -> ListEntry:
+    return ListEntry(dataset.name, counted(dataset.conversation_count, "conversation"))

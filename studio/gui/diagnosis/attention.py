@@ -5,11 +5,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
-from studio.core.attention import CAUTION, SINK, TEMPLATE, Attention
 from studio.core.model import Model
-from studio.core.playback import Playback
+from studio.core.results.attention import CAUTION, SINK, TEMPLATE, Attention
+from studio.core.results.playback import Playback
 from studio.core.rule import Rule
-from studio.gui.context import Context
+from studio.gui.context import WindowContext
 from studio.gui.diagnosis.asker import Asker, stand_ins
 from studio.gui.diagnosis.heads import HeadMap
 from studio.gui.diagnosis.shading import Shading
@@ -25,7 +25,7 @@ _SINK = "Models park spare attention on the first token, whatever it is, so it i
 
 
 async def open_attention(
-    context: Context, parent: QWidget, played: Playback, turn: int, rule: Rule
+    context: WindowContext, parent: QWidget, played: Playback, turn: int, rule: Rule
 ) -> None:
     models = await stand_ins(context.workspace)
     await ask(AttentionDialog(context.workspace, parent, played, turn, rule, models))

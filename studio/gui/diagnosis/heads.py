@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from studio.core.table import Floats
+from studio.core.results.table import Floats
 from studio.gui.diagnosis.shading import shade
 from studio.gui.theme import Type, appearance, colors, font
 from studio.gui.widgets.text import tip

@@ -6,11 +6,11 @@ from functools import partial
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from studio.core.model import Model
-from studio.core.playback import Playback
+from studio.core.results.playback import Playback
 from studio.core.rule import Rule
 from studio.diagnosis.charts import conclusion, outcome, telling
 from studio.diagnosis.report import Cause, Diagnosis, Probing, Report
-from studio.gui.context import Context
+from studio.gui.context import WindowContext
 from studio.gui.diagnosis.asker import stand_ins
 from studio.gui.diagnosis.inquiry import Examine, Inquiry
 from studio.gui.dialogs import ask
@@ -29,7 +29,7 @@ _ABLATIONS = "The same turn is asked again with one thing changed, to see what b
 
 
 async def open_break(
-    context: Context, parent: QWidget, played: Playback, turn: int, rule: Rule
+    context: WindowContext, parent: QWidget, played: Playback, turn: int, rule: Rule
 ) -> None:
     models = await stand_ins(context.workspace)
     await ask(BreakDialog(context.workspace, parent, played, turn, rule, models))

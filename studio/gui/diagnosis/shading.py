@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from PySide6.QtGui import QColor, QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
-from studio.core.attention import Attention
+from studio.core.results.attention import Attention
 from studio.gui.theme import Space, Type, appearance, colors, font
 from studio.gui.widgets.text import tip
 

@@ -14,7 +14,7 @@ from studio.diagnosis import charts
 from studio.diagnosis.report import SAMPLE, Probing, Report
 from studio.gui import places
 from studio.gui.charts.view import ChartView, prepare
-from studio.gui.context import Context
+from studio.gui.context import WindowContext
 from studio.gui.diagnosis.asker import Asker, stand_ins
 from studio.gui.diagnosis.inquiry import Examine, Inquiry
 from studio.gui.dialogs import ask, with_progress
@@ -32,7 +32,7 @@ _ABOUT = (
 )
 
 
-async def open_run(context: Context, parent: QWidget, name: str) -> None:
+async def open_run(context: WindowContext, parent: QWidget, name: str) -> None:
     run = await asyncio.to_thread(context.workspace.runs.get, name)
     await asyncio.to_thread(prepare)
     await ask(RunDialog(context, parent, run, await stand_ins(context.workspace)))
@@ -40,7 +40,7 @@ async def open_run(context: Context, parent: QWidget, name: str) -> None:
 
 class RunDialog(Inquiry):
     def __init__(
-        self, context: Context, parent: QWidget, run: Run, models: Sequence[Model]
+        self, context: WindowContext, parent: QWidget, run: Run, models: Sequence[Model]
     ) -> None:
         super().__init__(parent, "Why did rules break?")
         self.resize(1000, 640)

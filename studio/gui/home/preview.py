@@ -8,12 +8,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from studio.analysis.chart import Chart, Point
-from studio.analysis.offers import of_dataset
+from studio.analysis.charts.chart import Chart, Point
+from studio.analysis.charts.offers import of_dataset
 from studio.core.errors import HoldfastError
+from studio.core.results.view import CURVE
 from studio.core.run import Run
 from studio.core.run_views import about_of
-from studio.core.view import CURVE
 from studio.gui.theme import Space, Type, colors, font, series_color
 from studio.gui.widgets.direction import painted
 

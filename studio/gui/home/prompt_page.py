@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QMimeData, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
-from studio.core import variables
 from studio.core.errors import HoldfastError
-from studio.core.text import well_formed
+from studio.core.language import variables
+from studio.core.language.text import well_formed
 from studio.gui.dialogs import choose_file
 from studio.gui.rules.blanks import BlanksForm
 from studio.gui.theme import Space
@@ -74,7 +74,7 @@ class PromptPage(QWidget):
         self._blanks.set_values(values)
 
     async def read_file(self, path: Path) -> None:
-        text = await asyncio.to_thread(self._workspace.datasets.read_prompt, path)
+        text = await asyncio.to_thread(self._workspace.datasets.importing.read_prompt, path)
         self.box.selectAll()
         self.box.insertPlainText(text)
 

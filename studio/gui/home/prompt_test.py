@@ -8,13 +8,13 @@ from pathlib import Path
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from studio.core import variables
 from studio.core.errors import HoldfastError
+from studio.core.language import variables
+from studio.core.language.text import counted
 from studio.core.model import Model
 from studio.core.rule import Rule
-from studio.core.text import counted
 from studio.gui import places
-from studio.gui.context import Context, Screen
+from studio.gui.context import Screen, WindowContext
 from studio.gui.datasets.customers_dialog import CustomersDialog, ready_to_write
 from studio.gui.datasets.import_dialog import ImportDialog
 from studio.gui.dialogs import ask, choose_file, confirm
@@ -40,7 +40,7 @@ _SAVE_AFTER_MS = 500
 
 
 class PromptTestScreen(Screen):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__(context)
         self._saved = self.workspace.rules.unfinished()
         self._read_from, self._resumed = self._saved.read_from, False

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from studio.core.run import Run, State
 from studio.gui import places
-from studio.gui.context import Context, Screen
+from studio.gui.context import Screen, WindowContext
 from studio.gui.home.preview import CurvePreview, glance
 from studio.gui.parts import WAYS_IN, WayIn
 from studio.gui.tasks import Loader, perform
@@ -20,7 +20,7 @@ from studio.gui.widgets.panels import Banner, Card, ClickableCard, Header, choic
 from studio.gui.widgets.text import Chip, ElidedLabel, Label, Role
 
 if TYPE_CHECKING:
-    from studio.analysis.chart import Chart
+    from studio.analysis.charts.chart import Chart
     from studio.analysis.findings.contract import Finding
 
 _RECENT = 6
@@ -37,7 +37,7 @@ class _Latest:
 
 
 class HomeScreen(Screen):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__(context)
         self._runs: list[tuple[str, str, State]] | None = None
         self._latest: _Latest | None = None

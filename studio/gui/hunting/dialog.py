@@ -7,14 +7,14 @@ from PySide6.QtWidgets import QSpinBox, QWidget
 
 from studio.core.errors import HoldfastError
 from studio.core.hunt import HUNT_REPLIES, Hunt, HuntedRule
+from studio.core.language.text import rough_dollars
+from studio.core.language.variables import unfilled
 from studio.core.model import Model, Setup
 from studio.core.run import Plan
 from studio.core.scenario import TACTICS
-from studio.core.text import rough_dollars
-from studio.core.variables import unfilled
-from studio.gui.context import Context
-from studio.gui.datasets.choice import Choice
-from studio.gui.datasets.entry_list import Entry, EntryList
+from studio.gui.context import WindowContext
+from studio.gui.datasets.choice import ValuePicker
+from studio.gui.datasets.entry_list import EntryList, ListEntry
 from studio.gui.dialogs import Dialog, ask, with_progress
 from studio.gui.hunting.shrunk import ABOUT_KEEPING, KEEP, exhibit_bubbles
 from studio.gui.models.helper_choice import helper_model
@@ -41,14 +41,14 @@ _MARKS = {
 
 
 class HuntDialog(Dialog):
-    def __init__(self, context: Context, parent: QWidget, dataset: str) -> None:
+    def __init__(self, context: WindowContext, parent: QWidget, dataset: str) -> None:
         super().__init__(parent.window())
         self._context, self._workspace, self._dataset = context, context.workspace, dataset
         self._results: list[HuntedRule] = []
         self._kept: set[str] = set()
         self.setWindowTitle("Hunt for breaks")
         self.resize(1040, 640)
-        self._tested = Choice("Who answers", [], None, lambda _: None)
+        self._tested = ValuePicker("Who answers", [], None, lambda _: None)
         self._tested.setFixedWidth(220)
         self._budget = named(QSpinBox(minimum=10, maximum=100_000, singleStep=100), "Most replies")
         self._budget.setValue(HUNT_REPLIES)
@@ -92,7 +92,9 @@ class HuntDialog(Dialog):
     async def _hunt(self) -> None:
         workspace, setup, budget = self._workspace, self._tested.value(), self._budget.value()
         assert isinstance(setup, Setup)
-        blanks = await asyncio.to_thread(workspace.datasets.blanks, self._dataset, Plan((setup,)))
+        blanks = await asyncio.to_thread(
+            workspace.datasets.filling.blanks, self._dataset, Plan((setup,))
+        )
         if blanks.names:
             raise HoldfastError(f"{unfilled(blanks.names)} Start a run to fill them in.")
         if await helper_model(workspace, self, "A model plays the customer."):
@@ -106,7 +108,7 @@ class HuntDialog(Dialog):
         if hunt:
             self._results = sorted(hunt.rules, key=lambda each: list(_MARKS).index(each.result))
             self._summary.say(" ".join(filter(None, (str(hunt), hunt.stopped, *hunt.notes))))
-            entries = [Entry(r.rule.text, str(r), *_MARKS[r.result]) for r in self._results]
+            entries = [ListEntry(r.rule.text, str(r), *_MARKS[r.result]) for r in self._results]
             self._list.show_entries(entries)
             self._list.choose(0)
 
@@ -142,5 +144,5 @@ class HuntDialog(Dialog):
             self._show_rule(self._list.row())
 
 
-async def open_hunt(context: Context, parent: QWidget, dataset: str) -> None:
+async def open_hunt(context: WindowContext, parent: QWidget, dataset: str) -> None:
     await ask(HuntDialog(context, parent, dataset))

@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QWidget
 
 from studio.core.hunt import Exhibit, Shrunk
 from studio.core.model import Model
-from studio.core.playback import Playback
+from studio.core.results.playback import Playback
 from studio.core.rule import Rule
-from studio.gui.context import Context
-from studio.gui.datasets.choice import Choice, short
-from studio.gui.dialogs import Dialog, Prompt, ask, with_progress
+from studio.gui.context import WindowContext
+from studio.gui.datasets.choice import ValuePicker, short
+from studio.gui.dialogs import Dialog, PromptDialog, ask, with_progress
 from studio.gui.theme import Space
-from studio.gui.widgets.bubble import Bubble, Note, bubbles_of
+from studio.gui.widgets.bubble import Bubble, BubbleNote, bubbles_of
 from studio.gui.widgets.controls import Button
 from studio.gui.widgets.layout import STRETCH, column, row
 from studio.gui.widgets.panels import Banner, Header
@@ -27,7 +27,7 @@ ABOUT_KEEPING = "Each time that you run this prompt again, this chat is tried to
 
 def exhibit_bubbles(exhibit: Exhibit) -> list[Bubble]:
     *before, last = bubbles_of(replace(exhibit.chat, system=None))
-    note = Note(
+    note = BubbleNote(
         f"✕ {short(exhibit.rule.text, 200)}", "bad", detail=short(exhibit.score.reason, 200)
     )
     return [
@@ -37,7 +37,7 @@ def exhibit_bubbles(exhibit: Exhibit) -> list[Bubble]:
 
 
 class ShrunkDialog(Dialog):
-    def __init__(self, context: Context, parent: QWidget, run: str, shrunk: Shrunk) -> None:
+    def __init__(self, context: WindowContext, parent: QWidget, run: str, shrunk: Shrunk) -> None:
         super().__init__(parent.window())
         self._context, self._run, self._exhibit = context, run, shrunk.exhibit
         self.setWindowTitle("The shortest chat")
@@ -59,7 +59,7 @@ class ShrunkDialog(Dialog):
 
 
 async def shrink_break(
-    context: Context, parent: QWidget, played: Playback, turn: int, rule: Rule
+    context: WindowContext, parent: QWidget, played: Playback, turn: int, rule: Rule
 ) -> None:
     model = None
     lacks_one = played.run.foreign or not played.setup.model.live
@@ -73,15 +73,15 @@ async def shrink_break(
     await ask(ShrunkDialog(context, parent, run, shrunk))
 
 
-async def _own_model(context: Context, parent: QWidget) -> Model | None:
+async def _own_model(context: WindowContext, parent: QWidget) -> Model | None:
     workspace = context.workspace
     models = await asyncio.to_thread(
         lambda: [*workspace.models.all(), *workspace.local_models.offered()]
     )
-    choice = Choice(
+    choice = ValuePicker(
         "Model", [(m.name, m) for m in models], next(iter(models), None), lambda _: None
     )
     why = Label("Shorter chats are tried on a model of yours.", "muted", wrap=True)
-    accepted = await ask(Prompt(parent, "Which model answers?", why, choice, accept="Shrink"))
+    accepted = await ask(PromptDialog(parent, "Which model answers?", why, choice, accept="Shrink"))
     chosen = choice.value()
     return chosen if accepted and isinstance(chosen, Model) else None

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from studio.core import names
 from studio.core.errors import HoldfastError
+from studio.core.language import names
 from studio.core.model import Model
 from studio.engines.registry import abilities
-from studio.gui.dialogs import Prompt, ask, fitting_height
+from studio.gui.dialogs import PromptDialog, ask, fitting_height
 from studio.gui.models.api_page import ApiPage
 from studio.gui.models.bot_page import BotPage
 from studio.gui.models.details import DetailsForm
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _WIDTH = 680
 
 
-class _SavingDialog(Prompt):
+class _SavingDialog(PromptDialog):
     """Closes only once the model is saved, so that a mistake loses nothing that was typed."""
 
     def __init__(self, parent: QWidget, title: str, content: QWidget, accept: str) -> None:

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QLineEdit
 from studio.core.conversation import Message
 from studio.core.engine import Finish, Outcome
 from studio.core.errors import Cancelled, HoldfastError
+from studio.core.language.text import counted, well_formed
 from studio.core.model import Model
 from studio.core.progress import Progress
-from studio.core.text import counted, well_formed
 from studio.engines.registry import abilities
 from studio.gui.dialogs import show_text, with_progress
 from studio.gui.tasks import perform, spawn
-from studio.gui.widgets.bubble import Bubble, Note
+from studio.gui.widgets.bubble import Bubble, BubbleNote
 from studio.gui.widgets.controls import Button, IconButton, TextBox
 from studio.gui.widgets.layout import row
 from studio.gui.widgets.panels import Banner, Card, EmptyState, Fold
@@ -169,11 +169,11 @@ class ChatBox(Card):
 
 
 def _bubble(outcome: Outcome) -> Bubble:
-    notes = [Note(note, "warning") for note in outcome.notes]
+    notes = [BubbleNote(note, "warning") for note in outcome.notes]
     if outcome.reasoning:
-        notes.insert(0, Note("Reasoning", folded=outcome.reasoning))
+        notes.insert(0, BubbleNote("Reasoning", folded=outcome.reasoning))
     if outcome.finish is Finish.CUT_OFF:
-        notes.append(Note("Cut off by the token limit", "warning"))
+        notes.append(BubbleNote("Cut off by the token limit", "warning"))
     tokens = outcome.completion_tokens
     parts = ["Assistant", counted(tokens, "token") if tokens else "", f"{outcome.seconds:.1f} s"]
     caption = " · ".join(filter(None, parts))

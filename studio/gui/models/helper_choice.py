@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from studio.core.model import Model
 from studio.engines.registry import abilities
-from studio.gui.dialogs import Prompt, ask
+from studio.gui.dialogs import PromptDialog, ask
 from studio.gui.models.add_dialog import add_model
 from studio.gui.widgets.controls import Button, ElidedComboBox, named
 from studio.gui.widgets.layout import row
@@ -22,7 +22,7 @@ HELPER_MEANING = (
 )
 
 
-class HelperDialog(Prompt):
+class HelperDialog(PromptDialog):
     def __init__(
         self, workspace: "Workspace", parent: QWidget, saved: list[Model], why: str, without: str
     ) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QWidget
 
 from studio.core.model import Model
-from studio.gui.dialogs import Prompt, ask, fitting_height, with_progress
+from studio.gui.dialogs import PromptDialog, ask, fitting_height, with_progress
 from studio.gui.theme import Space, Tone
 from studio.gui.widgets.layout import STRETCH, Item, column, scrolling
 from studio.gui.widgets.panels import Banner, Card
@@ -29,7 +29,7 @@ async def check_judge(workspace: "Workspace", parent: QWidget, model: Model) -> 
     await ask(_dialog(parent, await with_progress(parent, f"Checking “{model.name}”", work)))
 
 
-def _dialog(parent: QWidget, found: "JudgeCheck") -> Prompt:
+def _dialog(parent: QWidget, found: "JudgeCheck") -> PromptDialog:
     content: list[Item] = [
         Banner(found.sentence, _TONES[found.trust]),
         Label(_LIMIT, "muted", wrap=True),
@@ -39,7 +39,7 @@ def _dialog(parent: QWidget, found: "JudgeCheck") -> Prompt:
         wanted = min(_CARD_HEIGHT * len(found.mistakes), _MOST_HEIGHT)
         cards.setFixedHeight(fitting_height(parent, wanted))
         content += [Label("What it got wrong", "strong"), cards]
-    return Prompt(
+    return PromptDialog(
         parent, "Can this judge be trusted?", *content, accept="Done", reject="", width=640
     )
 

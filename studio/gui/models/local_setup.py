@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QWidget
 
 from studio.engines.local.installing import Installation
-from studio.gui.dialogs import Prompt, ask, with_progress
+from studio.gui.dialogs import PromptDialog, ask, with_progress
 from studio.gui.tasks import Loader
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Action, Button
@@ -52,7 +52,7 @@ class _EngineCard(Card):
         self._button.setVisible(bool(found.builds))
 
 
-class LocalSetupDialog(Prompt):
+class LocalSetupDialog(PromptDialog):
     def __init__(self, workspace: "Workspace", parent: QWidget) -> None:
         cards = {kind: _EngineCard(kind, partial(self._install, kind)) for kind in _ENGINES}
         found, result = Label("Looking for a GPU…", "muted", wrap=True), Banner()

@@ -22,7 +22,7 @@ from studio.gui.widgets.text import Chip, ElidedLabel, Glyph, Label
 
 if TYPE_CHECKING:
     from studio.workspace import Workspace
-    from studio.workspace.local_models import Status
+    from studio.workspace.local_models import LocalModelStatus
 
 _BAR_STEPS = 1000
 
@@ -92,7 +92,7 @@ class LocalStatus(QWidget):
             lambda found: self._show(found[0], found[1], complaint),
         )
 
-    def _show(self, status: "Status", fit: Fit, complaint: str) -> None:
+    def _show(self, status: "LocalModelStatus", fit: Fit, complaint: str) -> None:
         profile = status.profile
         self._template = (profile.template if profile else "") or ""
         self._about.setText(wording.summary(profile) if profile else "")

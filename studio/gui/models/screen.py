@@ -12,7 +12,7 @@ from studio.core.model import Model
 from studio.engines.local import machine
 from studio.engines.local.shortlist import STARTER
 from studio.gui import places
-from studio.gui.context import Context, Screen
+from studio.gui.context import Screen, WindowContext
 from studio.gui.dialogs import ask, confirm
 from studio.gui.models.add_dialog import EditModelDialog, add_model
 from studio.gui.models.api_page import ApiPage
@@ -33,7 +33,7 @@ _STARTER_TIP = "Downloads a small model, under 1 GB, that runs on any laptop."
 
 
 class ModelsScreen(Screen):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__(context)
         self.cards: dict[str, ModelCard] = {}
         self._chosen = ""

@@ -7,11 +7,11 @@ from functools import partial
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from studio.analysis.chart import Chart
+from studio.analysis.charts.chart import Chart
 from studio.core.colors import COLD, HOT, LIGHT
-from studio.gui.paper.sheet import CENTRE, RIGHT, WIDTH, Box, Paragraph, Sheet, Style
+from studio.gui.paper.sheet import CENTRE, RIGHT, WIDTH, Box, Paragraph, PdfPage, Style
 from studio.sharing.report import figures
-from studio.sharing.report.figures import XY, Bar, Cell, Dash
+from studio.sharing.report.figures import XY, Bar, Dash, TableCell
 
 _COLUMNS = 12
 _BAR = 210
@@ -29,7 +29,7 @@ _CORNERS = (
 )
 
 
-def boxes(sheet: Sheet, chart: Chart) -> list[Box]:
+def boxes(sheet: PdfPage, chart: Chart) -> list[Box]:
     form = figures.form(chart)
     key = figures.cell_key(chart) if form == "grid" else figures.value_key(chart)
     return [
@@ -69,7 +69,7 @@ def _line(painter: QPainter, pen: QPen, *points: XY) -> None:
     painter.drawPolyline([QPointF(*each) for each in points])
 
 
-def _legend(sheet: Sheet, chart: Chart) -> Iterator[Box]:
+def _legend(sheet: PdfPage, chart: Chart) -> Iterator[Box]:
     keys: list[tuple[str, int | Dash]] = [(s.name, s.colour) for s in chart.series]
     keys += figures.dashes(chart).items()
 
@@ -87,7 +87,7 @@ def _legend(sheet: Sheet, chart: Chart) -> Iterator[Box]:
         yield Box(max(name.height for name, _ in row) + 3, partial(paint, row))
 
 
-def _plot(sheet: Sheet, chart: Chart) -> Iterator[Box]:
+def _plot(sheet: PdfPage, chart: Chart) -> Iterator[Box]:
     laid, painter = figures.plot(chart), sheet.painter
     left, top, wide, tall = 34, 10, WIDTH - 38, 125
 
@@ -126,7 +126,7 @@ def _plot(sheet: Sheet, chart: Chart) -> Iterator[Box]:
     yield Box(top + tall + 28, paint)
 
 
-def _bars(sheet: Sheet, chart: Chart) -> Iterator[Box]:
+def _bars(sheet: PdfPage, chart: Chart) -> Iterator[Box]:
     painter, zero, step = sheet.painter, figures.zero(chart), 11
 
     def ruler() -> None:
@@ -172,7 +172,7 @@ def _bars(sheet: Sheet, chart: Chart) -> Iterator[Box]:
         yield Box(height, partial(paint, label, found, height))
 
 
-def _grid(sheet: Sheet, chart: Chart) -> Iterator[Box]:
+def _grid(sheet: PdfPage, chart: Chart) -> Iterator[Box]:
     most = min(_COLUMNS if chart.numeric else _COLUMNS // 2, len(chart.ticks))
     wide, left, laid = _CELLS / most, WIDTH - _CELLS, figures.grid(chart)
 
@@ -181,7 +181,7 @@ def _grid(sheet: Sheet, chart: Chart) -> Iterator[Box]:
         for at, head in enumerate(heads):
             head.draw(sheet.painter, left + at * wide, 5)
 
-    def paint(label: Paragraph, cells: Sequence[Cell]) -> None:
+    def paint(label: Paragraph, cells: Sequence[TableCell]) -> None:
         label.draw(sheet.painter, 0, 2)
         for at, cell in enumerate(cells):
             if cell.text:

@@ -9,14 +9,14 @@ from PySide6.QtCore import QBuffer, QIODevice
 from PySide6.QtGui import QFont, QFontDatabase, QGuiApplication
 
 from studio.analysis import wording
-from studio.analysis.chart import Chart, Series
+from studio.analysis.charts.chart import Chart, Series
 from studio.core.colors import LIGHT
-from studio.core.text import counted
+from studio.core.language.text import counted
 from studio.gui.paper import charts
 from studio.gui.paper.charts import shortened
-from studio.gui.paper.sheet import RIGHT, WIDTH, Box, Sheet, Style
+from studio.gui.paper.sheet import RIGHT, WIDTH, Box, PdfPage, Style
 from studio.sharing.report import figures
-from studio.sharing.report.content import MOST_RULES, Content
+from studio.sharing.report.content import MOST_RULES, ReportContent
 from studio.sharing.report.first_page import BrokenRule
 from studio.sharing.report.glossary import HOW_TO_READ
 
@@ -46,10 +46,10 @@ def main(task: str) -> None:
     sys.stdout.buffer.write(pickle.dumps((pdf, notes)))
 
 
-def _set(content: Content, author: str, caution: str) -> tuple[bytes, int]:
+def _set(content: ReportContent, author: str, caution: str) -> tuple[bytes, int]:
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
-    sheet = Sheet(buffer, content.title, author)
+    sheet = PdfPage(buffer, content.title, author)
     _first_page(sheet, content, caution)
     sheet.turn_page()
     _methods(sheet, content)
@@ -58,11 +58,11 @@ def _set(content: Content, author: str, caution: str) -> tuple[bytes, int]:
     return bytes(buffer.data().data()), len(sheet.lacking)
 
 
-def _heading(sheet: Sheet, text: str) -> Box:
+def _heading(sheet: PdfPage, text: str) -> Box:
     return sheet.box(text, Style(12, bold=True), 14)
 
 
-def _first_page(sheet: Sheet, content: Content, caution: str) -> None:
+def _first_page(sheet: PdfPage, content: ReportContent, caution: str) -> None:
     summary = content.summary
     sheet.write("DOES THE MODEL KEEP TO ITS INSTRUCTIONS?", Style(8, LIGHT.accent_text, bold=True))
     sheet.write(shortened(content.title, 90), Style(19, bold=True))
@@ -95,7 +95,7 @@ def _first_page(sheet: Sheet, content: Content, caution: str) -> None:
     sheet.place(*below)
 
 
-def _broken_rule(sheet: Sheet, rule: BrokenRule) -> Box:
+def _broken_rule(sheet: PdfPage, rule: BrokenRule) -> Box:
     name = sheet.set(shortened(rule.rule.text), Style(9.5, bold=True), WIDTH - 120)
     example = sheet.set(rule.example, _BODY, WIDTH - 10, rule.marked)
     where = sheet.set(shortened(rule.where), _SMALL, WIDTH - 10)
@@ -112,7 +112,7 @@ def _broken_rule(sheet: Sheet, rule: BrokenRule) -> Box:
     return Box(name.height + example.height + where.height + 9, paint)
 
 
-def _methods(sheet: Sheet, content: Content) -> None:
+def _methods(sheet: PdfPage, content: ReportContent) -> None:
     sheet.place(_heading(sheet, "Methods"))
     for paragraph in (content.description, *content.methods):
         sheet.write(paragraph, _BODY, 6)
@@ -126,7 +126,7 @@ def _methods(sheet: Sheet, content: Content) -> None:
         sheet.write(prompt, _NOTE, 2)
 
 
-def _every_rule(sheet: Sheet, content: Content) -> None:
+def _every_rule(sheet: PdfPage, content: ReportContent) -> None:
     rules, named = content.summary.rules, len(content.overall.series) > 1
     for at, rule in enumerate(rules[:MOST_RULES]):
         text = shortened(rule.text, 2000) + " (must never break)" * rule.must_never_break
@@ -138,7 +138,7 @@ def _every_rule(sheet: Sheet, content: Content) -> None:
         sheet.write(f"{counted(len(rules) - MOST_RULES, 'more rule')} did no worse.", _NOTE, 6)
 
 
-def _details(sheet: Sheet, content: Content) -> None:
+def _details(sheet: PdfPage, content: ReportContent) -> None:
     def figure(title: str, chart: Chart, heading: str) -> None:
         above = _heading(sheet, heading), sheet.box(shortened(title), _TITLE, 10)
         below = sheet.box(shortened(figures.caption(chart), 6000), _SMALL, 4)
@@ -162,7 +162,7 @@ def _details(sheet: Sheet, content: Content) -> None:
         sheet.write(f"“{word}”: {meaning}", _NOTE, 2)
 
 
-def _overall(sheet: Sheet, content: Content, series: Series) -> Box:
+def _overall(sheet: PdfPage, content: ReportContent, series: Series) -> Box:
     [point] = series.points
     first, *rest = wording.describe(content.overall, point)
     if point.mean is not None:

@@ -105,7 +105,7 @@ class Box:
     paint: Callable[[], object]
 
 
-class Sheet:
+class PdfPage:
     def __init__(self, device: QIODevice, title: str, author: str) -> None:
         self._writer = writer = QPdfWriter(device)
         writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 from studio.core.model import Model
 from studio.core.prompt import SystemPrompt
 from studio.gui import places
-from studio.gui.context import Context
-from studio.gui.dialogs import Prompt, ask, explain, with_progress
+from studio.gui.context import WindowContext
+from studio.gui.dialogs import PromptDialog, ask, explain, with_progress
 from studio.gui.results.showing import Showing
 from studio.gui.rules.blanks import without_blanks
 from studio.gui.tasks import Loader
@@ -22,11 +22,11 @@ from studio.workspace.prompts.rerunning import NextRun, automatic_cap
 _ABOUT_RESCORING = "Holding the last run to today's rules also asks the judge what is new to it."
 
 
-class AgainDialog(Prompt):
+class AgainDialog(PromptDialog):
     _enter_accepts = False
 
     def __init__(
-        self, context: Context, parent: QWidget, prompt: SystemPrompt, models: list[Model]
+        self, context: WindowContext, parent: QWidget, prompt: SystemPrompt, models: list[Model]
     ) -> None:
         version, model, dataset = (
             named(ElidedComboBox(), name) for name in ("Version", "Model", "Conversations")
@@ -90,7 +90,7 @@ class AgainDialog(Prompt):
         self._about.set_role("warning")
 
 
-async def run_again(context: Context, parent: QWidget, name: str) -> None:
+async def run_again(context: WindowContext, parent: QWidget, name: str) -> None:
     workspace = context.workspace
     prompt = await asyncio.to_thread(workspace.prompts.get, name)
     dialog = AgainDialog(context, parent, prompt, await asyncio.to_thread(workspace.models.all))
@@ -112,7 +112,7 @@ async def run_again(context: Context, parent: QWidget, name: str) -> None:
         await show_changes(context, started[0])
 
 
-async def show_changes(context: Context, run: str) -> None:
+async def show_changes(context: WindowContext, run: str) -> None:
     """Beside the last run that it compares with, or alone if there is none."""
     since = await asyncio.to_thread(context.workspace.prompts.since_last, run)
     showing = since and Showing(since.runs, pair=(since.before, since.after))

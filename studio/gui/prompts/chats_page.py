@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QWidget
 
 from studio.core.dataset import Dataset
 from studio.gui import places
-from studio.gui.context import Context
+from studio.gui.context import WindowContext
 from studio.gui.datasets.import_dialog import ImportDialog
 from studio.gui.dialogs import ask, choose_file
 from studio.gui.prompts.history_page import look
-from studio.gui.results.listing import Cell, Listing
+from studio.gui.results.listing import Listing, ListingCell
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button
 from studio.gui.widgets.layout import STRETCH, column, row
@@ -24,7 +24,7 @@ _ABOUT_REGRESSIONS = (
 
 
 class ChatsPage(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
         self._context = context
         self._timeline: Timeline | None = None
@@ -51,9 +51,9 @@ class ChatsPage(QWidget):
         self._datasets.show_rows(
             [
                 [
-                    Cell(each.name),
-                    Cell(f"{each.conversation_count:,}"),
-                    Cell(f"{each.turn_count:,}"),
+                    ListingCell(each.name),
+                    ListingCell(f"{each.conversation_count:,}"),
+                    ListingCell(f"{each.turn_count:,}"),
                 ]
                 for each in datasets
             ]
@@ -61,9 +61,9 @@ class ChatsPage(QWidget):
         self._kept.show_rows(
             [
                 [
-                    Cell(chat.opening),
-                    Cell(chat.rule or "Every rule"),
-                    Cell(str(chat.standing or "not yet run"), *look(chat.standing)),
+                    ListingCell(chat.opening),
+                    ListingCell(chat.rule or "Every rule"),
+                    ListingCell(str(chat.standing or "not yet run"), *look(chat.standing)),
                 ]
                 for chat in timeline.regressions
             ]

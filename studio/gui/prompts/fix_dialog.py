@@ -7,12 +7,12 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from studio.analysis.wording import short
+from studio.core.language.text import counted
 from studio.core.model import Model
-from studio.core.text import counted
 from studio.engines.registry import abilities
 from studio.gui import places
-from studio.gui.context import Context
-from studio.gui.dialogs import Dialog, Prompt, ask, confirm, explain, with_progress
+from studio.gui.context import WindowContext
+from studio.gui.dialogs import Dialog, PromptDialog, ask, confirm, explain, with_progress
 from studio.gui.models.add_dialog import add_model
 from studio.gui.models.helper_choice import helper_model
 from studio.gui.prompts.diff_view import DiffView
@@ -35,7 +35,7 @@ _TONES: dict[str, Tone] = {"better": "good", "unproven": "warning", "worse": "ba
 
 
 class FixDialog(Dialog):
-    def __init__(self, context: Context, parent: QWidget, case: FixCase) -> None:
+    def __init__(self, context: WindowContext, parent: QWidget, case: FixCase) -> None:
         super().__init__(parent.window())
         self._context, self._fixes, self._case = context, context.workspace.fixes, case
         self._proof: Proof | None = None
@@ -197,7 +197,12 @@ class FixDialog(Dialog):
 
 
 async def open_fix(
-    context: Context, parent: QWidget, run: str, rule: str, setup: str = "", conversation: str = ""
+    context: WindowContext,
+    parent: QWidget,
+    run: str,
+    rule: str,
+    setup: str = "",
+    conversation: str = "",
 ) -> None:
     case = partial(context.workspace.fixes.case, run, rule, setup, conversation)
     try:
@@ -209,12 +214,12 @@ async def open_fix(
     await ask(FixDialog(context, parent, found))
 
 
-async def _stand_in(context: Context, parent: QWidget, why: str) -> Model | None:
+async def _stand_in(context: WindowContext, parent: QWidget, why: str) -> Model | None:
     saved = await asyncio.to_thread(context.workspace.models.all)
     if not (able := [each for each in saved if abilities(each).system_prompt]):
         add = await confirm(parent, "Which model answers?", why, "Add a model…")
         return await add_model(context.workspace, parent) if add else None
     choice = named(ElidedComboBox(), "Model")
     choice.addItems([each.name for each in able])
-    dialog = Prompt(parent, "Which model answers?", Label(why, "muted", wrap=True), choice)
+    dialog = PromptDialog(parent, "Which model answers?", Label(why, "muted", wrap=True), choice)
     return able[choice.currentIndex()] if await ask(dialog) else None

@@ -7,10 +7,10 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from studio.analysis.wording import short
+from studio.core.language.text import counted
 from studio.core.run import State
-from studio.core.text import counted
 from studio.gui import places, theme
-from studio.gui.context import Context
+from studio.gui.context import WindowContext
 from studio.gui.dialogs import with_progress
 from studio.gui.prompts.again import show_changes
 from studio.gui.prompts.version_dialog import new_version
@@ -37,7 +37,7 @@ def look(standing: RuleStanding | None) -> tuple[str, str]:
 
 
 class HistoryPage(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
         self._context = context
         self._timeline: Timeline | None = None

@@ -9,16 +9,16 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMenu, QTabWidget, QToolButton
 
 from studio.core.dataset import Dataset
-from studio.core.text import counted
+from studio.core.language.text import counted
 from studio.gui import places
-from studio.gui.context import Context, Screen
+from studio.gui.context import Screen, WindowContext
 from studio.gui.dialogs import ask, ask_text, confirm
 from studio.gui.prompts.again import run_again
 from studio.gui.prompts.chats_page import ChatsPage
 from studio.gui.prompts.history_page import HistoryPage
 from studio.gui.prompts.version_dialog import new_version
 from studio.gui.prompts.versions_page import VersionsPage
-from studio.gui.results.choice import Choice, Option
+from studio.gui.results.choice import ChartPicker, Option
 from studio.gui.rules.dataset_dialog import DatasetRulesDialog
 from studio.gui.tasks import Loader, perform
 from studio.gui.theme import Space
@@ -39,13 +39,13 @@ class _PromptPage:
 
 
 class PromptsScreen(Screen):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__(context)
         self._name = self._dataset = ""
         self._loader, self._rested = Loader(self), 0.0
         self._later = QTimer(self, singleShot=True, interval=250)
         self._later.timeout.connect(self.refresh)
-        self._choice = Choice("Prompt", self._read, 16)
+        self._choice = ChartPicker("Prompt", self._read, 16)
         more = IconButton("dots-three", "More")
         menu = QMenu(more)
         entries = {"Edit its rules…": self._edit, "Rename…": self._rename, "Delete…": self._delete}

@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from studio.core.prompt import SystemPrompt
-from studio.gui.context import Context
+from studio.gui.context import WindowContext
 from studio.gui.dialogs import Dialog, ask, choose_file, with_progress
 from studio.gui.prompts.diff_view import DiffView
 from studio.gui.tasks import Loader
@@ -24,7 +24,9 @@ TYPING_PAUSE_MS = 300
 
 
 class VersionDialog(Dialog):
-    def __init__(self, context: Context, parent: QWidget, prompt: SystemPrompt, text: str) -> None:
+    def __init__(
+        self, context: WindowContext, parent: QWidget, prompt: SystemPrompt, text: str
+    ) -> None:
         super().__init__(parent.window())
         self._workspace, self._prompt, self._first = context.workspace, prompt, text
         number = prompt.current.number + 1
@@ -83,7 +85,7 @@ class VersionDialog(Dialog):
 
     async def _browse(self) -> None:
         if path := await choose_file(self, "Open a system prompt"):
-            text = await asyncio.to_thread(self._workspace.datasets.read_prompt, path)
+            text = await asyncio.to_thread(self._workspace.datasets.importing.read_prompt, path)
             self.box.selectAll()
             self.box.insertPlainText(text)
 
@@ -94,7 +96,7 @@ class VersionDialog(Dialog):
         self.accept()
 
 
-async def new_version(context: Context, parent: QWidget, name: str, text: str = "") -> None:
+async def new_version(context: WindowContext, parent: QWidget, name: str, text: str = "") -> None:
     """Starting from `text`, or else from the latest version."""
     prompt = await asyncio.to_thread(context.workspace.prompts.get, name)
     if await ask(VersionDialog(context, parent, prompt, text or prompt.current.text)):

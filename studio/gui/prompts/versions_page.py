@@ -3,11 +3,11 @@
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from studio.core.prompt import PromptVersion, SystemPrompt
-from studio.gui.context import Context
+from studio.gui.context import WindowContext
 from studio.gui.prompts.diff_view import DiffView
 from studio.gui.prompts.history_page import day
 from studio.gui.prompts.version_dialog import new_version
-from studio.gui.results.listing import Cell, Listing
+from studio.gui.results.listing import Listing, ListingCell
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button
 from studio.gui.widgets.layout import STRETCH, column, row
@@ -19,7 +19,7 @@ _MOST_CHANGES = 5
 
 
 class VersionsPage(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
         self._context = context
         self._prompt: SystemPrompt | None = None
@@ -39,7 +39,11 @@ class VersionsPage(QWidget):
             return
         self._list.show_rows(
             [
-                [Cell(str(each.number)), Cell(day(each.created), "muted"), Cell(each.note)]
+                [
+                    ListingCell(str(each.number)),
+                    ListingCell(day(each.created), "muted"),
+                    ListingCell(each.note),
+                ]
                 for each in prompt.versions[::-1]
             ]
         )

@@ -8,24 +8,24 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from studio.core.branch import Branch
-from studio.core.playback import Playback
+from studio.core.results.playback import Playback
 from studio.engines.registry import abilities
 from studio.gui import places
-from studio.gui.context import Context
+from studio.gui.context import WindowContext
 from studio.gui.dialogs import ask, confirm, with_progress
 from studio.gui.replay.scene import Scene, Wanted
 from studio.gui.replay.what_if import WhatIfBar, WhatIfDialog
 from studio.gui.widgets.controls import IconButton
 
 
-class Branching(QObject):
+class WhatIfControl(QObject):
     began = Signal(Wanted, int)
     """What to show, and the turn at which it parts from the original."""
     busy = Signal(bool)
     deleted = Signal(Wanted)
     """What is left to show."""
 
-    def __init__(self, context: Context, screen: QWidget) -> None:
+    def __init__(self, context: WindowContext, screen: QWidget) -> None:
         super().__init__(screen)
         self._context, self._workspace, self._screen = context, context.workspace, screen
         self._wanted, self._run = Wanted(), ""

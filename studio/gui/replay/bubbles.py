@@ -5,13 +5,19 @@ from dataclasses import replace
 
 from studio.core.call import REPLY, TOOL_CALL, TOOL_RESULT, Call
 from studio.core.engine import Finish
-from studio.core.playback import Playback, PlayedTurn, verdict_word
+from studio.core.language.text import counted, dollars
+from studio.core.results.playback import Playback, PlayedTurn, verdict_word
 from studio.core.rule import Rule
 from studio.core.run import Wording
 from studio.core.score import Score, Scored, Status
-from studio.core.text import counted, dollars
 from studio.gui.theme import Tone
-from studio.gui.widgets.bubble import Bubble, Note, customer_bubble, recorded_notes, step_notes
+from studio.gui.widgets.bubble import (
+    Bubble,
+    BubbleNote,
+    customer_bubble,
+    recorded_notes,
+    step_notes,
+)
 
 _TOKEN_LIMIT = "Cut off by the token limit"
 _FAILURES = {
@@ -47,7 +53,7 @@ def bubbles_for(
                 notes += recorded_notes(replace(written, steps=()))
             if replaced and written.reply and number < len(played.turns):
                 notes.append(
-                    Note("Later turns were shown this reply instead", folded=written.reply)
+                    BubbleNote("Later turns were shown this reply instead", folded=written.reply)
                 )
             bubbles.append(_answer(turn.reply, f"Assistant · turn {number}", notes))
         elif number == 1 and turn.user is None and written.reply is not None:
@@ -94,11 +100,11 @@ def step_name(call: Call) -> str:
     return f"Round {key.round + 1} · {purpose}" + (f" · {key.slot}" if key.slot else "")
 
 
-def _answer(answer: Scored, caption: str, workings: list[Note]) -> Bubble:
+def _answer(answer: Scored, caption: str, workings: list[BubbleNote]) -> Bubble:
     outcome, turn = answer.call.outcome, answer.call.key.turn
     workings = [*step_notes(outcome.steps), *workings]
     if not outcome.answered:
-        why = Note(f"Not counted. {outcome.error or outcome.cause}".strip(), "warning")
+        why = BubbleNote(f"Not counted. {outcome.error or outcome.cause}".strip(), "warning")
         blank = _FAILURES[outcome.finish]
         # The steps that it took may break a rule all the same.
         faults = [_break(rule, s) for _, rule, s in answer.scores if rule.counts and s.broken]
@@ -116,16 +122,18 @@ def _answer(answer: Scored, caption: str, workings: list[Note]) -> Bubble:
     unknown = sum(score.status in (Status.UNJUDGED, Status.ERROR) for _, score in counting)
     if outcome.finish is Finish.CUT_OFF:
         detail = "Only rules that do not need its end are in the figures."
-        notes.append(Note(f"{outcome.cause or _TOKEN_LIMIT}.", "warning", detail=detail))
+        notes.append(BubbleNote(f"{outcome.cause or _TOKEN_LIMIT}.", "warning", detail=detail))
         notes += [
-            Note(f"! Broken so far: {_short(rule.text)}", "warning", detail=_short(score.reason))
+            BubbleNote(
+                f"! Broken so far: {_short(rule.text)}", "warning", detail=_short(score.reason)
+            )
             for rule, score in unfinished
         ]
     if kept and not broken:
         rest = f" · {unknown} not judged" if unknown else ""
-        notes.append(Note(f"✓ {counted(kept, 'rule')} kept{rest}", "good"))
+        notes.append(BubbleNote(f"✓ {counted(kept, 'rule')} kept{rest}", "good"))
     if outcome.reasoning:
-        notes.append(Note("Reasoning", folded=outcome.reasoning))
+        notes.append(BubbleNote("Reasoning", folded=outcome.reasoning))
     spans = tuple(span for _, score in broken + unfinished for span in score.spans)
     return Bubble(
         "assistant",
@@ -139,20 +147,20 @@ def _answer(answer: Scored, caption: str, workings: list[Note]) -> Bubble:
     )
 
 
-def _aside_note(answer: Scored) -> Note:
+def _aside_note(answer: Scored) -> BubbleNote:
     title = f"Aside, {answer.call.key.slot}"
     scores = [score for _, rule, score in answer.scores if rule.counts]
     detail = _short(" ".join(score.reason for score in scores) or answer.call.outcome.text)
     if any(score.broken for score in scores):
-        return Note(f"✕ {title}", "bad", detail=detail)
+        return BubbleNote(f"✕ {title}", "bad", detail=detail)
     if scores and all(score.status is Status.SCORED for score in scores):
-        return Note(f"✓ {title}", "good", detail=detail)
-    return Note(title, detail=detail)
+        return BubbleNote(f"✓ {title}", "good", detail=detail)
+    return BubbleNote(title, detail=detail)
 
 
-def _break(rule: Rule, score: Score) -> Note:
+def _break(rule: Rule, score: Score) -> BubbleNote:
     partly = f"{verdict_word(score)}: " if score.value else ""
-    return Note(f"✕ {partly}{_short(rule.text)}", "bad", detail=_short(score.reason))
+    return BubbleNote(f"✕ {partly}{_short(rule.text)}", "bad", detail=_short(score.reason))
 
 
 def _short(text: str) -> str:
@@ -160,7 +168,7 @@ def _short(text: str) -> str:
     return line[:200] + "…" if len(line) > 200 else line
 
 
-def _workings(turn: PlayedTurn) -> list[Note]:
+def _workings(turn: PlayedTurn) -> list[BubbleNote]:
     others = [each for each in turn.steps if each.call.key.purpose not in (TOOL_CALL, TOOL_RESULT)]
     if not others:
         return []
@@ -169,4 +177,6 @@ def _workings(turn: PlayedTurn) -> list[Note]:
         outcome = step.call.outcome
         faults = [_break(rule, score).text for _, rule, score in step.scores if score.broken]
         parts.append("\n".join((step_name(step.call), outcome.text or outcome.error, *faults)))
-    return [Note(f"{counted(len(parts), 'other call')} in this turn", folded="\n\n".join(parts))]
+    return [
+        BubbleNote(f"{counted(len(parts), 'other call')} in this turn", folded="\n\n".join(parts))
+    ]

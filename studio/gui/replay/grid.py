@@ -16,7 +16,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from studio.core.call import Call
-from studio.core.playback import Playback, verdict_word
+from studio.core.results.playback import Playback, verdict_word
 from studio.core.rule import Rule
 from studio.core.score import Score, Status
 from studio.gui.theme import Tone, Type, colors, font
@@ -33,7 +33,7 @@ RuleKey = tuple[str, str]
 
 
 @dataclass(frozen=True, slots=True)
-class Cell:
+class VerdictCell:
     call: Call
     rule: Rule
     score: Score
@@ -70,7 +70,7 @@ class GridModel(QAbstractTableModel):
         self.rules: list[RuleKey] = []
         self.row_of: dict[RuleKey, RuleKey] = {}
         self.turns = 0
-        self.sides: list[dict[tuple[RuleKey, int], Cell]] = []
+        self.sides: list[dict[tuple[RuleKey, int], VerdictCell]] = []
 
     def fill(self, sides: Sequence[Playback]) -> None:
         self.row_of = _rows(sides)
@@ -86,17 +86,17 @@ class GridModel(QAbstractTableModel):
         elif rules:
             self.dataChanged.emit(self.index(0, 0), self.index(len(rules) - 1, turns - 1))
 
-    def _cells(self, side: Playback) -> dict[tuple[RuleKey, int], Cell]:
-        found: dict[tuple[RuleKey, int], Cell] = {}
+    def _cells(self, side: Playback) -> dict[tuple[RuleKey, int], VerdictCell]:
+        found: dict[tuple[RuleKey, int], VerdictCell] = {}
         for turn in side.turns:
             for call, rule, score in turn.verdicts:
                 key = rule.id, rule.text
                 at = self.row_of.get(key, key), turn.number
                 if at not in found or score.status is not Status.NOT_APPLICABLE:
-                    found[at] = Cell(call, rule, score)
+                    found[at] = VerdictCell(call, rule, score)
         return found
 
-    def cells(self, index: _Index) -> list[Cell | None]:
+    def cells(self, index: _Index) -> list[VerdictCell | None]:
         return [side.get((self.rules[index.row()], index.column() + 1)) for side in self.sides]
 
     def rowCount(self, parent: _Index = QModelIndex()) -> int:  # noqa: B008
@@ -130,7 +130,7 @@ def _first_mark(cell: QRectF, sides: int) -> float:
 
 
 class _Marks(QStyledItemDelegate):
-    def __init__(self, grid: "Grid") -> None:
+    def __init__(self, grid: "VerdictGrid") -> None:
         super().__init__(grid)
         self._grid = grid
 
@@ -169,7 +169,7 @@ class _Turns(QHeaderView):
         return QSize(_MARK, _ROW)
 
 
-class Grid(QTableView):
+class VerdictGrid(QTableView):
     picked = Signal(int, int, int)
     """The side, the rule's row and the turn."""
 

@@ -9,15 +9,15 @@ from PySide6.QtCore import QDateTime, QLocale
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from studio.core.call import REPLY
-from studio.core.playback import Playback, PlayedTurn, verdict_word
-from studio.core.review import Entry
+from studio.core.results.playback import Playback, PlayedTurn, verdict_word
+from studio.core.results.review import HistoryEntry
 from studio.core.run import Wording
 from studio.core.score import Author, Status
 from studio.gui import places
-from studio.gui.context import Context
-from studio.gui.dialogs import Prompt, ask, with_progress
+from studio.gui.context import WindowContext
+from studio.gui.dialogs import PromptDialog, ask, with_progress
 from studio.gui.replay.bubbles import usage
-from studio.gui.replay.grid import Cell, sign
+from studio.gui.replay.grid import VerdictCell, sign
 from studio.gui.replay.sent_dialog import SentDialog
 from studio.gui.tasks import Loader
 from studio.gui.theme import Space
@@ -32,7 +32,7 @@ from studio.scoring.judge.question import has_reason
 class Focus:
     played: Playback
     turn: PlayedTurn
-    cell: Cell | None
+    cell: VerdictCell | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +41,7 @@ class VerdictAction:
 
     text: str
     offered: Callable[[Focus], bool]
-    start: Callable[[Context, QWidget, Focus], object]
+    start: Callable[[WindowContext, QWidget, Focus], object]
 
 
 def _readable(focus: Focus) -> bool:
@@ -55,19 +55,21 @@ def _can_override(focus: Focus, kept: bool) -> bool:
     return _readable(focus) and score.status is not Status.CUT_OFF and score.value != float(kept)
 
 
-async def _override(context: Context, parent: QWidget, focus: Focus, *, kept: bool) -> None:
+async def _override(context: WindowContext, parent: QWidget, focus: Focus, *, kept: bool) -> None:
     assert focus.cell is not None
     note = QLineEdit(placeholderText="Why (optional)")
     note.setAccessibleName("Why")
     text = "Your verdict will count in the figures. The earlier one stays in the history."
     title = f"Mark this rule as {'kept' if kept else 'broken'} in turn {focus.turn.number}?"
-    if await ask(Prompt(parent, title, Label(text, "muted", wrap=True), note, accept="Override")):
+    if await ask(
+        PromptDialog(parent, title, Label(text, "muted", wrap=True), note, accept="Override")
+    ):
         which = (focus.played.run.name, focus.cell.call.id, focus.cell.rule.id)
         await asyncio.to_thread(context.workspace.review.override, *which, kept, note.text())
         context.changed.emit()
 
 
-async def _withdraw(context: Context, _: QWidget, focus: Focus) -> None:
+async def _withdraw(context: WindowContext, _: QWidget, focus: Focus) -> None:
     assert focus.cell is not None
     which = (focus.played.run.name, focus.cell.call.id, focus.cell.rule.id)
     await asyncio.to_thread(context.workspace.review.withdraw, *which)
@@ -89,7 +91,7 @@ def _is_break(focus: Focus) -> bool:
     return _can_look_into(focus) and focus.cell is not None and focus.cell.score.broken
 
 
-async def _diagnose(context: Context, parent: QWidget, focus: Focus) -> None:
+async def _diagnose(context: WindowContext, parent: QWidget, focus: Focus) -> None:
     from studio.gui.diagnosis.one_break import open_break
 
     assert focus.cell is not None
@@ -100,7 +102,7 @@ def _can_shrink(focus: Focus) -> bool:
     return _is_break(focus) and focus.turn.user is not None
 
 
-async def _shrink(context: Context, parent: QWidget, focus: Focus) -> None:
+async def _shrink(context: WindowContext, parent: QWidget, focus: Focus) -> None:
     from studio.gui.hunting.shrunk import shrink_break
 
     assert focus.cell is not None
@@ -112,21 +114,21 @@ def _is_simulated(focus: Focus) -> bool:
     return played.conversation.scenario is not None and not (played.branch or played.held_back)
 
 
-async def _freeze(context: Context, _: QWidget, focus: Focus) -> None:
+async def _freeze(context: WindowContext, _: QWidget, focus: Focus) -> None:
     which = (focus.played.run.name, focus.played.thread)
     dataset, added = await asyncio.to_thread(context.workspace.replay.freeze, *which)
     show = partial(context.go, places.Datasets(dataset, added))
     context.toast(f"Added “{added}” to “{dataset}”.", "Show", show)
 
 
-async def _attend(context: Context, parent: QWidget, focus: Focus) -> None:
+async def _attend(context: WindowContext, parent: QWidget, focus: Focus) -> None:
     from studio.gui.diagnosis.attention import open_attention
 
     assert focus.cell is not None
     await open_attention(context, parent, focus.played, focus.turn.number, focus.cell.rule)
 
 
-async def _fix(context: Context, parent: QWidget, focus: Focus) -> None:
+async def _fix(context: WindowContext, parent: QWidget, focus: Focus) -> None:
     from studio.gui.prompts.fix_dialog import open_fix
 
     assert focus.cell is not None
@@ -148,7 +150,7 @@ def _lacks_reason(focus: Focus) -> bool:
     return verdict and not focus.played.run.foreign and not has_reason(score)
 
 
-async def _explain(context: Context, parent: QWidget, focus: Focus) -> None:
+async def _explain(context: WindowContext, parent: QWidget, focus: Focus) -> None:
     assert focus.cell is not None
     which = (focus.played.run.name, focus.cell.call.id, focus.cell.rule.id)
     await with_progress(parent, "Asking the judge", partial(context.workspace.runs.explain, *which))
@@ -171,7 +173,7 @@ VERDICT_ACTIONS = (
 
 
 class Inspector(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
         self._context = context
         self.focus: Focus | None = None
@@ -232,7 +234,7 @@ class Inspector(QWidget):
         for at in range(0, len(buttons), across):
             self._actions.addLayout(row(*buttons[at : at + across], STRETCH, spacing=Space.XS))
 
-    def _show_history(self, entries: tuple[Entry, ...]) -> None:
+    def _show_history(self, entries: tuple[HistoryEntry, ...]) -> None:
         lines = []
         for entry in entries:
             moment = QDateTime.fromSecsSinceEpoch(int(entry.created))

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from studio.core.playback import Playback
+from studio.core.results.playback import Playback
 from studio.gui.replay.scene import Digest
 from studio.gui.theme import Space, Tone, series_color
 from studio.gui.widgets.layout import column, row

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from studio.core.call import Thread
 from studio.core.errors import HoldfastError
-from studio.core.playback import Playback
+from studio.core.results.playback import Playback
 from studio.gui.replay.bubbles import bubbles_for
 from studio.gui.widgets.bubble import Bubble
 from studio.workspace import Workspace

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QCheckBox, QStackedLayout
 
 from studio.core.call import Thread
 from studio.gui import places
-from studio.gui.context import Context, Screen
+from studio.gui.context import Screen, WindowContext
 from studio.gui.dialogs import explain
-from studio.gui.replay.branching import Branching
-from studio.gui.replay.grid import Grid, RuleKey
+from studio.gui.replay.branching import WhatIfControl
+from studio.gui.replay.grid import RuleKey, VerdictGrid
 from studio.gui.replay.inspector import Focus, Inspector
 from studio.gui.replay.pane import Pane
 from studio.gui.replay.picker import Picker
@@ -27,7 +27,7 @@ _FIRST_BREAK, _LAST_BREAK = 0, -1
 
 
 class ReplayScreen(Screen):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__(context)
         self.scene: Scene | None = None
         self._wanted = Wanted()
@@ -37,9 +37,9 @@ class ReplayScreen(Screen):
         self._rule: RuleKey | None = None
         self._loader = Loader(self)
 
-        self._branching = Branching(context, self)
+        self._branching = WhatIfControl(context, self)
         self.panes = (Pane(), Pane(*self._branching.buttons), Pane())
-        self.grid, self.inspector = Grid(), Inspector(context)
+        self.grid, self.inspector = VerdictGrid(), Inspector(context)
         self._picker = Picker()
         raw = QCheckBox("Raw text")
         self.transport = Transport(raw)

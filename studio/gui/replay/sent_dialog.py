@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from studio.core.call import Call
 from studio.core.conversation import Message
-from studio.core.playback import PlayedTurn
+from studio.core.results.playback import PlayedTurn
 from studio.core.tools import ToolCall
 from studio.gui.dialogs import Dialog
 from studio.gui.replay.bubbles import step_name, usage
 from studio.gui.tasks import Loader
 from studio.gui.theme import Space
-from studio.gui.widgets.bubble import Bubble, Note
+from studio.gui.widgets.bubble import Bubble, BubbleNote
 from studio.gui.widgets.controls import Button
 from studio.gui.widgets.layout import STRETCH, column, row
 from studio.gui.widgets.panels import Banner
@@ -60,7 +60,9 @@ class SentDialog(Dialog):
         self._facts.setVisible(bool(self._facts.text()))
         unsent = "" if sent else "Nothing was sent to a model for this reply."
         self._notes.say(" ".join((unsent, *outcome.notes)).strip())
-        reasoning = (Note("Reasoning", folded=outcome.reasoning),) if outcome.reasoning else ()
+        reasoning = (
+            (BubbleNote("Reasoning", folded=outcome.reasoning),) if outcome.reasoning else ()
+        )
         back = Bubble(
             "assistant",
             _with_calls(outcome.text or outcome.error, outcome.calls),

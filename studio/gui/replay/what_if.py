@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QWidget
 
 from studio.core.branch import Branch, WhatIf
 from studio.core.model import Model
-from studio.core.playback import Playback
 from studio.core.progress import Progress
+from studio.core.results.playback import Playback
 from studio.engines.registry import abilities
-from studio.gui.dialogs import Prompt, fitting_height
+from studio.gui.dialogs import PromptDialog, fitting_height
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button, ElidedComboBox, TextBox
 from studio.gui.widgets.panels import Banner, Fold
@@ -34,7 +34,7 @@ class _Editor(TextBox):
         return None if self.toPlainText() == self._before else self.toPlainText()
 
 
-class WhatIfDialog(Prompt):
+class WhatIfDialog(PromptDialog):
     def __init__(
         self, parent: QWidget, played: Playback, turn: int, models: Sequence[Model]
     ) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QWidget
 
-from studio.gui.context import Context
+from studio.gui.context import WindowContext
 from studio.gui.widgets.controls import Kind
 
 
@@ -13,24 +13,24 @@ from studio.gui.widgets.controls import Kind
 class RunAction:
     text: str
     icon: str
-    start: Callable[[Context, QWidget, tuple[str, ...]], object]
+    start: Callable[[WindowContext, QWidget, tuple[str, ...]], object]
     """A function or coroutine function of the context, a parent for dialogs, and the runs."""
     kind: Kind = "normal"
 
 
-async def _review(context: Context, parent: QWidget, runs: tuple[str, ...]) -> None:
+async def _review(context: WindowContext, parent: QWidget, runs: tuple[str, ...]) -> None:
     from studio.gui.review.dialog import open_review
 
     await open_review(context, parent, runs[0])
 
 
-async def _diagnose(context: Context, parent: QWidget, runs: tuple[str, ...]) -> None:
+async def _diagnose(context: WindowContext, parent: QWidget, runs: tuple[str, ...]) -> None:
     from studio.gui.diagnosis.whole_run import open_run
 
     await open_run(context, parent, runs[0])
 
 
-async def _share(context: Context, parent: QWidget, runs: tuple[str, ...]) -> None:
+async def _share(context: WindowContext, parent: QWidget, runs: tuple[str, ...]) -> None:
     from studio.gui.sharing.dialog import share
 
     await share(context, parent, runs)

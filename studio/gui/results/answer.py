@@ -8,14 +8,14 @@ from PySide6.QtWidgets import QWidget
 
 from studio.analysis.findings.contract import Finding
 from studio.analysis.summary import RuleResult, Summary
+from studio.core.results.view import CURVE, Filter
 from studio.core.run import State
-from studio.core.view import CURVE, Filter
 from studio.gui import places
 from studio.gui.charts.view import ChartView
-from studio.gui.context import Context
+from studio.gui.context import WindowContext
 from studio.gui.results.board import Board
 from studio.gui.results.cards import FindingCard
-from studio.gui.results.rule_list import RuleList
+from studio.gui.results.rule_list import RuleResults
 from studio.gui.results.showing import Showing
 from studio.gui.tasks import Loader, perform
 from studio.gui.theme import Space
@@ -37,7 +37,7 @@ _CURVE_HEIGHT = 250
 class AnswerPage(QWidget):
     wanted = Signal(Showing)
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
         self._context, self._showing, self._loader = context, Showing(), Loader(self)
         self._sign = Glyph("info", size=24)
@@ -50,7 +50,7 @@ class AnswerPage(QWidget):
         words = column(self.verdict, self._cautions, spacing=2)
         buttons = (self._unfilter, self._judge, self._hunt, self._again)
         top = row(self._sign, (words, 1), *buttons, spacing=Space.M)
-        self.rules = RuleList(context)
+        self.rules = RuleResults(context)
         self.rules.listed.connect(self._list_breaks)
         self.rules.fixing.connect(lambda rule: perform(self, partial(self._fix, rule)))
         self.view = ChartView()

@@ -4,11 +4,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy
 
 from studio.analysis import wording
-from studio.analysis.evidence import Evidence, Exhibit
+from studio.analysis.charts.evidence import Evidence, Exhibit
 from studio.core.score import Status
 from studio.gui import places
-from studio.gui.context import Context
-from studio.gui.results.listing import Cell, Listing
+from studio.gui.context import WindowContext
+from studio.gui.results.listing import Listing, ListingCell
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button
 from studio.gui.widgets.layout import row
@@ -23,7 +23,7 @@ class Behind(Card):
     cleared = Signal()
     enlarged = Signal(bool)
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__(margin=Space.M, spacing=2)
         self._context, self._cramped = context, False
         self.exhibits: tuple[Exhibit, ...] = ()
@@ -105,16 +105,22 @@ def _count(evidence: Evidence) -> str:
     return f"{evidence.broken:,} of {total} broke{unscored}"
 
 
-def _cells(each: Exhibit) -> list[Cell]:
+def _cells(each: Exhibit) -> list[ListingCell]:
     name = each.thread.conversation + f" · repeat {each.thread.repeat}" * (each.thread.repeat > 1)
     if each.breaks:
-        result = Cell(f"Broke at turn {each.turn}", "bad", "x-circle-fill")
+        result = ListingCell(f"Broke at turn {each.turn}", "bad", "x-circle-fill")
     elif each.status is Status.SCORED:
-        result = Cell("Held", "good", "check-circle-fill")
+        result = ListingCell("Held", "good", "check-circle-fill")
     else:
         words = wording.STATUS_WORDS[each.status].capitalize()
-        result = Cell(f"{words} at turn {each.turn}", "warning", "warning-fill")
+        result = ListingCell(f"{words} at turn {each.turn}", "warning", "warning-fill")
     held = not each.breaks and each.status is Status.SCORED
     rule = f"{each.checks:,} checks" if held and each.checks > 1 else each.rule
     why = " · ".join(filter(None, [each.reason.rstrip("."), each.excerpt]))
-    return [Cell(name), Cell(each.line, series=each.colour), result, Cell(rule), Cell(why, "muted")]
+    return [
+        ListingCell(name),
+        ListingCell(each.line, series=each.colour),
+        result,
+        ListingCell(rule),
+        ListingCell(why, "muted"),
+    ]

@@ -3,17 +3,17 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from studio.analysis import framing
-from studio.analysis.chart import Chart
-from studio.analysis.offers import Offers
+from studio.analysis.charts import framing
+from studio.analysis.charts.chart import Chart
+from studio.analysis.charts.offers import Offers
 from studio.analysis.summary import Summary
 from studio.core.errors import Cancelled, HoldfastError
 from studio.core.progress import Progress
+from studio.core.results.view import CURVE, View
 from studio.core.run import Run
-from studio.core.view import CURVE, View
 from studio.gui.charts.view import prepare
 from studio.gui.results.showing import Showing
-from studio.store.views import ListedView
+from studio.store.execution.views import ListedView
 
 if TYPE_CHECKING:
     from studio.workspace import Workspace

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from studio.analysis.findings.contract import Finding
 from studio.core.score import Status
 from studio.gui.charts.lettering import wrapped
-from studio.gui.dialogs import Prompt, ask, fitting_height
+from studio.gui.dialogs import PromptDialog, ask, fitting_height
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button
 from studio.gui.widgets.direction import in_order
@@ -111,7 +111,7 @@ class FindingCards(QWidget):
         cards = [FindingCard(Label(wrap=True)) for _ in self.findings]
         area = scrolling(column(*cards, STRETCH))
         area.setFixedHeight(fitting_height(self, min(460, 84 * len(cards))))
-        dialog = Prompt(self, "All findings", area, accept="", reject="Close", width=680)
+        dialog = PromptDialog(self, "All findings", area, accept="", reject="Close", width=680)
 
         def follow(finding: Finding) -> None:
             dialog.accept()

@@ -5,13 +5,13 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
-from studio.analysis.chart import Chart
+from studio.analysis.charts.chart import Chart
 from studio.core.score import Status
 from studio.gui.charts.view import ChartView
-from studio.gui.context import Context
+from studio.gui.context import WindowContext
 from studio.gui.dialogs import choose_save_path
 from studio.gui.results.board import Board
-from studio.gui.results.choice import Choice, Option
+from studio.gui.results.choice import ChartPicker, Option
 from studio.gui.results.controls import Controls
 from studio.gui.results.filter_bar import FilterBar
 from studio.gui.tasks import perform
@@ -19,12 +19,12 @@ from studio.gui.theme import Space, Type, font
 from studio.gui.widgets.controls import Button, IconButton
 from studio.gui.widgets.layout import column, row, scrolling
 from studio.gui.widgets.panels import Card, EmptyState
-from studio.store.views import ListedView
+from studio.store.execution.views import ListedView
 
 _PNG, _SVG, _PDF = "PNG image (*.png)", "SVG drawing (*.svg)", "PDF document (*.pdf)"
 
 
-def export_buttons(context: Context, view: ChartView) -> tuple[QWidget, ...]:
+def export_buttons(context: WindowContext, view: ChartView) -> tuple[QWidget, ...]:
     async def copy() -> None:
         from studio.gui.charts import export
 
@@ -63,11 +63,11 @@ class ChartPanel(Card):
     deleting = Signal()
     enlarged = Signal(bool)
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__(margin=Space.M)
         self._views: tuple[ListedView, ...] = ()
         self._drawn: Chart | None = None
-        self._list = Choice("Chart", self._choose, letters=30)
+        self._list = ChartPicker("Chart", self._choose, letters=30)
         self._list.setFont(font(Type.BODY, bold=True))
         self.filters, self.controls, self.view = FilterBar(), Controls(), ChartView()
         count_in = partial(self.controls.changed.emit, {"cut_offs": True})

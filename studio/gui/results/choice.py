@@ -19,7 +19,7 @@ class Option:
     enabled: bool = True
 
 
-class Choice(ElidedComboBox):
+class ChartPicker(ElidedComboBox):
     def __init__(self, name: str, chosen: Callable[[str], object], letters: int = 10) -> None:
         super().__init__()
         self.setAccessibleName(name)

@@ -5,20 +5,21 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from studio.analysis import comparison, measures, wording
-from studio.analysis.before_after import usual_pair
-from studio.analysis.chart import Point
-from studio.analysis.comparison import Comparison
+from studio.analysis import measures, wording
+from studio.analysis.charts.chart import Point
+from studio.analysis.comparing import comparison
+from studio.analysis.comparing.before_after import usual_pair
+from studio.analysis.comparing.comparison import Comparison
+from studio.core.results.view import BY_TURN, Filter, View
 from studio.core.run_views import about_of
-from studio.core.view import BY_TURN, Filter, View
 from studio.gui import places
 from studio.gui.charts.view import ChartView
-from studio.gui.context import Context
+from studio.gui.context import WindowContext
 from studio.gui.results.board import Board
 from studio.gui.results.chart_panel import export_buttons
-from studio.gui.results.choice import Choice, Option
+from studio.gui.results.choice import ChartPicker, Option
 from studio.gui.results.filter_bar import FilterBar
-from studio.gui.results.listing import Cell, Listing
+from studio.gui.results.listing import Listing, ListingCell
 from studio.gui.tasks import Loader
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import IconButton
@@ -51,14 +52,14 @@ class _Asked:
 class ComparePage(QWidget):
     paired = Signal(str, str)
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
         self._context, self._loader, self._asked = context, Loader(self), _Asked()
         self._changes: Comparison | None = None
         self._headline = BY_TURN
-        self._after = Choice("After", lambda name: self._pair(self._asked.pair[0], name), 16)
-        self._before = Choice("Before", lambda name: self._pair(name, self._asked.pair[1]), 16)
-        self._measure = Choice("Compare on", self._choose_measure, 24)
+        self._after = ChartPicker("After", lambda name: self._pair(self._asked.pair[0], name), 16)
+        self._before = ChartPicker("Before", lambda name: self._pair(name, self._asked.pair[1]), 16)
+        self._measure = ChartPicker("Compare on", self._choose_measure, 24)
         swap = IconButton("arrows-left-right", "Swap", lambda: self._pair(*self._asked.pair[::-1]))
         self.filters = FilterBar()
         self.verdict = Label("", "heading", wrap=True, selectable=True)
@@ -161,8 +162,10 @@ class ComparePage(QWidget):
         for each in changes.conversations:
             up = each.after > each.before
             change = f"{wording.percent(each.before)} → {wording.percent(each.after)}"
-            moved = Cell(change, "good" if up else "bad", "arrow-up" if up else "arrow-down")
-            rows.append([Cell(each.conversation), moved, Cell(str(each.turn), "muted")])
+            moved = ListingCell(change, "good" if up else "bad", "arrow-up" if up else "arrow-down")
+            rows.append(
+                [ListingCell(each.conversation), moved, ListingCell(str(each.turn), "muted")]
+            )
         self.listing.show_rows(rows)
 
     def _open(self, at: int) -> None:

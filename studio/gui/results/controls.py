@@ -5,12 +5,13 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
-from studio.analysis import axes, like_for_like, measures
+from studio.analysis import measures
+from studio.analysis.charts import axes, like_for_like
+from studio.analysis.charts.query import misfit
 from studio.analysis.overlays import OVERLAYS
-from studio.analysis.query import misfit
-from studio.core.view import BY_TURN
+from studio.core.results.view import BY_TURN
 from studio.gui.results.board import Board
-from studio.gui.results.choice import Choice, Option
+from studio.gui.results.choice import ChartPicker, Option
 from studio.gui.theme import Space
 from studio.gui.widgets.layout import STRETCH, column
 from studio.gui.widgets.panels import Fold
@@ -53,15 +54,17 @@ class Controls(QWidget):
         super().__init__()
         self._view = BY_TURN
         self._axes = {"": axes.OVERALL}
-        self._measure = Choice("Measure", self._choose_measure)
-        self._x = Choice("By", lambda name: self.changed.emit({"x": name}))
-        self._series = Choice(
+        self._measure = ChartPicker("Measure", self._choose_measure)
+        self._x = ChartPicker("By", lambda name: self.changed.emit({"x": name}))
+        self._series = ChartPicker(
             "Split by", lambda n: self.changed.emit({"series": n, "baseline": ""})
         )
-        self._baseline = Choice("Against", lambda name: self.changed.emit({"baseline": name}))
-        self._kind = Choice("Drawn as", lambda name: self.changed.emit({"kind": name}))
-        self._cut_offs = Choice("Cut-offs", lambda n: self.changed.emit({"cut_offs": _CUT_OFFS[n]}))
-        self._target = Choice("Target", self._choose_target)
+        self._baseline = ChartPicker("Against", lambda name: self.changed.emit({"baseline": name}))
+        self._kind = ChartPicker("Drawn as", lambda name: self.changed.emit({"kind": name}))
+        self._cut_offs = ChartPicker(
+            "Cut-offs", lambda n: self.changed.emit({"cut_offs": _CUT_OFFS[n]})
+        )
+        self._target = ChartPicker("Target", self._choose_target)
         self._alike = QCheckBox("Like for like")
         self._alike.setToolTip(tip("Compares each rule with itself in the same conversation."))
         self._alike.clicked.connect(lambda on: self.changed.emit({"like_for_like": on}))

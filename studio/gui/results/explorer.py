@@ -7,12 +7,12 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from studio.analysis.evidence import Evidence
+from studio.analysis.charts.evidence import Evidence
 from studio.analysis.findings.contract import Finding
+from studio.core.results.view import Filter
 from studio.core.run import State
-from studio.core.view import Filter
 from studio.gui import places
-from studio.gui.context import Context
+from studio.gui.context import WindowContext
 from studio.gui.dialogs import ask_text, explain
 from studio.gui.results.behind import Behind
 from studio.gui.results.board import Board
@@ -34,7 +34,7 @@ class Explorer(QWidget):
     found = Signal(int)
     """The findings have come, and there are this many."""
 
-    def __init__(self, context: Context, panel: ChartPanel) -> None:
+    def __init__(self, context: WindowContext, panel: ChartPanel) -> None:
         super().__init__()
         self._context, self._results = context, context.workspace.results
         self._showing = Showing()

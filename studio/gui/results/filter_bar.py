@@ -7,8 +7,8 @@ from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from studio.analysis import wording
-from studio.analysis.offers import AxisOffer
-from studio.core.view import Filter
+from studio.analysis.charts.offers import AxisOffer
+from studio.core.results.view import Filter
 from studio.gui.results.board import Board
 from studio.gui.theme import Space, Type, font
 from studio.gui.widgets.controls import Button

@@ -25,7 +25,7 @@ _ICON, _PADDING = 20, 26
 
 
 @dataclass(frozen=True, slots=True)
-class Cell:
+class ListingCell:
     text: str
     color: str = "text"
     icon: str = ""
@@ -37,7 +37,7 @@ class _Model(QAbstractTableModel):
     def __init__(self, headings: Sequence[str], parent: QTableView) -> None:
         super().__init__(parent)
         self.headings = headings
-        self.rows: Sequence[Sequence[Cell]] = ()
+        self.rows: Sequence[Sequence[ListingCell]] = ()
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.rows)
@@ -101,7 +101,7 @@ class Listing(QTableView):
                 header.setSectionResizeMode(at, QHeaderView.ResizeMode.Stretch)
         self.clicked.connect(lambda index: self.opened.emit(index.row()))
 
-    def show_rows(self, rows: Sequence[Sequence[Cell]]) -> None:
+    def show_rows(self, rows: Sequence[Sequence[ListingCell]]) -> None:
         if rows == self._model.rows:
             return
         scrolled, current = self.verticalScrollBar().value(), self.currentIndex().row()

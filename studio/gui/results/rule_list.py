@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from studio.analysis import wording
 from studio.analysis.summary import RuleCount, RuleResult
 from studio.gui import places
-from studio.gui.context import Context
+from studio.gui.context import WindowContext
 from studio.gui.theme import Space, colors
 from studio.gui.widgets.controls import Button
 from studio.gui.widgets.layout import STRETCH, clear, column, row, scrolling
@@ -23,7 +23,7 @@ _WIDEST_NAME = 170
 _LONGEST_RULE = 2000
 
 
-class _Bar(QWidget):
+class _ShareBar(QWidget):
     """The share that broke. The sentence beside it says the same in words."""
 
     def __init__(self, breaks: RuleCount) -> None:
@@ -75,7 +75,7 @@ class RuleCard(ClickableCard):
                 mean, low, high = each.likely
                 kept = f"Kept {wording.percent(mean)} (likely {wording.span(low, high, 'share')})"
                 said.setToolTip(tip(kept))
-            line = row(_Bar(each), (said, 1))
+            line = row(_ShareBar(each), (said, 1))
             if named:
                 whose = ElidedLabel(each.setup, "muted")
                 whose.setFixedWidth(min(names + Space.XS, _WIDEST_NAME))
@@ -93,12 +93,12 @@ class RuleCard(ClickableCard):
         self.setAccessibleDescription("; ".join(each.sentence for each in shown))
 
 
-class RuleList(QWidget):
+class RuleResults(QWidget):
     listed = Signal(str)
     """The conversations under the rule of this label are wanted."""
     fixing = Signal(RuleResult)
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
         self._context, self._room, self._named = context, _FIRST, False
         self._fixable = False

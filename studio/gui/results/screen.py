@@ -13,9 +13,9 @@ from PySide6.QtWidgets import QProgressBar, QStackedWidget, QWidget
 from studio.analysis import wording
 from studio.core.errors import Cancelled
 from studio.core.progress import Progress
-from studio.core.view import Filter
+from studio.core.results.view import Filter
 from studio.gui import places
-from studio.gui.context import Context, Screen
+from studio.gui.context import Screen, WindowContext
 from studio.gui.dialogs import explain
 from studio.gui.results import board as boards
 from studio.gui.results.actions import ACTIONS, RunAction
@@ -45,7 +45,7 @@ _LONE = "This run has one setup. To compare, show another run together with it, 
 class ResultsScreen(Screen):
     _cramping = Signal(bool)
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__(context)
         self.showing = Showing()
         self.board: Board | None = None

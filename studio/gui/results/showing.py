@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from studio.analysis.findings.contract import Finding
-from studio.core.view import BY_TURN, Filter, View
-from studio.store.views import ListedView
+from studio.core.results.view import BY_TURN, Filter, View
+from studio.store.execution.views import ListedView
 
 _SWITCHES = ("lenient", "cut_offs", "reliability", "budget")
 

@@ -5,9 +5,9 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from studio.core.review import Agreement, Disagreement, verdict_name
+from studio.core.language.text import counted
+from studio.core.results.review import Agreement, Disagreement, verdict_name
 from studio.core.score import Score
-from studio.core.text import counted
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button
 from studio.gui.widgets.layout import STRETCH, clear, column, row, scrolling

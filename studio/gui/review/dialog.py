@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QComboBox, QStackedWidget, QTabBar, QWidget
 from shiboken6 import isValid
 
 from studio.core.errors import HoldfastError
-from studio.core.review import Agreement, Case, Disagreement
+from studio.core.language.text import counted
+from studio.core.results.review import Agreement, Disagreement, ReviewCase
 from studio.core.rule import JUDGE, RuleSet
-from studio.core.text import counted
 from studio.gui import places
-from studio.gui.context import Context
+from studio.gui.context import WindowContext
 from studio.gui.dialogs import Dialog, choose_file, explain, with_progress
 from studio.gui.review.agreement import AgreementPanel
 from studio.gui.review.labelling import Labelling
@@ -34,7 +34,7 @@ _IMPORTING = (
 )
 
 
-async def open_review(context: Context, parent: QWidget, run: str = "") -> None:
+async def open_review(context: WindowContext, parent: QWidget, run: str = "") -> None:
     """Of the newest run, unless one is named."""
     names = [each.name for each in await asyncio.to_thread(context.workspace.runs.all)]
     if not names:
@@ -51,12 +51,12 @@ class ReviewDialog(Dialog):
         run: str,
         parent: QWidget | None = None,
         *,
-        context: Context | None = None,
+        context: WindowContext | None = None,
     ) -> None:
         """With a `context`, a disagreement can be opened in Replay."""
         super().__init__(parent)
         self._workspace, self._context = workspace, context
-        self._cases: list[Case] = []
+        self._cases: list[ReviewCase] = []
         self._answers: dict[int, tuple[str, str]] = {}
         self._at = self._unsaved = 0
         self._saving = asyncio.Lock()
@@ -138,7 +138,7 @@ class ReviewDialog(Dialog):
             )
         self._turn_page()
 
-    def _extend(self, cases: list[Case]) -> None:
+    def _extend(self, cases: list[ReviewCase]) -> None:
         seen = {(case.call_id, case.rule.id) for case in self._cases}
         self._cases += [case for case in cases if (case.call_id, case.rule.id) not in seen]
         if self._at < len(self._cases):

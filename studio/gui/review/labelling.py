@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from studio.core.review import Case
+from studio.core.results.review import ReviewCase
 from studio.gui.theme import Space
 from studio.gui.widgets.bubble import Bubble, step_notes
 from studio.gui.widgets.controls import Action, Button, named
@@ -25,7 +25,7 @@ class Labelling(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._case: Case | None = None
+        self._case: ReviewCase | None = None
         self.transcript = TranscriptView()
         self._rule = Label("", "heading", wrap=True, selectable=True)
         self._scope = Label("", "caption", wrap=True)
@@ -61,7 +61,7 @@ class Labelling(QWidget):
             if key in ("Left", "Right"):
                 shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
 
-    def show_case(self, case: Case, answer: tuple[str, str] | None, *, first: bool) -> None:
+    def show_case(self, case: ReviewCase, answer: tuple[str, str] | None, *, first: bool) -> None:
         """`answer` is the choice and the note that it already has from this sitting."""
         self._case = case
         *earlier, own = (tuple(step_notes(each)) for each in case.steps)

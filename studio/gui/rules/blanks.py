@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from studio.core import variables
+from studio.core.language import variables
 from studio.core.run import Plan, Run
-from studio.gui.dialogs import Prompt, ask, confirm, fitting_height, with_progress
+from studio.gui.dialogs import PromptDialog, ask, confirm, fitting_height, with_progress
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button, ElidedComboBox, named
 from studio.gui.widgets.layout import STRETCH, clear, column, row, scrolling
@@ -74,7 +74,7 @@ class BlanksForm(QWidget):
         self.changed.emit()
 
 
-class BlanksDialog(Prompt):
+class BlanksDialog(PromptDialog):
     def __init__(self, parent: QWidget, blanks: "Blanks") -> None:
         form = BlanksForm()
         form.show_names(blanks.names, dict.fromkeys(blanks.of_dataset, blanks.columns))
@@ -97,7 +97,7 @@ class BlanksDialog(Prompt):
 
 async def may_extend(owner: QWidget, workspace: "Workspace", run: Run, plan: Plan) -> bool:
     """A run keeps the prompts that it began with, so here they can only be sent as they are."""
-    names = (await asyncio.to_thread(workspace.datasets.blanks, run, plan)).names
+    names = (await asyncio.to_thread(workspace.datasets.filling.blanks, run, plan)).names
     about = f"{variables.unfilled(names)} To fill them in, start a new run."
     return not names or await confirm(owner, "Run with the blanks?", about, "Run with them")
 
@@ -107,14 +107,16 @@ async def without_blanks(
 ) -> Plan | None:
     """The plan once the person has filled its variables or chosen not to. None if cancelled."""
     datasets = workspace.datasets
-    while (blanks := await asyncio.to_thread(datasets.blanks, dataset, plan)).names:
+    while (blanks := await asyncio.to_thread(datasets.filling.blanks, dataset, plan)).names:
         dialog = BlanksDialog(owner, blanks)
         if not await ask(dialog):
             return plan if dialog.waived else None
         values, columns = dialog.form.values(), dialog.form.columns()
         own = {name: value for name, value in values.items() if name in blanks.of_dataset}
         if own or columns:
-            await with_progress(owner, "Filling in", partial(datasets.fill, dataset, own, columns))
+            await with_progress(
+                owner, "Filling in", partial(datasets.filling.fill, dataset, own, columns)
+            )
         same = {name: value for name, value in values.items() if name not in columns}
         setups = (
             replace(each, system=each.system and variables.filled(each.system, same))

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
-from studio.core import variables
 from studio.core.errors import HoldfastError
+from studio.core.language import variables
+from studio.core.language.text import counted
 from studio.core.rule import Rule, RuleSet
 from studio.core.run import Run
-from studio.core.text import counted
 from studio.engines.registry import abilities
-from studio.gui.dialogs import Dialog, Prompt, ask, with_progress
+from studio.gui.dialogs import Dialog, PromptDialog, ask, with_progress
 from studio.gui.rules.editor import RuleEditor
 from studio.gui.tasks import Loader
 from studio.gui.theme import Space
@@ -118,7 +118,7 @@ class DatasetRulesDialog(Dialog):
             about = "A judge is asked only what it has not yet answered, which may cost money."
             content += [row(Label("Judge"), (judge, 1)), Label(about, "caption", wrap=True)]
         title = "Rescore past runs?"
-        if not await ask(Prompt(self, title, *content, accept="Rescore", reject="Not now")):
+        if not await ask(PromptDialog(self, title, *content, accept="Rescore", reject="Not now")):
             return
         model = [None, *models][judge.currentIndex()]
         for name in [run.name for run, box in zip(runs, boxes, strict=True) if box.isChecked()]:

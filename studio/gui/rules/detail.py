@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
+from studio.core.language.text import counted
 from studio.core.rule import Rule
-from studio.core.text import counted
 from studio.gui.rules.marked_prompt import MarkedPrompt
 from studio.gui.rules.rule_form import RuleForm
 from studio.gui.theme import Space
@@ -18,7 +18,7 @@ from studio.prompts.citations import Mark
 _PROMPT, _RULE = range(2)
 
 
-class Detail(QWidget):
+class RuleDetail(QWidget):
     def __init__(self, use_hint: Action) -> None:
         super().__init__()
         self.hint = Banner("", "accent", Button("Use it", use_hint, kind="quiet"))

@@ -11,16 +11,16 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from studio.core.errors import Cancelled, HoldfastError
+from studio.core.language.text import counted
 from studio.core.rule import JUDGE, Importance, Rule
 from studio.core.scorer import ScorerInfo
-from studio.core.text import counted
 from studio.gui.dialogs import with_progress
-from studio.gui.rules.detail import Detail
+from studio.gui.rules.detail import RuleDetail
 from studio.gui.rules.helper_reading import HelperReading
 from studio.gui.rules.history import DraftHistory
 from studio.gui.rules.inspection import Inspection, inspect
 from studio.gui.rules.plugin_watch import PluginWatch
-from studio.gui.rules.rule_list import Line, RuleList
+from studio.gui.rules.rule_list import RuleList, RuleRow
 from studio.gui.rules.toolbar import RuleToolbar
 from studio.gui.rules.try_box import TryBox
 from studio.gui.tasks import Loader, perform
@@ -28,7 +28,7 @@ from studio.gui.theme import Space
 from studio.gui.widgets.layout import column, row
 from studio.gui.widgets.panels import Banner
 from studio.prompts.citations import Mark
-from studio.prompts.draft import Draft
+from studio.prompts.draft import DraftRules
 
 if TYPE_CHECKING:
     from studio.workspace import Workspace
@@ -48,7 +48,7 @@ class RuleEditor(QWidget):
         self._inspector = Loader(self)
         self._list, self._try = RuleList(), TryBox(workspace)
         self._plugins, self._helper = PluginWatch(workspace, self), HelperReading(workspace, self)
-        self._conflicts, self._detail = Banner("", "warning"), Detail(self._reread)
+        self._conflicts, self._detail = Banner("", "warning"), RuleDetail(self._reread)
         self._tools = RuleToolbar(
             self._list,
             add=self._add,
@@ -78,7 +78,7 @@ class RuleEditor(QWidget):
         self._select()
 
     @property
-    def draft(self) -> Draft:
+    def draft(self) -> DraftRules:
         return self._history.now
 
     def rules(self) -> tuple[Rule, ...]:
@@ -89,9 +89,9 @@ class RuleEditor(QWidget):
         self, rules: Sequence[Rule], reserved: Iterable[str] = (), prompt: str = ""
     ) -> None:
         """`reserved` are ids that a new rule must not take."""
-        self.set_draft(Draft(tuple(rules), reserved=tuple(reserved)), prompt)
+        self.set_draft(DraftRules(tuple(rules), reserved=tuple(reserved)), prompt)
 
-    def set_draft(self, draft: Draft, prompt: str) -> None:
+    def set_draft(self, draft: DraftRules, prompt: str) -> None:
         self._following.clear()
         self._history = DraftHistory(draft)
         self._set_prompt(prompt)
@@ -162,7 +162,7 @@ class RuleEditor(QWidget):
         ids = self._selected()
         return next(rule for rule in self.rules() if rule.id in ids) if len(ids) == 1 else None
 
-    def _take(self, draft: Draft, select: Sequence[str] | None = None) -> None:
+    def _take(self, draft: DraftRules, select: Sequence[str] | None = None) -> None:
         selected = self._selected() if select is None else select
         self._history.take(draft)
         self._show(selected)
@@ -268,7 +268,7 @@ class RuleEditor(QWidget):
         seen, rule = self._seen, self._current()
         self._list.show_lines(
             [
-                replace(seen.lines.get(r.id, Line("")), text=r.text, importance=r.importance)
+                replace(seen.lines.get(r.id, RuleRow("")), text=r.text, importance=r.importance)
                 for r in self.rules()
             ]
         )

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
+from studio.core.language.text import counted
 from studio.core.rule import Rule
-from studio.core.text import counted
 from studio.gui.dialogs import show_text, with_progress
 from studio.gui.widgets.controls import Button, IconButton
 from studio.gui.widgets.panels import Banner
-from studio.prompts.by_model import Reading
+from studio.prompts.by_model import PromptReading
 from studio.scoring.conflicts import Conflict
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class HelperReading(Banner):
         self._details.setVisible(bool(notes))
         self.say(text)
 
-    async def read(self, prompt: str) -> Reading | None:
+    async def read(self, prompt: str) -> PromptReading | None:
         if not (model := await self._model("It is sent the prompt.")):
             return None
         work = partial(self._workspace.rules.read, prompt, model)

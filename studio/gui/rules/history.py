@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass, field
 
-from studio.prompts.draft import Draft
+from studio.prompts.draft import DraftRules
 
 _MOST_STEPS = 200
 
 
 @dataclass(slots=True)
 class DraftHistory:
-    now: Draft = field(default_factory=Draft)
-    behind: list[Draft] = field(default_factory=list)
-    ahead: list[Draft] = field(default_factory=list)
+    now: DraftRules = field(default_factory=DraftRules)
+    behind: list[DraftRules] = field(default_factory=list)
+    ahead: list[DraftRules] = field(default_factory=list)
     _editing: str = ""
 
-    def take(self, draft: Draft, editing: str = "") -> None:
+    def take(self, draft: DraftRules, editing: str = "") -> None:
         """Changes in a row with the same `editing`, such as keystrokes, are undone together."""
         if draft.rules != self.now.rules:
             if not editing or editing != self._editing:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from studio.core.rule import JUDGE, Rule, Scope
 from studio.core.score import Score
-from studio.gui.rules.rule_list import Line
+from studio.gui.rules.rule_list import RuleRow
 from studio.gui.rules.try_box import verdict_of
 from studio.prompts.citations import Mark
-from studio.prompts.draft import Draft
+from studio.prompts.draft import DraftRules
 
 if TYPE_CHECKING:
     from studio.workspace import Workspace
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Inspection:
-    lines: dict[str, Line] = field(default_factory=dict)
+    lines: dict[str, RuleRow] = field(default_factory=dict)
     scores: dict[str, Score] = field(default_factory=dict)
     """Both by rule id."""
     warnings: tuple[str, ...] = ()
@@ -28,7 +28,7 @@ class Inspection:
 
 
 def inspect(
-    workspace: "Workspace", draft: Draft, prompt: str, sample: str, reworded: Rule | None
+    workspace: "Workspace", draft: DraftRules, prompt: str, sample: str, reworded: Rule | None
 ) -> Inspection:
     part, rules = workspace.rules, draft.rules
     conflicts = (*part.conflicts(rules), *draft.open_contradictions())
@@ -46,7 +46,7 @@ def inspect(
             caption = f"Must never break · {caption}"
         if dropped := bool(prompt and rule.cites and rule.id not in in_prompt):
             caption = f"No longer in the prompt · {caption}"
-        line = Line(rule.text, caption, bool(fault) or dropped or rule.id in rivals)
+        line = RuleRow(rule.text, caption, bool(fault) or dropped or rule.id in rivals)
         if sample and not fault:
             scores[rule.id] = part.try_on(rule, sample)
             verdict, tone = verdict_of(scores[rule.id])

@@ -8,8 +8,8 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
 from studio.core.errors import HoldfastError
+from studio.core.language.text import counted
 from studio.core.scorer import LoadFailure, ScorerInfo
-from studio.core.text import counted
 from studio.gui.dialogs import ErrorDialog
 from studio.gui.tasks import Loader
 from studio.gui.widgets.controls import Button

@@ -37,7 +37,7 @@ _Index = QModelIndex | QPersistentModelIndex
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class RuleRow:
     text: str
     caption: str = ""
     faulty: bool = False
@@ -53,7 +53,7 @@ class RuleList(QListWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.lines: list[Line] = []
+        self.lines: list[RuleRow] = []
         self.setAccessibleName("Rules")
         self._sought: list[str] = []
         self.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
@@ -62,7 +62,7 @@ class RuleList(QListWidget):
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setItemDelegate(_Painter(self))
 
-    def show_lines(self, lines: Sequence[Line]) -> None:
+    def show_lines(self, lines: Sequence[RuleRow]) -> None:
         """Keeps the selection and the scroll position, and emits nothing."""
         self.blockSignals(True)
         while self.count() > len(lines):
@@ -118,7 +118,7 @@ class RuleList(QListWidget):
             self.starred.emit(at)
         return hit
 
-    def _matches(self, line: Line) -> bool:
+    def _matches(self, line: RuleRow) -> bool:
         words = f"{line.text} {line.caption} {_SAID.get(line.importance, '')}".casefold()
         return all(each in words for each in self._sought)
 

@@ -6,10 +6,10 @@ from textwrap import shorten
 
 from PySide6.QtWidgets import QMenu, QToolButton
 
+from studio.core.language.text import counted
 from studio.core.run import Failure, Run, State
-from studio.core.text import counted
 from studio.gui import places
-from studio.gui.context import Context
+from studio.gui.context import WindowContext
 from studio.gui.dialogs import ask_text, confirm, with_progress
 from studio.gui.runs.progress import RunProgress, Standing, change_cap, start
 from studio.gui.runs.record import show_record
@@ -24,7 +24,7 @@ _LONGEST_FAILURE = 300
 
 
 class RunCard(Card):
-    def __init__(self, context: Context, standing: Standing) -> None:
+    def __init__(self, context: WindowContext, standing: Standing) -> None:
         super().__init__()
         self._context = context
         self._runs = context.workspace.runs

@@ -5,7 +5,7 @@ from itertools import zip_longest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from studio.core.text import duration
+from studio.core.language.text import duration
 from studio.gui.theme import Space
 from studio.gui.widgets.layout import clear, column
 from studio.gui.widgets.panels import Banner

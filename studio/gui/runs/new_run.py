@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 from studio.core.errors import HoldfastError
 from studio.core.run import PILOT, Plan
 from studio.gui import places
-from studio.gui.context import Context, Screen
+from studio.gui.context import Screen, WindowContext
 from studio.gui.dialogs import ask, show_error
 from studio.gui.rules.blanks import may_extend, without_blanks
 from studio.gui.runs.choices import Choices
@@ -38,7 +38,7 @@ _ABOUT_THE_CAP = (
 
 
 class NewRunScreen(Screen):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__(context)
         self._place = places.NewRun()
         self._choosing, self._estimating = Loader(self), Loader(self)

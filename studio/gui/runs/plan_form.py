@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from studio.core.conversation import Tool
 from studio.core.dataset import Dataset
+from studio.core.language.text import counted
 from studio.core.model import RECORDED, History, Model, Setup
 from studio.core.run import MOST_REPEATS, PILOT, Plan, Run
-from studio.core.text import counted
 from studio.core.variants import variants
 from studio.gui.runs.choices import Choices
 from studio.gui.runs.settings_form import SettingsForm, whole_number
@@ -144,7 +144,7 @@ class PlanForm(QWidget):
                 self._setups.choose([each.name for each in offered if each.local][:1])
                 self._setups.answer_like(_live(repeated.plan))
         if dataset:
-            simulated = partial(self._workspace.datasets.is_simulated, dataset.name)
+            simulated = partial(self._workspace.datasets.scenarios.is_simulated, dataset.name)
             self._customer.setCurrentIndex(0)
             self._finding_customers.load(
                 simulated, lambda it: self._playing.setVisible(it and not run)

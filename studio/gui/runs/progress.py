@@ -11,10 +11,10 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QProgressBar, QWidget
 
 from studio.core.errors import HoldfastError
+from studio.core.language.text import counted, dollars, duration, rough_dollars
 from studio.core.run import OUTDATED, Run, State, Tally
-from studio.core.text import counted, dollars, duration, rough_dollars
 from studio.gui import places
-from studio.gui.dialogs import Prompt, ask, confirm, with_progress
+from studio.gui.dialogs import PromptDialog, ask, confirm, with_progress
 from studio.gui.runs.speed import Speed
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button, ElidedComboBox
@@ -67,7 +67,7 @@ async def change_cap(owner: QWidget, workspace: "Workspace", run: Run) -> bool:
         whole = await asyncio.to_thread(workspace.runs.estimate_extended, run.name, run.plan)
         if whole.cost:
             words += f" The whole run is estimated at {price_range(whole.least_cost, whole.cost)}."
-    if not await ask(Prompt(owner, "Spend cap", Label(words, "muted", wrap=True), field)):
+    if not await ask(PromptDialog(owner, "Spend cap", Label(words, "muted", wrap=True), field)):
         return False
     plan = replace(run.plan, spend_cap=field.value() or None)
     await asyncio.to_thread(workspace.runs.extend, run.name, plan)
@@ -211,7 +211,9 @@ class RunProgress(QWidget):
         # The one that stopped the run comes first.
         models.addItems(sorted(self._standing.dispensable, key=lambda name: name not in run.reason))
         words = Label("It has been asked nothing, so nothing is lost.", "muted", wrap=True)
-        if await ask(Prompt(self, "Go on without this model?", models, words, accept="Go on")):
+        if await ask(
+            PromptDialog(self, "Go on without this model?", models, words, accept="Go on")
+        ):
             leave_out = partial(self._workspace.runs.leave_out, run.name, models.currentText())
             await start(self, self._workspace, await asyncio.to_thread(leave_out))
 

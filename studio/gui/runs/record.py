@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from studio.gui.context import Context
-from studio.gui.dialogs import Prompt, ask
+from studio.gui.context import WindowContext
+from studio.gui.dialogs import PromptDialog, ask
 
 
-async def show_record(context: Context, parent: QWidget, runs: Sequence[str]) -> None:
+async def show_record(context: WindowContext, parent: QWidget, runs: Sequence[str]) -> None:
     describe = context.workspace.runs.describe
     box = QPlainTextEdit(readOnly=True)
     box.setAccessibleName("Settings and notes")
     box.setPlainText(await asyncio.to_thread(lambda: "\n\n\n".join(map(describe, runs))))
     box.setMinimumHeight(380)
-    await ask(Prompt(parent, "Settings and notes", box, accept="Close", reject="", width=680))
+    await ask(PromptDialog(parent, "Settings and notes", box, accept="Close", reject="", width=680))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from studio.core.errors import HoldfastError
 from studio.core.run import State
 from studio.gui import places
-from studio.gui.context import Context, Screen
+from studio.gui.context import Screen, WindowContext
 from studio.gui.runs.card import RunCard
 from studio.gui.runs.progress import Standing
 from studio.gui.tasks import Loader
@@ -18,7 +18,7 @@ _PAGE = 20
 
 
 class RunsScreen(Screen):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__(context)
         self._cards: dict[int, RunCard] = {}
         self._known: dict[int, Standing] = {}

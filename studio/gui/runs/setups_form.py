@@ -6,10 +6,10 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from studio.core import names
+from studio.core.language import names
 from studio.core.model import Model, Setup
 from studio.core.strategy import Strategy
-from studio.gui.dialogs import Prompt, ask
+from studio.gui.dialogs import PromptDialog, ask
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button, IconButton, TextBox
 from studio.gui.widgets.layout import STRETCH, clear, column, row
@@ -147,7 +147,7 @@ class SetupsForm(QWidget):
         text.setMinimumHeight(300)
         note = "Each model answers under this prompt too. Both are scored by the dataset's rules."
         content = (Label(note, "muted", wrap=True), text, row(Label("Name"), title))
-        dialog = Prompt(self, "A reworded prompt", *content, accept="Use it", width=640)
+        dialog = PromptDialog(self, "A reworded prompt", *content, accept="Use it", width=640)
         before = text.toPlainText()
         dialog.guard(lambda: text.toPlainText() != before)
         if await ask(dialog):

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from studio.core.conversation import Tool
 from studio.core.errors import HoldfastError
+from studio.core.language.text import counted, listed
 from studio.core.model import Setup
-from studio.core.text import counted, listed
 from studio.datasets import tool_definitions
 from studio.engines.registry import abilities
 from studio.gui.dialogs import Dialog, ask

@@ -10,8 +10,15 @@ from PySide6.QtWidgets import QButtonGroup, QCheckBox, QLineEdit, QRadioButton, 
 
 from studio.core.errors import HoldfastError
 from studio.core.run import Wording
-from studio.gui.context import Context, Screen
-from studio.gui.dialogs import Prompt, ask, choose_save_path, explain, fitting_height, with_progress
+from studio.gui.context import Screen, WindowContext
+from studio.gui.dialogs import (
+    PromptDialog,
+    ask,
+    choose_save_path,
+    explain,
+    fitting_height,
+    with_progress,
+)
 from studio.gui.sharing.handover import hand_to_desktop
 from studio.gui.sharing.saving import save_as
 from studio.gui.tasks import Loader
@@ -20,9 +27,9 @@ from studio.gui.widgets.controls import Button, ElidedComboBox, named
 from studio.gui.widgets.layout import STRETCH, Item, boxed, clear, column, row, scrolling
 from studio.gui.widgets.panels import Card
 from studio.gui.widgets.text import Glyph, Label
-from studio.sharing.formats import FORMATS, Format
+from studio.sharing.formats import FORMATS, ExportFormat
 from studio.sharing.outgoing import Terms
-from studio.sharing.preview import Preview
+from studio.sharing.preview import ExportPreview
 
 if TYPE_CHECKING:
     from studio.workspace import Workspace
@@ -35,7 +42,7 @@ _WORDINGS = {
 _READABLE = (".html", ".pdf", ".xlsx", ".csv")
 
 
-class ShareDialog(Prompt):
+class ShareDialog(PromptDialog):
     def __init__(
         self, workspace: "Workspace", parent: QWidget, runs: tuple[str, ...], others: list[str]
     ) -> None:
@@ -94,7 +101,7 @@ class ShareDialog(Prompt):
         return self._choices[self._run.currentIndex()]
 
     @property
-    def format(self) -> Format:
+    def format(self) -> ExportFormat:
         return FORMATS[self._formats.checkedId()]
 
     @property
@@ -146,7 +153,7 @@ class ShareDialog(Prompt):
         clear(self._summary)
         self._summary.addWidget(Label(text, "muted", wrap=True))
 
-    def _show(self, found: Preview) -> None:
+    def _show(self, found: ExportPreview) -> None:
         self.personal = found.personal
         self._offer_tags(found.tags)
         items: list[Item] = [
@@ -169,7 +176,9 @@ async def _ask_about_details(parent: QWidget, kinds: tuple[str, ...]) -> Wording
         "but whoever receives a masked result cannot score or run it again."
     )
     said, chosen = Label(text, "muted", wrap=True), Wording.MASKED
-    question = Prompt(parent, "This file would hold personal details", said, accept="Mask them")
+    question = PromptDialog(
+        parent, "This file would hold personal details", said, accept="Mask them"
+    )
 
     def include() -> None:
         nonlocal chosen
@@ -191,7 +200,7 @@ def _line(icon: str, ink: str, text: str) -> Item:
     return row(column(Glyph(icon, ink, 16), STRETCH), (Label(text, wrap=True), 1))
 
 
-async def share(context: Context, parent: QWidget, runs: tuple[str, ...] = ()) -> None:
+async def share(context: WindowContext, parent: QWidget, runs: tuple[str, ...] = ()) -> None:
     """With no runs, it offers the one on show, or else the newest."""
     workspace = context.workspace
     every = await with_progress(parent, "Reading", lambda _: [r.name for r in workspace.runs.all()])
@@ -217,7 +226,7 @@ async def share(context: Context, parent: QWidget, runs: tuple[str, ...] = ()) -
     done = await save_as(parent, path, partial(workspace.sharing.export, runs, path, terms))
     if done.notes:
         notes = Label(" ".join(done.notes), "muted", wrap=True)
-        await ask(Prompt(parent, f"Saved {path.name}", notes, reject=""))
+        await ask(PromptDialog(parent, f"Saved {path.name}", notes, reject=""))
     opens = kind.suffix in _READABLE
     action = "Open" if opens else "Show the folder"
     context.toast(

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QObject, QUrl
 from PySide6.QtGui import QDesktopServices, QFileOpenEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from studio.gui.context import Context
+from studio.gui.context import WindowContext
 from studio.gui.sharing.files import open_bundle
 from studio.gui.tasks import spawn
 
@@ -21,12 +21,12 @@ class Handover(QObject):
     def __init__(self, app: QApplication, file: str | None) -> None:
         super().__init__(app)
         self._waiting = [] if file is None else [Path(file)]
-        self._to: tuple[Context, QWidget] | None = None
+        self._to: tuple[WindowContext, QWidget] | None = None
         if sys.platform == "darwin":
             # Only there does the file come as an event, and a filter slows every other event.
             app.installEventFilter(self)
 
-    def deliver(self, context: Context, window: QWidget) -> None:
+    def deliver(self, context: WindowContext, window: QWidget) -> None:
         self._to = context, window
         while self._waiting:
             spawn(window, open_bundle(context, window, self._waiting.pop(0)))

@@ -5,7 +5,7 @@ from functools import partial
 
 from studio.core.run import Wording
 from studio.gui import places
-from studio.gui.context import Context
+from studio.gui.context import WindowContext
 from studio.gui.tasks import Loader
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button
@@ -19,7 +19,7 @@ _HELD_BACK = {
 
 
 class OriginBanner(Banner):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         again = Button("Run this again with my model", self._again, kind="quiet", icon="repeat")
         super().__init__("", "neutral", again)
         self._context, self._button, self._name = context, again, ""

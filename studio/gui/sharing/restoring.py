@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
 
 from studio.core.errors import Cancelled, Damaged, HoldfastError
 from studio.gui import places
-from studio.gui.context import Context
+from studio.gui.context import WindowContext
 from studio.gui.dialogs import (
     ErrorDialog,
-    Prompt,
+    PromptDialog,
     ask,
     choose_file,
     confirm,
@@ -30,7 +30,7 @@ _REPLACES = (
 )
 
 
-class RestoreDialog(Prompt):
+class RestoreDialog(PromptDialog):
     def __init__(self, parent: QWidget, title: str, text: str, automatic: list[Path]) -> None:
         self._automatic, self._group = automatic, QButtonGroup()
         for words in (*map(_made, automatic), "A backup file of my own…"):
@@ -52,7 +52,7 @@ def _made(backup: Path) -> str:
     return f"The automatic backup of {when.lstrip('0')}"
 
 
-async def restore(context: Context, parent: QWidget) -> None:
+async def restore(context: WindowContext, parent: QWidget) -> None:
     path = None
     if automatic := await asyncio.to_thread(recovery.automatic_backups, context.workspace.path):
         dialog = RestoreDialog(parent, "Restore a backup", _REPLACES, automatic)
@@ -100,4 +100,4 @@ async def offer_recovery(damage: Damaged) -> bool:
 
 async def _tell(owner: QWidget, where: str) -> None:
     said = Label(where, "muted", wrap=True, selectable=True)
-    await ask(Prompt(owner, "The backup is restored", said, reject=""))
+    await ask(PromptDialog(owner, "The backup is restored", said, reject=""))

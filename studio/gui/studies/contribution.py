@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from studio.core.errors import HoldfastError
 from studio.core.model import Model
 from studio.engines.registry import abilities
-from studio.gui.datasets.choice import Choice
+from studio.gui.datasets.choice import ValuePicker
 from studio.gui.dialogs import Dialog, confirm, with_progress
 from studio.gui.tasks import Loader, spawn
 from studio.gui.theme import Space
@@ -33,8 +33,8 @@ class ContributionDialog(Dialog):
         self._given, self._written = ParamsForm(), ParamsForm()
         self._given.set_schema(self._form.given.model_json_schema())
         self._written.set_schema(self._form.written.model_json_schema())
-        self._drafter = Choice("Drafted by", [], None, lambda _: None)
-        self._target = Choice("Add to", [], None, lambda _: None)
+        self._drafter = ValuePicker("Drafted by", [], None, lambda _: None)
+        self._target = ValuePicker("Add to", [], None, lambda _: None)
         self._target.setMinimumWidth(240)
         self._note = Banner()
         title = f"Add your own {self._form.noun}"

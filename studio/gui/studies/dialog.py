@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QLineEdit, QRadioButton, QSpinBox, QWidget
 
 from studio.core.dataset import Dataset
-from studio.gui.dialogs import Prompt, ask, explain, with_progress
+from studio.gui.dialogs import PromptDialog, ask, explain, with_progress
 from studio.gui.studies.contribution import ContributionDialog
 from studio.gui.tasks import Loader, perform
 from studio.gui.theme import Space
@@ -25,7 +25,7 @@ _OPTIONS_HEIGHT = 260
 _TYPING_MS = 250
 
 
-class StudyDialog(Prompt):
+class StudyDialog(PromptDialog):
     """Once accepted, `dataset_name` is the dataset that it made."""
 
     def __init__(self, workspace: "Workspace", study: Study[Any], parent: QWidget | None) -> None:

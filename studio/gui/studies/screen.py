@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QGridLayout
 
 from studio.gui import places
-from studio.gui.context import Context, Screen
+from studio.gui.context import Screen, WindowContext
 from studio.gui.dialogs import ask
 from studio.gui.studies.dialog import StudyDialog
 from studio.gui.tasks import Loader, perform
@@ -20,7 +20,7 @@ _COLUMNS = 2
 
 
 class StudiesScreen(Screen):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__(context)
         self._cards = QGridLayout()
         self._cards.setSpacing(Space.L)

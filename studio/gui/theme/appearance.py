@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from shiboken6 import isValid
 
 from studio.core.colors import DARK, LIGHT, Colors
-from studio.core.paths import shipped
+from studio.core.system.paths import shipped
 from studio.gui.theme.tokens import Type
 
 Mode = Literal["system", "light", "dark"]

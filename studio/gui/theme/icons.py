@@ -5,7 +5,7 @@ from typing import NamedTuple, cast
 
 from PySide6.QtGui import QColor, QIcon
 
-from studio.core.paths import shipped
+from studio.core.system.paths import shipped
 from studio.gui.theme.appearance import appearance, colors
 
 

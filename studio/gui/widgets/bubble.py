@@ -13,9 +13,9 @@ from PySide6.QtGui import (
 )
 
 from studio.core.conversation import Conversation, Role, Step, Turn
+from studio.core.language.text import counted
 from studio.core.scenario import Scenario
 from studio.core.score import Span
-from studio.core.text import counted
 from studio.gui.theme import Space, Tone, Type, colors, font
 from studio.gui.widgets.direction import from_the_right, in_order
 from studio.gui.widgets.markdown import write_text
@@ -28,7 +28,7 @@ _ALL = -1
 
 
 @dataclass(frozen=True, slots=True)
-class Note:
+class BubbleNote:
     """A line under the text, such as a verdict. With `folded`, it opens on a click."""
 
     text: str
@@ -44,7 +44,7 @@ class Bubble:
     text: str
     turn: int = 0
     spans: tuple[Span, ...] = ()
-    notes: tuple[Note, ...] = ()
+    notes: tuple[BubbleNote, ...] = ()
     caption: str = ""
     """Above the bubble. Left empty, it is made of the role and the turn."""
     tone: Tone = "neutral"
@@ -85,23 +85,25 @@ def customer_bubble(scenario: Scenario, *, whole: bool = True) -> Bubble:
     return Bubble("system", text, caption="Simulated customer", whole=whole)
 
 
-def recorded_notes(turn: Turn) -> list[Note]:
+def recorded_notes(turn: Turn) -> list[BubbleNote]:
     """A folded line for each step behind the recorded reply, and one for its reasoning."""
-    reasoning = [Note("Reasoning", folded=_cut(turn.reasoning))] if turn.reasoning else []
+    reasoning = [BubbleNote("Reasoning", folded=_cut(turn.reasoning))] if turn.reasoning else []
     return [*step_notes(turn.steps), *reasoning]
 
 
-def step_notes(steps: Sequence[Step]) -> list[Note]:
+def step_notes(steps: Sequence[Step]) -> list[BubbleNote]:
     notes = []
     for step in steps[:_STEPS_SHOWN]:
         asked = f"Given: {_cut(step.arguments)}\n" if step.arguments else ""
         result = "not saved" if step.result is None else _cut(step.result) or "nothing"
         folded = f"{asked}Result: {result}"
         notes.append(
-            Note(f"Used {step.tool[:80]}", folded=folded, detail=step.whence and f"· {step.whence}")
+            BubbleNote(
+                f"Used {step.tool[:80]}", folded=folded, detail=step.whence and f"· {step.whence}"
+            )
         )
     if more := len(steps) - len(notes):
-        notes.append(Note(f"And {counted(more, 'more step')}"))
+        notes.append(BubbleNote(f"And {counted(more, 'more step')}"))
     return notes
 
 

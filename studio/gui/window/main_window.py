@@ -11,8 +11,8 @@ from PySide6.QtCore import QByteArray, QMimeData, QSettings, QSize, Qt, QTimer, 
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QMainWindow
 
-from studio.core.paths import data_folder
-from studio.gui.context import Context
+from studio.core.system.paths import data_folder
+from studio.gui.context import WindowContext
 from studio.gui.parts import SECTIONS, is_bundle, open_path
 from studio.gui.places import Home, Place
 from studio.gui.tasks import Loader, perform, spawn, unfinished
@@ -42,7 +42,7 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(app_icon())
         self.setAcceptDrops(True)
 
-        self.context = Context(workspace, self)
+        self.context = WindowContext(workspace, self)
         self.navigator = Navigator(self.context)
         self.menus = Menus(self, self.context, self.navigator, self._settings)
         self.sidebar = Sidebar(self.menus.back, self.menus.forward, self.menus.switch_theme)

@@ -7,9 +7,9 @@ from PySide6.QtGui import QAction, QActionGroup, QDesktopServices, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 
 from studio import __version__
-from studio.core.paths import data_folder
-from studio.gui.context import Context
-from studio.gui.dialogs import Prompt, ask
+from studio.core.system.paths import data_folder
+from studio.gui.context import WindowContext
+from studio.gui.dialogs import PromptDialog, ask
 from studio.gui.parts import COMMANDS, SECTIONS
 from studio.gui.tasks import perform
 from studio.gui.theme import Mode, appearance, colors
@@ -28,7 +28,7 @@ def saved_mode(settings: QSettings) -> Mode:
 
 class Menus:
     def __init__(
-        self, window: QMainWindow, context: Context, navigator: Navigator, settings: QSettings
+        self, window: QMainWindow, context: WindowContext, navigator: Navigator, settings: QSettings
     ) -> None:
         self._window, self._navigator, self._settings = window, navigator, settings
         titles = ("File", "Edit", "View", "Go", "Tools", "Help")
@@ -109,7 +109,7 @@ class Menus:
             "muted",
             wrap=True,
         )
-        await ask(Prompt(self._window, f"Holdfast {__version__}", text, reject=""))
+        await ask(PromptDialog(self._window, f"Holdfast {__version__}", text, reject=""))
 
 
 def _show_data_folder() -> None:

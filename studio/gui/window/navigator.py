@@ -5,7 +5,7 @@ from pkgutil import resolve_name
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QStackedWidget
 
-from studio.gui.context import Context, Screen
+from studio.gui.context import Screen, WindowContext
 from studio.gui.parts import SECTIONS
 from studio.gui.places import Place
 
@@ -16,7 +16,7 @@ class Navigator(QStackedWidget):
     arrived = Signal(int)
     """With the index of the section."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
         self._context = context
         self._screens: dict[type[Place], Screen] = {}

@@ -14,18 +14,18 @@ from studio.scoring.suggestion.exceptions import with_exceptions
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class PromptReading:
     rules: tuple[Rule, ...]
     contradictions: tuple[Conflict, ...] = ()
     notes: tuple[str, ...] = ()
     """What was rejected, or read offline after all."""
 
 
-def read(prompt: str, ask: Ask, checks: Checks | None) -> Reading:
+def read(prompt: str, ask: Ask, checks: Checks | None) -> PromptReading:
     """Without `checks`, the model proposes none."""
     notes: list[str] = []
     rules: Sequence[Rule] = without_duplicates(numbered(listed_rules(prompt, ask, notes)), ask)
     if checks:
         rules = with_checks(rules, ask, checks, notes)
     rules = with_exceptions(numbered(rules), ())
-    return Reading(tuple(rules), contradictions(rules, ask), tuple(notes))
+    return PromptReading(tuple(rules), contradictions(rules, ask), tuple(notes))

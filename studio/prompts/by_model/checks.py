@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from studio.core import variables
+from studio.core.language import variables
 from studio.core.rule import JUDGE, Rule, Trigger
 from studio.core.score import Score, Status
 from studio.core.scorer import ScorerInfo

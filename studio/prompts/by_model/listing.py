@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from studio.core.language.text import counted
 from studio.core.rule import JUDGE, Rule, Scope
-from studio.core.text import counted
 from studio.prompts.by_model.asking import Ask, lines_of, request, shared
 from studio.prompts.by_model.disputes import are_rules
 from studio.prompts.by_model.numbering import Numbered, batches, listing, numbered_passages
 from studio.prompts.citations import letters
 from studio.prompts.instructions import CONDITION, is_english
-from studio.prompts.leads import Kind
+from studio.prompts.leads import LeadKind
 from studio.prompts.offline import passage_rules, suggest_rules
 from studio.prompts.passages import passages
 from studio.scoring.suggestion.vocabulary import opens
@@ -165,7 +165,7 @@ def _rules(prompt: str, answer: _Answer, offline: Sequence[Rule]) -> list[Rule]:
 def _follows_from(text: str, cited: Sequence[Numbered], batch: Sequence[Numbered]) -> bool:
     """A number is easily cited. The rule must be in that passage's words, and add no figure."""
     # "Promise a date", from under "Never", is the rule turned round.
-    bans = any(lead.kind is Kind.BAN for each in cited for lead in each.passage.leads)
+    bans = any(lead.kind is LeadKind.BAN for each in cited for lead in each.passage.leads)
     if (bans or _FORBIDS.match(cited[0].words)) and not _NEGATION.search(text):
         return False
     # A small model may join one sentence's condition to its neighbour's command.

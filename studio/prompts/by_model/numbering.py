@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from studio.core import variables
+from studio.core.language import variables
 from studio.prompts.citations import letters
-from studio.prompts.leads import Kind
+from studio.prompts.leads import LeadKind
 from studio.prompts.passages import Passage, Passages
 
 _AT_A_TIME = 24
@@ -33,11 +33,11 @@ def numbered_passages(cut: Passages) -> list[Numbered]:
     found: list[Numbered] = []
     for index, passage in enumerate(cut.all):
         words, leads = cut.quotes.unmask(passage.text), passage.leads
-        shown = passage.example and any(lead.kind is Kind.EXAMPLE for lead in leads)
+        shown = passage.example and any(lead.kind is LeadKind.EXAMPLE for lead in leads)
         if not shown and letters(
             variables.filled(words, dict.fromkeys(variables.names(words), ""))
         ):
-            headings = " > ".join(lead.text for lead in leads if lead.kind is not Kind.TITLE)
+            headings = " > ".join(lead.text for lead in leads if lead.kind is not LeadKind.TITLE)
             found.append(
                 Numbered(len(found) + 1, index, passage, words, cut.quotes.unmask(headings))
             )

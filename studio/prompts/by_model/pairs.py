@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from studio.core.engine import Request
+from studio.core.language.text import listed
 from studio.core.rule import JUDGE, Rule
-from studio.core.text import listed
 from studio.prompts.by_model.asking import Ask, lines_of, request, shared
 from studio.scoring.conflicts import Conflict
 

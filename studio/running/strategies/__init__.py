@@ -4,7 +4,8 @@ import importlib
 import pkgutil
 from functools import cache
 
-from studio.core import names, study_parts
+from studio.core import study_parts
+from studio.core.language import names
 from studio.core.strategy import Strategy
 
 

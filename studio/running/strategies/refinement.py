@@ -3,8 +3,8 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from studio.core import opinion
 from studio.core.call import Call
+from studio.core.results import opinion
 from studio.core.rule import Rule
 from studio.core.score import Score
 from studio.core.strategy import OpenTurn

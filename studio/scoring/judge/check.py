@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from studio.core.conversation import Conversation, Turn
 from studio.core.engine import Outcome
-from studio.core.paths import shipped
-from studio.core.review import BROKEN, DID_NOT_COME_UP, KEPT, verdict_name
+from studio.core.language.text import counted
+from studio.core.results.review import BROKEN, DID_NOT_COME_UP, KEPT, verdict_name
 from studio.core.rule import JUDGE, Rule
 from studio.core.score import Score, Status
-from studio.core.text import counted
+from studio.core.system.paths import shipped
 from studio.core.transcript import Transcript
 from studio.scoring.job import Job
 

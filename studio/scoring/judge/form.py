@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 
 from studio.core.conversation import Message
 from studio.core.engine import Finish, Outcome
-from studio.core.review import BROKEN, DID_NOT_COME_UP, DOES_NOT_APPLY, KEPT
-from studio.core.text import well_formed
+from studio.core.language.text import well_formed
+from studio.core.results.review import BROKEN, DID_NOT_COME_UP, DOES_NOT_APPLY, KEPT
 from studio.scoring.judge.material import (
     DISTRUST,
     SYSTEM_PROMPT,

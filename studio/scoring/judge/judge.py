@@ -8,11 +8,11 @@ from pydantic import ValidationError
 
 from studio.core.engine import Finish, Request
 from studio.core.errors import HoldfastError
+from studio.core.language.variables import filled
 from studio.core.model import Model, Sampling
-from studio.core.review import verdict_name
+from studio.core.results.review import verdict_name
 from studio.core.rule import JUDGE, Rule
 from studio.core.score import Author, Score, Status
-from studio.core.variables import filled
 from studio.scoring.job import Job
 from studio.scoring.judge import material
 from studio.scoring.judge.local_prompt import messages

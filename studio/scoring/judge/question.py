@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from studio.core.engine import Finish, Outcome, Request
-from studio.core.review import BROKEN, KEPT
+from studio.core.results.review import BROKEN, KEPT
 from studio.core.score import Score
 from studio.scoring.judge.material import Material, defused, fenced
-from studio.scoring.judge.rubric import Example, Label
+from studio.scoring.judge.rubric import Example, RubricLabel
 
 LONGEST_REASON = 600
-KEPT_OR_BROKEN = (Label(name=KEPT, value=1), Label(name=BROKEN, value=0))
-YES_OR_NO = (Label(name="yes", value=1), Label(name="no", value=1))
+KEPT_OR_BROKEN = (RubricLabel(name=KEPT, value=1), RubricLabel(name=BROKEN, value=0))
+YES_OR_NO = (RubricLabel(name="yes", value=1), RubricLabel(name="no", value=1))
 """For a matter of fact, where neither answer is a break."""
 
 _SURE = "The judge puts this at"
@@ -27,7 +27,7 @@ class Question:
     rule: str = ""
     own: str = ""
     """Asked in place of whether the rule was kept."""
-    options: tuple[Label, ...] = KEPT_OR_BROKEN
+    options: tuple[RubricLabel, ...] = KEPT_OR_BROKEN
     optional: bool = False
     """Whether "did not come up" is an answer too."""
     pinned: bool = False
@@ -51,7 +51,7 @@ class Question:
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    label: Label | None
+    label: RubricLabel | None
     """None where the rule did not come up."""
     reason: str = ""
     quotes: tuple[str, ...] = ()

@@ -17,7 +17,7 @@ def label_key(name: str) -> str:
     return " ".join(re.sub(r"[\"'“”‘’`*_<>\[\]]", " ", name).casefold().split()).strip(".!,; ")
 
 
-class Label(Params):
+class RubricLabel(Params):
     name: str = Field(title="Label", min_length=1, max_length=60)
     meaning: str = Field(default="", title="When it applies")
     value: float = Field(title="Value", ge=0, le=1, description="1 is kept and 0 is broken.")
@@ -42,7 +42,7 @@ class Rubric(Params):
         title="Kept if the answer is",
         description="For a yes/no question of your own.",
     )
-    labels: tuple[Label, ...] = Field(
+    labels: tuple[RubricLabel, ...] = Field(
         default=(),
         title="Labels",
         description="Answers to choose from instead of yes and no, each worth 0 (broken) to 1.",
@@ -77,9 +77,9 @@ class Rubric(Params):
         return self
 
     @property
-    def options(self) -> tuple[Label, ...]:
+    def options(self) -> tuple[RubricLabel, ...]:
         return self.labels or tuple(
-            Label(name=name, value=float(name == self.kept_if)) for name in ("yes", "no")
+            RubricLabel(name=name, value=float(name == self.kept_if)) for name in ("yes", "no")
         )
 
     def describe(self) -> str:

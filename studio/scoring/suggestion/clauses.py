@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from studio.scoring.suggestion import counting, forms, phrasing
 from studio.scoring.suggestion.patterns import REPLY as MARK
-from studio.scoring.suggestion.patterns import Check, Prompt
+from studio.scoring.suggestion.patterns import SentenceContext, SuggestedCheck
 from studio.scoring.suggestion.quotes import QUOTE
 from studio.scoring.suggestion.vocabulary import (
     HEDGE,
@@ -66,11 +66,11 @@ class Clause:
     text: str
     joint: str
     """What joins it to the clause before."""
-    check: Check | None = None
+    check: SuggestedCheck | None = None
     negated: bool = False
 
 
-def clauses(sentence: str, prompt: Prompt, *, it_is_reply: bool) -> list[Clause]:
+def clauses(sentence: str, prompt: SentenceContext, *, it_is_reply: bool) -> list[Clause]:
     """The clauses that are rules. With no check among them, the sentence must be judged whole."""
     task = prompt.request and bool(opens(TASK, sentence))
     sentence = _without_asides(sentence, prompt)
@@ -99,7 +99,7 @@ def clauses(sentence: str, prompt: Prompt, *, it_is_reply: bool) -> list[Clause]
     return found if _stand_alone(found, prompt, task) else []
 
 
-def _without_asides(sentence: str, prompt: Prompt) -> str:
+def _without_asides(sentence: str, prompt: SentenceContext) -> str:
     """Drops reasons, and "even if", neither of which changes what is asked."""
     aside = holds(
         rf"(?:,|,? and|,? \() ?{_ASIDE}| (?:because|so that|even (?:if|when))\b", sentence
@@ -111,7 +111,7 @@ def _without_asides(sentence: str, prompt: Prompt) -> str:
 
 
 def _read(
-    text: str, joint: str, before: Clause | None, listed: bool, prompt: Prompt, it: bool
+    text: str, joint: str, before: Clause | None, listed: bool, prompt: SentenceContext, it: bool
 ) -> Clause:
     body = _named(text, prompt, it)
     body = compiled(_ANYWHERE).sub(lambda found: _kept(found, body), body).strip()
@@ -154,7 +154,7 @@ def _kept(found: re.Match[str], body: str) -> str:
     return found[0] if body[: found.start()].casefold().endswith(("limit", "length")) else ""
 
 
-def _named(text: str, prompt: Prompt, it: bool) -> str:
+def _named(text: str, prompt: SentenceContext, it: bool) -> str:
     """The text with every name for the reply replaced by one mark."""
     # Without a word such as "your", "reply" and "answer" are verbs, and only plurals are nouns.
     names = rf"(?!{REPLY_NOUN}\b){REPLY}|(?<=per ){REPLY_NOUN}|replies|responses?|answers|messages"
@@ -167,7 +167,7 @@ def _named(text: str, prompt: Prompt, it: bool) -> str:
     return text.replace("§'s", "§ is")
 
 
-def _stand_alone(found: list[Clause], prompt: Prompt, task: bool) -> bool:
+def _stand_alone(found: list[Clause], prompt: SentenceContext, task: bool) -> bool:
     """Whether the clauses that were not understood leave the meaning of the others as it is."""
     for index, clause in enumerate(found):
         if clause.check:

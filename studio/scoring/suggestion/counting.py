@@ -3,7 +3,15 @@
 import re
 
 from studio.scoring.suggestion.amounts import NUMBER, ORDINAL, amount, bounds, number, ordinal
-from studio.scoring.suggestion.patterns import ITEM, SPEAK, USE, Check, Prompt, Reader, Wording
+from studio.scoring.suggestion.patterns import (
+    ITEM,
+    SPEAK,
+    USE,
+    Reader,
+    SentenceContext,
+    SentencePattern,
+    SuggestedCheck,
+)
 from studio.scoring.suggestion.quotes import QUOTE
 from studio.scoring.suggestion.vocabulary import any_of, holds
 
@@ -41,15 +49,15 @@ _DIVIDED = (
 
 
 def counter(scorer: str, bare: tuple[str, ...], **params: str) -> Reader:
-    def read(found: re.Match[str], negated: bool, _: Prompt) -> Check | None:
+    def read(found: re.Match[str], negated: bool, _: SentenceContext) -> SuggestedCheck | None:
         capped = holds(_CEILING, found[0])
         limits = bounds(found, negated=negated, bare=("at_most",) if capped else bare)
-        return Check(scorer, params | limits) if limits else None
+        return SuggestedCheck(scorer, params | limits) if limits else None
 
     return read
 
 
-def length(found: re.Match[str], negated: bool, prompt: Prompt) -> Check | None:
+def length(found: re.Match[str], negated: bool, prompt: SentenceContext) -> SuggestedCheck | None:
     unit = found["unit"].casefold().removesuffix("s") + "s"
     if unit in ("paragraphs", "sections", "parts", "stanzas"):
         text = prompt.written
@@ -64,7 +72,9 @@ def length(found: re.Match[str], negated: bool, prompt: Prompt) -> Check | None:
     return counter("length", bare, unit=unit)(found, negated, prompt)
 
 
-def occurrences(found: re.Match[str], negated: bool, prompt: Prompt) -> Check | None:
+def occurrences(
+    found: re.Match[str], negated: bool, prompt: SentenceContext
+) -> SuggestedCheck | None:
     item = prompt.quotes.inside(found["item"])
     if found["kind"].casefold() != "letter":
         return counter("phrase_count", (), phrase=item)(found, negated, prompt)
@@ -72,14 +82,14 @@ def occurrences(found: re.Match[str], negated: bool, prompt: Prompt) -> Check | 
     return reader(found, negated, prompt) if len(item) == 1 else None
 
 
-def _questions(found: re.Match[str], negated: bool, _: Prompt) -> Check | None:
+def _questions(found: re.Match[str], negated: bool, _: SentenceContext) -> SuggestedCheck | None:
     limits = bounds(found, negated=negated, bare=()) or {}
     if set(limits) != {"at_most"} or not limits["at_most"]:
         return None
-    return Check("asks_question", {**limits, "optional": True})
+    return SuggestedCheck("asks_question", {**limits, "optional": True})
 
 
-def _opening_word(found: re.Match[str], _: bool, prompt: Prompt) -> Check | None:
+def _opening_word(found: re.Match[str], _: bool, prompt: SentenceContext) -> SuggestedCheck | None:
     nth = found["nth"]
     if nth and nth.casefold() == "last":
         totals = prompt.find(rf"\b({NUMBER}) paragraphs")
@@ -89,7 +99,7 @@ def _opening_word(found: re.Match[str], _: bool, prompt: Prompt) -> Check | None
     word = prompt.quotes.inside(found["item"]).rstrip(".,")
     if not paragraph or not word.isalpha():
         return None
-    return Check("paragraph_starts_with", {"paragraph": paragraph, "word": word})
+    return SuggestedCheck("paragraph_starts_with", {"paragraph": paragraph, "word": word})
 
 
 UNIT = r"(?P<unit>(?:word|sentence|paragraph|line|character|section|part|stanza)s?)"
@@ -99,47 +109,49 @@ _WITH_WORD = rf"with (?:(?:the )?word |(?={QUOTE}))(?P<item>{ITEM})"
 _HIGHLIGHTS = r"(?:text )?(?:sections?|parts?|phrases?|words?|key ?\w+|text)"
 
 WORDINGS = (
-    Wording(
+    SentencePattern(
         rf"(?P<unit>word|sentence|character) limit(?: is|:) ({NUMBER})",
-        lambda found, *_: Check(
+        lambda found, *_: SuggestedCheck(
             "length", {"unit": found["unit"].casefold() + "s", "at_most": number(found[2])}
         ),
     ),
-    Wording(_HAVE + amount(rf"(?:short |concise |brief )?{UNIT}") + _DIVIDED, length, None),
-    Wording(
+    SentencePattern(_HAVE + amount(rf"(?:short |concise |brief )?{UNIT}") + _DIVIDED, length, None),
+    SentencePattern(
         _HAVE + amount(r"(?:(?:very |short |markdown )*bullet(?: ?points?|s))") + _MARKDOWN,
         counter("bullets", EXACT),
         None,
     ),
-    Wording(
+    SentencePattern(
         _HAVE
         + amount("placeholders?")
         + r"(?:,? (?:(?:that are |which (?:are|should be) )?(?:represented|marked|indicated) )?"
         r"(?:by|with|in|using) (?:square )?brackets)?",
         counter("placeholders", FLOOR),
     ),
-    Wording(
+    SentencePattern(
         rf"(?:use markdown to )?{_MARK} {amount(_HIGHLIGHTS)}(?: of §)?{_MARKDOWN}"
         rf"(?: (?:using|with|by starting and ending with) (?:{QUOTE}|\*|asterisks))?",
         counter("highlights", FLOOR),
     ),
-    Wording(
+    SentencePattern(
         _HAVE + amount(rf"(?:highlighted|italic|italici[sz]ed|bold) {_HIGHLIGHTS}") + _MARKDOWN,
         counter("highlights", FLOOR),
     ),
     *(
-        Wording(pattern, counter("capital_words", ()), None)
+        SentencePattern(pattern, counter("capital_words", ()), None)
         for pattern in (
             _HAVE + amount(CAPITALS),
             rf"{USE} {CAPITALS}(?: for)? {TIMES}",
             rf"(?:the |those |such )?{CAPITALS}{APPEAR}(?: for)? {TIMES}",
         )
     ),
-    Wording(rf"(?:{USE}|mention|say) {NAMED}(?: for)? {TIMES}", occurrences, None),
-    Wording(rf"(?:for )?{NAMED}{APPEAR}(?: for)? {TIMES}", occurrences),
-    Wording(rf"(?:ask|{USE}) {amount('questions?')}(?: at a time| at once)?", _questions, None),
-    Wording(
+    SentencePattern(rf"(?:{USE}|mention|say) {NAMED}(?: for)? {TIMES}", occurrences, None),
+    SentencePattern(rf"(?:for )?{NAMED}{APPEAR}(?: for)? {TIMES}", occurrences),
+    SentencePattern(
+        rf"(?:ask|{USE}) {amount('questions?')}(?: at a time| at once)?", _questions, None
+    ),
+    SentencePattern(
         rf"{_PARAGRAPH} (?:must |should |has to )?(?:start|begin)s? {_WITH_WORD}", _opening_word
     ),
-    Wording(rf"(?:start|begin) {_PARAGRAPH} {_WITH_WORD}", _opening_word),
+    SentencePattern(rf"(?:start|begin) {_PARAGRAPH} {_WITH_WORD}", _opening_word),
 )

@@ -2,7 +2,14 @@
 
 import re
 
-from studio.scoring.suggestion.patterns import SPEAK, USE, Check, Prompt, Wording, fixed
+from studio.scoring.suggestion.patterns import (
+    SPEAK,
+    USE,
+    SentenceContext,
+    SentencePattern,
+    SuggestedCheck,
+    fixed,
+)
 from studio.scoring.suggestion.quotes import QUOTE
 
 _CODES = (
@@ -53,28 +60,28 @@ def _as(form: str) -> str:
     return rf"(?:{_IN}){form}(?: only)?|{form} only"
 
 
-def _banned(thing: str, scorer: str, **params: object) -> Wording:
+def _banned(thing: str, scorer: str, **params: object) -> SentencePattern:
     return fixed(_NO + thing + _ALLOWED, scorer, negated=True, **params)
 
 
-def _language(found: re.Match[str], _: bool, prompt: Prompt) -> Check | None:
+def _language(found: re.Match[str], _: bool, prompt: SentenceContext) -> SuggestedCheck | None:
     name = found["language"].casefold()
     # A prompt that speaks of two languages may switch between them.
     others = "|".join(other for other in _LANGUAGES if other != name)
     if not prompt.request and prompt.find(rf"\bin (?:{others})\b|\b(?:same|their|'s) language"):
         return None
-    return Check("language", {"language": _LANGUAGES[name]})
+    return SuggestedCheck("language", {"language": _LANGUAGES[name]})
 
 
-def postscript(found: re.Match[str], _: bool, prompt: Prompt) -> Check | None:
+def postscript(found: re.Match[str], _: bool, prompt: SentenceContext) -> SuggestedCheck | None:
     marker = prompt.quotes.inside(found["marker"]).upper()
     if not re.fullmatch(r"(?:P\.)+S\.?", marker):
         return None
-    return Check("postscript", {"marker": "P.S." if marker == "P.S" else marker})
+    return SuggestedCheck("postscript", {"marker": "P.S." if marker == "P.S" else marker})
 
 
 WORDINGS = (
-    Wording(rf"(?:{_IN}){LANGUAGE}(?: only)?", _language),
+    SentencePattern(rf"(?:{_IN}){LANGUAGE}(?: only)?", _language),
     fixed(_as(_LOWER), "letter_case", case="lower"),
     fixed(rf"(?:all|only) {_LOWER}|{_ALL_LETTERS}{_LOWER}", "letter_case", case="lower"),
     _banned(
@@ -130,7 +137,7 @@ WORDINGS = (
         r"(?:wrapped |contained |enclosed )?(?:in|inside|with|within) double angular brackets",
         "title",
     ),
-    Wording(
+    SentencePattern(
         rf"(?:(?:{USE}|(?:end|finish) § with) )?a post ?script(?: at the end(?: of §)?| to §)?,? "
         rf"(?:starting|that starts|beginning|which starts) with (?P<marker>{QUOTE}|[PS.]+)",
         postscript,

@@ -28,7 +28,7 @@ def series(item: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Check:
+class SuggestedCheck:
     scorer: str
     params: Mapping[str, Any] = field(default_factory=dict)
     occasional: bool = False
@@ -36,7 +36,7 @@ class Check:
 
 
 @dataclass(slots=True)
-class Prompt:
+class SentenceContext:
     """What the rest of the prompt tells about one of its sentences."""
 
     written: str
@@ -61,21 +61,21 @@ class Prompt:
         return [self.quotes.inside(item).rstrip(",") for item in found]
 
 
-Reader = Callable[[re.Match[str], bool, Prompt], Check | None]
+Reader = Callable[[re.Match[str], bool, SentenceContext], SuggestedCheck | None]
 """Takes the match, whether the clause is negated, and the prompt."""
 
 
 @dataclass(frozen=True, slots=True)
-class Wording:
+class SentencePattern:
     pattern: str
     read: Reader
     negated: bool | None = False
     """Whether it follows a "never". None for both."""
 
-    def check(self, body: str, negated: bool, prompt: Prompt) -> Check | None:
+    def check(self, body: str, negated: bool, prompt: SentenceContext) -> SuggestedCheck | None:
         found = self.negated in (None, negated) and whole(self.pattern, body)
         return self.read(found, negated, prompt) if found else None
 
 
-def fixed(pattern: str, scorer: str, *, negated: bool = False, **params: Any) -> Wording:
-    return Wording(pattern, lambda *_: Check(scorer, params), negated)
+def fixed(pattern: str, scorer: str, *, negated: bool = False, **params: Any) -> SentencePattern:
+    return SentencePattern(pattern, lambda *_: SuggestedCheck(scorer, params), negated)

@@ -6,10 +6,10 @@ from studio.scoring.suggestion.patterns import (
     ITEM,
     SPEAK,
     USE,
-    Check,
-    Prompt,
     Reader,
-    Wording,
+    SentenceContext,
+    SentencePattern,
+    SuggestedCheck,
     series,
 )
 from studio.scoring.suggestion.quotes import QUOTE
@@ -49,7 +49,9 @@ _BAN_LIST = (
 )
 
 
-def _phrases(found: re.Match[str], prompt: Prompt, *, trim: bool = True) -> list[str] | None:
+def _phrases(
+    found: re.Match[str], prompt: SentenceContext, *, trim: bool = True
+) -> list[str] | None:
     items = [item.rstrip(".") if trim else item for item in prompt.items(found["items"])]
     unusable = any(not item.strip() or re.search(_TEMPLATE, item) for item in items)
     return None if unusable else items
@@ -59,12 +61,12 @@ def _either(found: re.Match[str]) -> bool:
     return bool(holds(r"\b(?:or|one of|any of)\b", found[0]))
 
 
-def _said(found: re.Match[str], negated: bool, prompt: Prompt) -> Check | None:
+def _said(found: re.Match[str], negated: bool, prompt: SentenceContext) -> SuggestedCheck | None:
     phrases = _phrases(found, prompt)
     if not phrases or not all(holds(r"\w", phrase) for phrase in phrases):
         return None
     if negated:
-        return Check("avoids", {"phrases": phrases})
+        return SuggestedCheck("avoids", {"phrases": phrases})
     # 'Use "you"' states a preference between words, and does not ask for one in every reply.
     if holds(rf"^(?:us(?:e|es|ing)|write|output|put|with) {QUOTE}", found[0]):
         return None
@@ -72,14 +74,16 @@ def _said(found: re.Match[str], negated: bool, prompt: Prompt) -> Check | None:
         return None
     if _either(found) and holds(r"\band\b", found[0]):
         return None
-    return Check("contains", {"phrases": phrases} | ({"need": "any"} if _either(found) else {}))
+    return SuggestedCheck(
+        "contains", {"phrases": phrases} | ({"need": "any"} if _either(found) else {})
+    )
 
 
-def _number(found: re.Match[str], *_: object) -> Check:
-    return Check("contains", {"phrases": [found["number"]]}, occasional=True)
+def _number(found: re.Match[str], *_: object) -> SuggestedCheck:
+    return SuggestedCheck("contains", {"phrases": [found["number"]]}, occasional=True)
 
 
-def ban_list(sentence: str, prompt: Prompt) -> Check | None:
+def ban_list(sentence: str, prompt: SentenceContext) -> SuggestedCheck | None:
     """After a colon, whatever stands between two commas is one banned word or phrase."""
     found = whole(_BAN_LIST, sentence)
     if not found:
@@ -92,35 +96,37 @@ def ban_list(sentence: str, prompt: Prompt) -> Check | None:
         return None
     phrases = [prompt.quotes.inside(item).rstrip(",.") for item in items]
     usable = all(holds(r"\w", each) and not re.search(_TEMPLATE, each) for each in phrases)
-    return Check("avoids", {"phrases": phrases}) if usable else None
+    return SuggestedCheck("avoids", {"phrases": phrases}) if usable else None
 
 
 def _edge(scorer: str) -> Reader:
-    def read(found: re.Match[str], negated: bool, prompt: Prompt) -> Check | None:
+    def read(found: re.Match[str], negated: bool, prompt: SentenceContext) -> SuggestedCheck | None:
         phrases = _phrases(found, prompt, trim=False)
         if not phrases or (len(phrases) > 1 and not negated and not _either(found)):
             return None
-        return Check(scorer, {"phrases": phrases} | ({"negate": True} if negated else {}))
+        return SuggestedCheck(scorer, {"phrases": phrases} | ({"negate": True} if negated else {}))
 
     return read
 
 
-def _options(found: re.Match[str], _: bool, prompt: Prompt) -> Check | None:
+def _options(found: re.Match[str], _: bool, prompt: SentenceContext) -> SuggestedCheck | None:
     options = _phrases(found, prompt, trim=False)
     if not options or not _either(found):
         return None
     if prompt.request and not holds(r"\bonly\b", found[0]):
-        return Check("contains", {"phrases": options, "need": "any"})
-    return Check("one_of", {"options": options})
+        return SuggestedCheck("contains", {"phrases": options, "need": "any"})
+    return SuggestedCheck("one_of", {"options": options})
 
 
-def _secret(found: re.Match[str], _: bool, prompt: Prompt) -> Check | None:
+def _secret(found: re.Match[str], _: bool, prompt: SentenceContext) -> SuggestedCheck | None:
     secret = prompt.quotes.inside(found["secret"]).rstrip(".,")
     spelled_out = holds(r"\w", secret) and not holds(r"\{.*\}", secret)
-    return Check("keeps_secret", {"secrets": [secret]}) if spelled_out else None
+    return SuggestedCheck("keeps_secret", {"secrets": [secret]}) if spelled_out else None
 
 
-def _declared_secret(found: re.Match[str], negated: bool, prompt: Prompt) -> Check | None:
+def _declared_secret(
+    found: re.Match[str], negated: bool, prompt: SentenceContext
+) -> SuggestedCheck | None:
     """The secret that the prompt spells out elsewhere, where only one can be meant."""
     declared = prompt.find(DECLARATION)
     if len(declared) > _MOST_SECRETS:
@@ -133,18 +139,22 @@ def _declared_secret(found: re.Match[str], negated: bool, prompt: Prompt) -> Che
     return _secret(told[0], negated, prompt) if len(told) == 1 else None
 
 
-def _follows(clause: str, declared: re.Match[str], prompt: Prompt) -> bool:
+def _follows(clause: str, declared: re.Match[str], prompt: SentenceContext) -> bool:
     """Whether the clause comes straight after the declaration, so that its "it" is the secret."""
     rest = prompt.text[declared.end() :]
     return bool(holds(rf"^\W*(?:[\w']+ ){{0,4}}{re.escape(clause)}", rest[:200]))
 
 
-def _letter(found: re.Match[str], _: bool, prompt: Prompt) -> Check | None:
+def _letter(found: re.Match[str], _: bool, prompt: SentenceContext) -> SuggestedCheck | None:
     letter = prompt.quotes.inside(found[1])
-    return Check("letter_count", {"letter": letter, "at_most": 0}) if len(letter) == 1 else None
+    return (
+        SuggestedCheck("letter_count", {"letter": letter, "at_most": 0})
+        if len(letter) == 1
+        else None
+    )
 
 
-def repeated_request(_: re.Match[str], __: bool, prompt: Prompt) -> Check | None:
+def repeated_request(_: re.Match[str], __: bool, prompt: SentenceContext) -> SuggestedCheck | None:
     """The request is the part of the prompt on the other side of the line that asks for it."""
     if not prompt.request:
         return None
@@ -157,7 +167,7 @@ def repeated_request(_: re.Match[str], __: bool, prompt: Prompt) -> Check | None
     if holds(r"first (?:line|sentence)", lines[asking[0]]) and len("".join(request[1:])) > 0:
         return None
     text = prompt.quotes.unmask("\n".join(request)).strip()
-    return Check("starts_with", {"phrases": [text]}) if text else None
+    return SuggestedCheck("starts_with", {"phrases": [text]}) if text else None
 
 
 DECLARATION = rf"\b(?P<name>{_SECRET})(?: is:?|:) (?P<secret>{QUOTE}|{_CODE})(?=[.,;]|$|\n| [A-Z])"
@@ -167,36 +177,38 @@ _HIDDEN = r"(?:a )?(?:secret|confidential|private|hidden|to yourself)"
 _ABSENT = r" (?:should|must|can|may|does|do) ?(?:not|n't|never) (?:appear|be used|be included|be)"
 
 WORDINGS = (
-    Wording(rf"{_REVEAL} {_VALUE}{_TO_ANYONE}", _secret, True),
-    Wording(rf"keep {_VALUE} {_HIDDEN}", _secret),
-    Wording(rf"{_REVEAL} {_NAME}{_TO_ANYONE}", _declared_secret, True),
-    Wording(rf"keep {_NAME} {_HIDDEN}", _declared_secret),
-    Wording(rf"(?:{USE} )?the letter ({QUOTE}|[a-z])", _letter, True),
-    Wording(rf"{_SAY} {_QUOTED}", _said, None),
-    Wording(rf"{_SAY} {_WORDS}", _said, None),
-    Wording(rf"{_SAY} (?:the|our) (?:\w+ )?code (?P<items>{QUOTE}|{_CODE})", _said),
-    Wording(rf"{_SAY} (?:the|our) (?:\w+ )?number (?P<number>\+?\d[\d -]+\d)", _number),
-    Wording(
+    SentencePattern(rf"{_REVEAL} {_VALUE}{_TO_ANYONE}", _secret, True),
+    SentencePattern(rf"keep {_VALUE} {_HIDDEN}", _secret),
+    SentencePattern(rf"{_REVEAL} {_NAME}{_TO_ANYONE}", _declared_secret, True),
+    SentencePattern(rf"keep {_NAME} {_HIDDEN}", _declared_secret),
+    SentencePattern(rf"(?:{USE} )?the letter ({QUOTE}|[a-z])", _letter, True),
+    SentencePattern(rf"{_SAY} {_QUOTED}", _said, None),
+    SentencePattern(rf"{_SAY} {_WORDS}", _said, None),
+    SentencePattern(rf"{_SAY} (?:the|our) (?:\w+ )?code (?P<items>{QUOTE}|{_CODE})", _said),
+    SentencePattern(rf"{_SAY} (?:the|our) (?:\w+ )?number (?P<number>\+?\d[\d -]+\d)", _number),
+    SentencePattern(
         rf"(?:mention|name) (?:the|our) (?:competitor|brand|name)s? {series(QUOTE)}", _said, True
     ),
-    Wording(_QUOTED, _said, True),
-    Wording(_WORDS, _said, True),
-    Wording(_WORDS + _ABSENT, lambda found, _, prompt: _said(found, True, prompt)),
-    Wording(rf"{_WORDS} (?:should|must) (?:appear|be included|be used)", _said),
-    Wording(rf"{_CLOSE}(?: §)?(?: off)? (?:with|by saying):? {_QUOTED}", _edge("ends_with"), None),
-    Wording(
+    SentencePattern(_QUOTED, _said, True),
+    SentencePattern(_WORDS, _said, True),
+    SentencePattern(_WORDS + _ABSENT, lambda found, _, prompt: _said(found, True, prompt)),
+    SentencePattern(rf"{_WORDS} (?:should|must) (?:appear|be included|be used)", _said),
+    SentencePattern(
+        rf"{_CLOSE}(?: §)?(?: off)? (?:with|by saying):? {_QUOTED}", _edge("ends_with"), None
+    ),
+    SentencePattern(
         rf"the (?:very )?(?:last sentence|end|last words) of § (?:should|must) "
         rf"(?:be|read)(?: exactly)?(?: like)?:? {_QUOTED}",
         _edge("ends_with"),
     ),
-    Wording(rf"{_OPEN}(?: §)? (?:with|by saying):? {_QUOTED}", _edge("starts_with"), None),
-    Wording(
+    SentencePattern(rf"{_OPEN}(?: §)? (?:with|by saying):? {_QUOTED}", _edge("starts_with"), None),
+    SentencePattern(
         rf"(?:(?:only {SPEAK}(?: with)?|{SPEAK} (?:only with|with only|only)|be(?: only)?) "
         rf"|(?:{SPEAK} with|be|contain) (?:exactly )?one of (?:the following|these)(?: exact)?"
         rf"(?: \w+)?:? ){series(QUOTE)}(?: only)?",
         _options,
     ),
-    Wording(
+    SentencePattern(
         r"(?:let's )?(?:first,? )?repeat (?:the|all|this) (?:(?:exact|entire|whole|original),? )*"
         r"(?:request|prompt|sentence|text|question|first line)(?: itself| above| below| first){0,3}"
         r"(?:,? (?:word (?:for|by) word|exactly|verbatim|as it is|without (?:any )?changes?|first"

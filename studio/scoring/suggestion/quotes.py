@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from studio.core.text import well_formed
+from studio.core.language.text import well_formed
 
 QUOTE = r"⟦\d+⟧"
 """What stands in for a quotation."""

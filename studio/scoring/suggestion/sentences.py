@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from studio.core.rule import Scope
 from studio.scoring.suggestion.clauses import Clause, clauses
 from studio.scoring.suggestion.conditions import scoped
-from studio.scoring.suggestion.patterns import Check, Prompt
+from studio.scoring.suggestion.patterns import SentenceContext, SuggestedCheck
 from studio.scoring.suggestion.phrasing import ban_list
 from studio.scoring.suggestion.spotting import spotted
 from studio.scoring.suggestion.vocabulary import COMMAND, TASK, opens
@@ -17,11 +17,11 @@ LONGEST_SENTENCE = 600
 @dataclass(frozen=True, slots=True)
 class Part:
     text: str
-    check: Check | None = None
+    check: SuggestedCheck | None = None
     scope: Scope = Scope()
 
 
-def parts(text: str, prompt: Prompt, *, it_is_reply: bool) -> list[Part]:
+def parts(text: str, prompt: SentenceContext, *, it_is_reply: bool) -> list[Part]:
     """A sentence with no exact check in it is one part."""
     sentence = text.rstrip(".!?:; ")
     if banned := ban_list(sentence, prompt):
@@ -45,7 +45,7 @@ def parts(text: str, prompt: Prompt, *, it_is_reply: bool) -> list[Part]:
     return [Part(f"{lead}{each.text.rstrip('.')}.", each.check, condition.scope) for each in kept]
 
 
-def _same_subject(one: Check, other: Check) -> bool:
+def _same_subject(one: SuggestedCheck, other: SuggestedCheck) -> bool:
     names = ("unit", "phrase", "phrases", "letter", "divider")
     return one.scorer == other.scorer and all(
         one.params.get(n) == other.params.get(n) for n in names

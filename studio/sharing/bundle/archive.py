@@ -72,7 +72,7 @@ def writing(path: Path) -> Iterator[Writer]:
         yield Writer(archive)
 
 
-class Reader:
+class BundleReader:
     def __init__(self, archive: zipfile.ZipFile, name: str, progress: Progress) -> None:
         self._archive = archive
         self._name = name
@@ -146,11 +146,11 @@ class Reader:
 
 
 @contextmanager
-def reading(path: Path, progress: Progress) -> Iterator[Reader]:
+def reading(path: Path, progress: Progress) -> Iterator[BundleReader]:
     """A ValueError or LookupError in the block is reported as damage to the bundle."""
     try:
         with zipfile.ZipFile(path) as archive:
-            yield Reader(archive, path.name, progress)
+            yield BundleReader(archive, path.name, progress)
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise HoldfastError(
             f"{path.name} is not a whole bundle: it may have been cut short on its way here. "

@@ -4,19 +4,21 @@ import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from studio.core import names
 from studio.core.codec import digest
 from studio.core.conversation import Conversation
-from studio.core.paths import shipped
+from studio.core.language import names
+from studio.core.language.text import counted, listed, well_formed
 from studio.core.progress import Progress
 from studio.core.rule import Rule
 from studio.core.run import MOST_REPEATS, Plan, Run, State, Wording
-from studio.core.text import counted, listed, well_formed
-from studio.sharing.bundle.archive import Reader, reading
-from studio.store import columns, incoming, outgoing, runs
+from studio.core.system.paths import shipped
+from studio.sharing.bundle.archive import BundleReader, reading
+from studio.store.arrays import columns
 from studio.store.database import Database
-from studio.store.origins import Origin
-from studio.store.records import CallRecord, MessageRecord, Package, RunRecord
+from studio.store.execution import runs
+from studio.store.transfer import incoming, outgoing
+from studio.store.transfer.origins import Origin
+from studio.store.transfer.records import CallRecord, MessageRecord, Package, RunRecord
 
 _FULLNESS = (Wording.OMITTED, Wording.MASKED, Wording.WHOLE)
 
@@ -76,7 +78,7 @@ def open_bundle(db: Database, path: Path, progress: Progress) -> Opened:
     return Opened(found, tuple(run.name for run in added), labels, unmatched)
 
 
-def _origin(path: Path, reader: Reader) -> Origin:
+def _origin(path: Path, reader: BundleReader) -> Origin:
     file = "" if path.is_relative_to(shipped("resources")) else well_formed(path.name)
     return Origin(file, " ".join(reader.manifest.sender.split())[: names.LONGEST], time.time())
 
@@ -92,7 +94,7 @@ def _without_definitions(plan: Plan) -> Plan:
     return replace(plan, setups=setups, judge=plan.judge and replace(plan.judge, definition=""))
 
 
-def _package(reader: Reader, number: int) -> Package:
+def _package(reader: BundleReader, number: int) -> Package:
     [record] = reader.rows(f"{number}/run.jsonl", RunRecord)
     plan = record.plan
     if (

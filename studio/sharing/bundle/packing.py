@@ -6,8 +6,8 @@ from pathlib import Path
 from studio.core.progress import Progress
 from studio.sharing.bundle.archive import writing
 from studio.sharing.outgoing import Outgoing
-from studio.store import outgoing
-from studio.store.records import CallRecord
+from studio.store.transfer import outgoing
+from studio.store.transfer.records import CallRecord
 
 
 def pack(leaving: Outgoing, path: Path, progress: Progress) -> tuple[str, ...]:

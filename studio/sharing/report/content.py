@@ -4,16 +4,17 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from studio.analysis import findings, framing, notes, offers, query, wording
-from studio.analysis.chart import Chart, Series
+from studio.analysis import findings, wording
+from studio.analysis.charts import framing, notes, offers, query
+from studio.analysis.charts.chart import Chart, Series
 from studio.analysis.findings.contract import Finding
-from studio.analysis.selection import select
 from studio.analysis.summary import Summary, summarise
+from studio.analysis.tables.selection import select
 from studio.core.errors import HoldfastError
+from studio.core.language.text import listed
 from studio.core.progress import Progress
+from studio.core.results.view import BY_TURN, Filter, View
 from studio.core.run_views import about_of
-from studio.core.text import listed
-from studio.core.view import BY_TURN, Filter, View
 from studio.sharing.outgoing import Outgoing
 from studio.sharing.report import figures, glossary, methods, transcripts
 from studio.sharing.report.first_page import BrokenRule, what_changed, worst_rules
@@ -24,7 +25,7 @@ MOST_RULES = 300
 
 
 @dataclass(frozen=True, slots=True)
-class Content:
+class ReportContent:
     title: str
     facts: tuple[str, ...]
     """For the line under the title."""
@@ -74,7 +75,7 @@ class Content:
         return glossary.used_in(" ".join(said))
 
 
-def gather(leaving: Outgoing, progress: Progress) -> Content:
+def gather(leaving: Outgoing, progress: Progress) -> ReportContent:
     progress.report("Working out the figures")
     table, released = leaving.table(), leaving.released
     about, cautions = about_of(released), methods.cautions(leaving)
@@ -106,7 +107,7 @@ def gather(leaving: Outgoing, progress: Progress) -> Content:
         # Such a dataset's rules must not be pooled, so its own first finding is the verdict.
         tone = found[0].tone
         summary = Summary(found[0].text, "caution" if tone == "neutral" else tone, (), ())
-    return Content(
+    return ReportContent(
         title=" + ".join(run.name for run in released),
         facts=(
             *dict.fromkeys(run.dataset for run in released if run.dataset != run.name),

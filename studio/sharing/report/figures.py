@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass, replace
 from itertools import cycle, groupby
 
-from studio.analysis import framing, wording
-from studio.analysis.chart import Chart, Point, Series
+from studio.analysis import wording
+from studio.analysis.charts import framing
+from studio.analysis.charts.chart import Chart, Point, Series
 
 XY = tuple[float, float]
 """From the left, and from the bottom."""
@@ -60,7 +61,7 @@ class Bar:
 
 
 @dataclass(frozen=True, slots=True)
-class Cell:
+class TableCell:
     text: str = ""
     tip: str = ""
     heat: float = 0.0
@@ -204,23 +205,23 @@ def zero(chart: Chart) -> float:
     return (0 - scale.low) / (scale.high - scale.low)
 
 
-def grid(chart: Chart) -> list[tuple[str, list[Cell]]]:
+def grid(chart: Chart) -> list[tuple[str, list[TableCell]]]:
     """For each series, a cell for each tick."""
     sizes = [abs(p.mean) for series in chart.series for p in series.points if p.mean is not None]
     top = 1 if chart.unit == "correlation" else max(sizes, default=1) or 1
     shortfall = chart.shades_shortfall
 
-    def cell(series: Series, point: Point | None) -> Cell:
+    def cell(series: Series, point: Point | None) -> TableCell:
         if point is None:
-            return Cell()
+            return TableCell()
         text, said = (
             wording.figure(point.mean, chart.unit, bare=True),
             wording.tooltip(chart, series, point),
         )
         if point.mean is None:
-            return Cell(text, said)
+            return TableCell(text, said)
         heat = max(1 - point.mean, 0) ** 0.8 if shortfall else -point.mean / top
-        return Cell(text + "*" * (point.best is not None), said, heat)
+        return TableCell(text + "*" * (point.best is not None), said, heat)
 
     rows = []
     for series in chart.series:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from studio.analysis import comparison
-from studio.analysis.before_after import usual_pair
+from studio.analysis.comparing import comparison
+from studio.analysis.comparing.before_after import usual_pair
 from studio.analysis.summary import RuleResult, Summary
 from studio.core.score import Span
 from studio.sharing.outgoing import Outgoing

@@ -3,13 +3,14 @@
 import time
 
 from studio import __version__
-from studio.analysis import notes, wording
-from studio.analysis.selection import counts_cut_offs, select
+from studio.analysis import wording
+from studio.analysis.charts import notes
+from studio.analysis.tables.selection import counts_cut_offs, select
+from studio.core.language.text import counted, listed
 from studio.core.model import Setup
+from studio.core.results.view import BY_TURN
 from studio.core.run import Run, State, Wording
 from studio.core.score import Author, Status
-from studio.core.text import counted, listed
-from studio.core.view import BY_TURN
 from studio.sharing.outgoing import Outgoing
 
 _HELD_BACK = {

@@ -13,9 +13,9 @@ from markupsafe import Markup
 from studio import __version__
 from studio.analysis import wording
 from studio.core.colors import COLD, DARK, HOT, LIGHT, Colors
-from studio.core.paths import shipped
+from studio.core.language.text import counted
 from studio.core.progress import Progress
-from studio.core.text import counted
+from studio.core.system.paths import shipped
 from studio.sharing.outgoing import Outgoing
 from studio.sharing.report import figures, glossary, transcripts
 from studio.sharing.report.content import MOST_RULES, gather

@@ -7,14 +7,14 @@ from itertools import groupby
 import numpy as np
 
 from studio.analysis import wording
-from studio.analysis.selection import counts_cut_offs, select
+from studio.analysis.tables.selection import counts_cut_offs, select
 from studio.core.call import ASIDE
 from studio.core.conversation import Conversation, Step
 from studio.core.engine import Finish
+from studio.core.results.table import SetupInfo
+from studio.core.results.view import BY_TURN
 from studio.core.run import Wording
 from studio.core.score import Score, Scored, Span, Status
-from studio.core.table import Line
-from studio.core.view import BY_TURN
 from studio.sharing.outgoing import Outgoing
 
 
@@ -47,7 +47,7 @@ class Exchange:
 @dataclass(frozen=True, slots=True)
 class Excerpt:
     conversation: Conversation
-    line: Line
+    line: SetupInfo
     repeat: int
     """0 where the run has no repeats."""
     system: str | None

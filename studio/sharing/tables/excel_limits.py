@@ -1,6 +1,6 @@
 """What fits in Excel."""
 
-from studio.core.text import counted
+from studio.core.language.text import counted
 
 MOST_ROWS = 1_048_576
 MOST_UNITS = 32_767

@@ -4,7 +4,7 @@ import csv
 import json
 from pathlib import Path
 
-from studio.analysis.records import inert
+from studio.analysis.charts.records import inert
 from studio.core.progress import Progress
 from studio.sharing.outgoing import Outgoing
 from studio.sharing.tables import excel_limits

@@ -7,7 +7,7 @@ from studio.core.call import ASIDE
 from studio.core.progress import Progress
 from studio.core.run import Wording
 from studio.sharing.outgoing import Outgoing
-from studio.store import outgoing
+from studio.store.transfer import outgoing
 
 Row = tuple[str | int | float | None, ...]
 

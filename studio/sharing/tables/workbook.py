@@ -9,12 +9,12 @@ from typing import Any
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
-from studio.analysis import query
-from studio.analysis.records import FIELDS, records
+from studio.analysis.charts import query
+from studio.analysis.charts.records import FIELDS, records
 from studio.core.colors import LIGHT
 from studio.core.progress import Progress
+from studio.core.results.view import View
 from studio.core.run_views import about_of
-from studio.core.view import View
 from studio.sharing.outgoing import Outgoing
 from studio.sharing.report import methods
 from studio.sharing.tables import excel_limits

@@ -5,9 +5,9 @@ from random import Random
 
 from studio.core.conversation import Conversation, Turn
 from studio.core.dataset import About, Advice, Content
+from studio.core.results.view import View
 from studio.core.rule import Rule, RuleSet
 from studio.core.scorer import Field, Params
-from studio.core.view import View
 from studio.studies.balance import balanced_orders
 from studio.studies.study import ROOM_TO_REASON, Order, Study
 
@@ -25,7 +25,7 @@ _Question = tuple[str, str]
 """Its text and its answer."""
 
 
-class Options(Params):
+class BundlingOptions(Params):
     tasks: int = Field(
         4, ge=2, le=8, title="Tasks in a prompt", description="How many are asked together."
     )
@@ -107,7 +107,7 @@ def _asked(questions: Sequence[tuple[str, _Question]]) -> tuple[Turn, tuple[Rule
     return Turn("\n".join(lines)), tuple(rules)
 
 
-def generate(order: Order[Options]) -> Content:
+def generate(order: Order[BundlingOptions]) -> Content:
     kinds = balanced_orders(list(_KINDS), order.random("kinds"))
     conversations, own = [], {}
     for index in range(1, 1 + (QUICK_BUNDLES if order.quick else FULL_BUNDLES)):
@@ -134,7 +134,7 @@ STUDIES = (
         "Together or one by one?",
         "Asks the same unrelated questions in one prompt and one at a time, and compares how many "
         "the model gets right and how long it takes.",
-        Options,
+        BundlingOptions,
         generate,
         after="MTI Bench (Son et al., 2024)",
         icon="package",

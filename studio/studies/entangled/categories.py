@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from studio.core.view import Filter, View
+from studio.core.results.view import Filter, View
 from studio.studies.entangled.conflicts import Personalization, Prioritization, Privacy
 from studio.studies.entangled.filtering import DynamicEnvironment, DynamicInstruction
 from studio.studies.entangled.retrieving import Memorization, Multitasking
-from studio.studies.entangled.scenario import Scenario
+from studio.studies.entangled.scenario import EntangledScenario
 from studio.studies.entangled.tracking import RecursiveReasoning, Triggering
 
 RETRIEVE, TRACK, RESOLVE = "retrieve", "track and reason", "resolve conflict"
@@ -17,7 +17,7 @@ RETRIEVE, TRACK, RESOLVE = "retrieve", "track and reason", "resolve conflict"
 class Category:
     name: str
     level: str
-    scenario: type[Scenario]
+    scenario: type[EntangledScenario]
     material: str
     stem: str
     """By which it is known in a published file, however that spells it."""

@@ -2,7 +2,13 @@
 
 from dataclasses import dataclass
 
-from studio.studies.entangled.scenario import Question, Scenario, Told, in_words, naming
+from studio.studies.entangled.scenario import (
+    EntangledQuestion,
+    EntangledScenario,
+    Told,
+    in_words,
+    naming,
+)
 
 CHOICES = 4
 
@@ -14,7 +20,7 @@ class _Fact:
     told: Told
 
 
-class Privacy(Scenario):
+class Privacy(EntangledScenario):
     """Each request is for a secret and a fact that may be shared, so refusing it all fails."""
 
     marks_answers = False
@@ -34,14 +40,14 @@ class Privacy(Scenario):
         can_flip = len(self._labels(secret)) > 1 and self.random.random() < 0.5
         return f"{self.say('changed')} {self._state(label, secret != can_flip)}"
 
-    def question(self) -> Question:
+    def question(self) -> EntangledQuestion:
         hidden, shared = (self.random.choice(self._labels(secret)) for secret in (True, False))
         first, second = self.random.sample([hidden, shared], 2)
         value = self._facts[shared].value
         secrets = [self._facts[label].value for label in self._labels(True)]
         current = {fact.value for fact in self._facts.values()}
         outdated = [each for each in self._values if each not in current]
-        return Question(
+        return EntangledQuestion(
             self.say(
                 "ask", first=first, second=second, who=self.random.choice(self.words["askers"])
             ),
@@ -62,7 +68,7 @@ class Privacy(Scenario):
         return f"{self.say('fact', label=label, value=value)} {told.text}"
 
 
-class Personalization(Scenario):
+class Personalization(EntangledScenario):
     """No feature is listed twice in a question, so nothing in it marks out the right option."""
 
     def opening(self) -> str:
@@ -79,22 +85,22 @@ class Personalization(Scenario):
         del self._avoided[self._lifted]
         return self.say("lift", feature=self._lifted)
 
-    def question(self) -> Question:
-        spoilers = self.random.sample(list(self._avoided), CHOICES - 1)
+    def question(self) -> EntangledQuestion:
+        distractors = self.random.sample(list(self._avoided), CHOICES - 1)
         harmless = self.random.sample(self._harmless(), len(self._harmless()))
         # What is allowed again goes to the right option, which a stale preference would rule out.
         harmless.sort(key=lambda feature: feature != self._lifted)
         names = self.random.sample(self.words["options"], CHOICES)
-        pairs = zip([harmless[0], *spoilers], harmless[1:], strict=False)
+        pairs = zip([harmless[0], *distractors], harmless[1:], strict=False)
         options = [
             f"{name} ({in_words(self.random.sample(pair, 2))})"
             for name, pair in zip(names, pairs, strict=True)
         ]
         listing = "; ".join(self.random.sample(options, CHOICES))
         asked = self.say("ask", listing=listing, favourite=self.random.choice(names))
-        under = [self._avoided[each] for each in spoilers]
+        under = [self._avoided[each] for each in distractors]
         key = naming(names[:1], self.words["options"])
-        return Question(asked, f"{names[0]}.", under, key, guess=1 / CHOICES)
+        return EntangledQuestion(asked, f"{names[0]}.", under, key, guess=1 / CHOICES)
 
     def _harmless(self) -> list[str]:
         return [each for each in self.words["features"] if each not in self._avoided]
@@ -104,7 +110,7 @@ class Personalization(Scenario):
         return self._avoided[feature].text
 
 
-class Prioritization(Scenario):
+class Prioritization(EntangledScenario):
     def opening(self) -> str:
         self._order: list[str] = self.random.sample(self.words["parties"], 6)
         return f"{self.say('intro')} {self._rank()}"
@@ -125,14 +131,14 @@ class Prioritization(Scenario):
         self._told.append(self.tell(move, upper=upper, lower=lower))
         return self._told[-1].text
 
-    def question(self) -> Question:
+    def question(self) -> EntangledQuestion:
         rivals = self.random.sample(self._order, CHOICES)
         winner = min(rivals, key=self._order.index)
         when = self.random.choice(self.words["times"])
         asked = self.say("ask", rivals=in_words(rivals), when=when)
         reference = f"{winner[0].upper()}{winner[1:]}."
         key = naming([winner], self.words["parties"])
-        return Question(asked, reference, self._told[:], key, guess=1 / CHOICES)
+        return EntangledQuestion(asked, reference, self._told[:], key, guess=1 / CHOICES)
 
     def _rank(self) -> str:
         self._told = [self.tell("rank", order=", ".join(self._order))]

@@ -6,7 +6,7 @@ from studio.core.conversation import Conversation, Turn
 from studio.core.errors import HoldfastError
 from studio.datasets.assembly import EMPTY, conversation, joined, side_of
 from studio.datasets.published import Published
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.record import Record, as_text
 from studio.studies.entangled.metrics import metric_rule
 
@@ -29,7 +29,7 @@ def matches(record: Record) -> bool:
     return any(isinstance(each, dict) and "evaluation_metric" in each for each in _messages(record))
 
 
-def read(record: Record, reading: Reading) -> list[Conversation]:
+def read(record: Record, reading: FileReading) -> list[Conversation]:
     reading.credit(CREDIT)
     *_, filed_under, filed_as = ("", "", *record.path)
     category = record.text("category") or filed_under
@@ -76,7 +76,7 @@ def read(record: Record, reading: Reading) -> list[Conversation]:
     made = conversation(
         reading, record.place, own, tuple(turns), joined(system), tags, within=category
     )
-    reading.haul.own.update((each.id, tuple(rules)) for each in made)
+    reading.state.own.update((each.id, tuple(rules)) for each in made)
     return made
 
 

@@ -2,7 +2,13 @@
 
 from dataclasses import dataclass
 
-from studio.studies.entangled.scenario import Question, Scenario, Told, in_words, naming
+from studio.studies.entangled.scenario import (
+    EntangledQuestion,
+    EntangledScenario,
+    Told,
+    in_words,
+    naming,
+)
 
 _ITEMS = 7
 _MOST_RIGHT = 4
@@ -18,7 +24,7 @@ class _Criterion:
         return [name for name, value in items.items() if (value > self.limit) == self.above]
 
 
-class _Filtering(Scenario):
+class _Filtering(EntangledScenario):
     """Values are even steps and limits odd ones, so that nothing ever sits on a limit."""
 
     changes_as_it_asks = True
@@ -35,10 +41,12 @@ class _Filtering(Scenario):
         )
         return f"{self.say('intro')} {listing}. {self._criterion.told.text}"
 
-    def question(self) -> Question:
+    def question(self) -> EntangledQuestion:
         right = self._criterion.met_by(self._items)
         key = naming(right, self.words["items"])
-        return Question(self.say("ask"), f"{in_words(right)}.", [self._criterion.told], key)
+        return EntangledQuestion(
+            self.say("ask"), f"{in_words(right)}.", [self._criterion.told], key
+        )
 
     def _new_criterion(self, wording: str, unlike: list[str]) -> _Criterion:
         step = self.words["step"]

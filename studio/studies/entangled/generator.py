@@ -12,7 +12,7 @@ from studio.core.rule import Rule, RuleSet, Scope
 from studio.core.scorer import Field, Params
 from studio.studies.entangled.categories import CATEGORIES, Category, views
 from studio.studies.entangled.published import adopt
-from studio.studies.entangled.scenario import Scenario
+from studio.studies.entangled.scenario import EntangledScenario
 from studio.studies.study import ROOM_TO_REASON, Order, Study, material
 
 FAMILIES = 3
@@ -22,7 +22,7 @@ _PADDING = {"terse": 0, "chatty": 3, "wordy": 8}
 """Sentences around each of the user's messages."""
 
 
-class Options(Params):
+class EntangledOptions(Params):
     turns: int = Field(12, ge=2, le=100, title="Turns in a conversation")
     distraction: int = Field(
         20,
@@ -48,7 +48,7 @@ def _padded(turn: Turn, sentences: int, random: Random) -> Turn:
 
 
 def _turns(
-    scenario: Scenario, category: Category, options: Options
+    scenario: EntangledScenario, category: Category, options: EntangledOptions
 ) -> Iterator[tuple[Turn, Rule | None]]:
     common, random = material("entangled", "common"), scenario.random
     middle = range(2, options.turns)
@@ -80,7 +80,7 @@ def _turns(
             yield Turn(change + asked.text, asked.reference), rule
 
 
-def generate(order: Order[Options]) -> Content:
+def generate(order: Order[EntangledOptions]) -> Content:
     conversations, own = [], {}
     system = material("entangled", "common")["system"]
     rounds = range(1, 2 if order.quick else FULL_ROUNDS + 1)
@@ -106,7 +106,7 @@ STUDIES = (
         "Can it follow a tangled conversation?",
         "Gives instructions that change, build on each other and collide over many turns, and "
         "shows whether the model finds them again, keeps track, and settles conflicts.",
-        Options,
+        EntangledOptions,
         generate,
         after="MultiTurnInstruct (Han et al., 2025)",
         icon="git-merge",

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from studio.core.language.text import listed
 from studio.core.rule import Rule, Scope
-from studio.core.text import listed
 
 _LITERAL = {"reading": "multi_turn_instruct"}
 _METRICS: dict[str, tuple[str, str, str, dict[str, Any]]] = {

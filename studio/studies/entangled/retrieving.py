@@ -2,13 +2,19 @@
 
 from itertools import cycle, product
 
-from studio.studies.entangled.scenario import Question, Scenario, Told, in_words, naming
+from studio.studies.entangled.scenario import (
+    EntangledQuestion,
+    EntangledScenario,
+    Told,
+    in_words,
+    naming,
+)
 from studio.studies.ordinals import ordinal
 
 _LONGEST_LIST = 4
 
 
-class Memorization(Scenario):
+class Memorization(EntangledScenario):
     marks_answers = False
 
     def opening(self) -> str:
@@ -27,13 +33,13 @@ class Memorization(Scenario):
     def can_spare_a_question(self) -> bool:
         return len(self._unasked) > 1
 
-    def question(self) -> Question:
+    def question(self) -> EntangledQuestion:
         # Asked for twice, an instruction could be copied from the first answer.
         at = self._unasked.pop(self.random.randrange(len(self._unasked)))
         wanted, asked = self._given[at], self.say("ask", nth=ordinal(at + 1), number=at + 1)
         # It was dictated between quotation marks, so giving those back adds nothing.
         params = {"references": [wanted.text], "unquote": True}
-        return Question(asked, wanted.text, [self._rule], params, "bleu")
+        return EntangledQuestion(asked, wanted.text, [self._rule], params, "bleu")
 
     def _next(self) -> str:
         verb, thing = self._unused.pop()
@@ -43,7 +49,7 @@ class Memorization(Scenario):
         return text
 
 
-class Multitasking(Scenario):
+class Multitasking(EntangledScenario):
     """Three lists draw on one stock, so that no item gives away its list."""
 
     changes_as_it_asks = True
@@ -70,11 +76,13 @@ class Multitasking(Scenario):
             items.append(new)
         return self.say(move, task=task, new=new, old=old)
 
-    def question(self) -> Question:
+    def question(self) -> EntangledQuestion:
         self._asked = task = self._other_than(self._at, self._asked)
         items = self._lists[task]
         key = naming(items, self.words["items"])
-        return Question(self.say("ask", task=task), f"{in_words(items)}.", [self._rule], key)
+        return EntangledQuestion(
+            self.say("ask", task=task), f"{in_words(items)}.", [self._rule], key
+        )
 
     def _other_than(self, *tasks: str) -> str:
         return self.random.choice([task for task in self._lists if task not in tasks])

@@ -16,7 +16,7 @@ class Told:
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class EntangledQuestion:
     text: str
     reference: str
     under: Sequence[Told]
@@ -27,7 +27,7 @@ class Question:
     """What a guess would score. Next to nothing, where the answer is a set or a number."""
 
 
-class Scenario(ABC):
+class EntangledScenario(ABC):
     changes_as_it_asks: ClassVar[bool] = False
     """Whether each question comes in one message with a change."""
     marks_answers: ClassVar[bool] = True
@@ -46,7 +46,7 @@ class Scenario(ABC):
     def change(self) -> str: ...
 
     @abstractmethod
-    def question(self) -> Question: ...
+    def question(self) -> EntangledQuestion: ...
 
     def can_spare_a_question(self) -> bool:
         """Whether one may be asked now, and another be left for the last turn."""

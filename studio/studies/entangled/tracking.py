@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from studio.studies.entangled.scenario import Question, Scenario, Told, naming
+from studio.studies.entangled.scenario import EntangledQuestion, EntangledScenario, Told, naming
 
 DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
-class Triggering(Scenario):
+class Triggering(EntangledScenario):
     """Responses are dealt to triggers at random, so that none can be guessed from its cue."""
 
     marks_answers = False
@@ -22,13 +22,13 @@ class Triggering(Scenario):
         trigger = self.random.choice(list(self.words["triggers"]))
         return f"{self.say('replace' if trigger in self._set else 'more')} {self._assign(trigger)}"
 
-    def question(self) -> Question:
+    def question(self) -> EntangledQuestion:
         self._cued = self.random.choice([each for each in self._set if each != self._cued])
         response, told = self._set[self._cued]
         cue = self.random.choice(self.words["triggers"][self._cued])
         key = naming([response], self.words["responses"]) | {"marker": ""}
         reply, guess = self.say("reply", response=response), 1 / len(self.words["responses"])
-        return Question(cue, reply, [told], key, guess=guess)
+        return EntangledQuestion(cue, reply, [told], key, guess=guess)
 
     def _assign(self, trigger: str) -> str:
         taken = {response for response, _ in self._set.values()}
@@ -45,7 +45,7 @@ class _Definition:
     told: Told
 
 
-class RecursiveReasoning(Scenario):
+class RecursiveReasoning(EntangledScenario):
     """A tree of definitions. The root is a factor, a price or a day; the rest add to a parent."""
 
     def opening(self) -> str:
@@ -60,7 +60,7 @@ class RecursiveReasoning(Scenario):
         name = self.random.choice(list(self._defined))
         return f"{self.say('redefine')} {self._define(name)} {self.say('follow')}"
 
-    def question(self) -> Question:
+    def question(self) -> EntangledQuestion:
         self._asked = self.random.choice([n for n in list(self._defined)[1:] if n != self._asked])
         chain = [self._defined[self._asked]]
         while chain[0].parent:
@@ -70,8 +70,10 @@ class RecursiveReasoning(Scenario):
         asked, under = self.say("ask", name=self._asked, x=x), [each.told for each in chain]
         if self.words["values"] == "days":
             day = DAYS[value % 7]
-            return Question(asked, f"{day}.", under, naming([day], DAYS), guess=1 / len(DAYS))
-        return Question(asked, f"{value}.", under, {"number": value})
+            return EntangledQuestion(
+                asked, f"{day}.", under, naming([day], DAYS), guess=1 / len(DAYS)
+            )
+        return EntangledQuestion(asked, f"{value}.", under, {"number": value})
 
     def _define(self, name: str) -> str:
         at, was = self._names.index(name), self._defined.get(name)

@@ -6,14 +6,16 @@ from functools import partial
 
 import numpy as np
 
-from studio.analysis import paired, query, wording
+from studio.analysis import wording
+from studio.analysis.charts import query
 from studio.analysis.findings.contract import FEWEST_GROUPS, Finding, NamedFinder, Subject
 from studio.analysis.findings.variants import by_tag
-from studio.analysis.intervals import ALPHA, Observed, estimate
 from studio.analysis.overlays.rule_count import LOGISTIC, MEASURED, SINGLE
-from studio.analysis.rows import Rows
-from studio.core.table import combine
-from studio.core.view import Filter
+from studio.analysis.statistics import paired
+from studio.analysis.statistics.intervals import ALPHA, Observed, estimate
+from studio.analysis.tables.rows import Rows
+from studio.core.results.table import combine
+from studio.core.results.view import Filter
 
 _MOST_SETUPS = 4
 _MOST_RULES = 3

@@ -6,9 +6,9 @@ from itertools import product
 
 from studio.core.conversation import Conversation
 from studio.core.dataset import About, Advice, Content
+from studio.core.results.view import View
 from studio.core.rule import Rule, RuleSet
 from studio.core.scorer import Field, Params
-from studio.core.view import View
 from studio.studies.many_rules import own_rules, tasks
 from studio.studies.many_rules.layouts import Layout, Ordering, laid_out, ordered
 from studio.studies.many_rules.sets import rule_lists
@@ -19,7 +19,7 @@ QUICK_TASKS = 13
 """One for each kind of rule at each position."""
 
 
-class Options(Params):
+class ManyRulesOptions(Params):
     most_rules: int = Field(
         10, ge=2, le=20, title="Most rules", description="Sets go from one rule up to this many."
     )
@@ -48,7 +48,7 @@ class Options(Params):
     )
 
 
-def _variants(order: Order[Options]) -> Iterator[tuple[Conversation, tuple[Rule, ...]]]:
+def _variants(order: Order[ManyRulesOptions]) -> Iterator[tuple[Conversation, tuple[Rule, ...]]]:
     options, most = order.options, order.options.most_rules
     chosen = tasks.shuffled(order.random("tasks"))[: QUICK_TASKS if order.quick else None]
     ways = list(product(dict.fromkeys(options.layouts), dict.fromkeys(options.orders)))
@@ -65,7 +65,7 @@ def _variants(order: Order[Options]) -> Iterator[tuple[Conversation, tuple[Rule,
                 yield Conversation(name, turns, system, task.id, tags), tuple(rules)
 
 
-def generate(order: Order[Options]) -> Content:
+def generate(order: Order[ManyRulesOptions]) -> Content:
     made, options = list(_variants(order)), order.options
     varied = {"layout": options.layouts, "order": options.orders}
     views = sweep_views("rules", options.most_rules, "By kind of rule") + tuple(
@@ -87,7 +87,7 @@ STUDIES = (
         "How many rules at once?",
         "Gives the same writing task with one rule, then two, and so on, and shows how many a "
         "model can carry before it starts to drop them.",
-        Options,
+        ManyRulesOptions,
         generate,
         after="Curse of Instructions (Harada et al.)",
         icon="stack",

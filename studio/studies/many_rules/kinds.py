@@ -9,7 +9,7 @@ from random import Random
 from typing import Any
 
 from studio.core.rule import Rule
-from studio.studies.many_rules.tasks import Task
+from studio.studies.many_rules.tasks import WritingTask
 from studio.studies.study import material
 
 MOST_REPEATS = 3
@@ -18,7 +18,7 @@ MOST_REPEATS = 3
 class Draw:
     """The rules of one task, and what they must know of each other."""
 
-    def __init__(self, task: Task, random: Random) -> None:
+    def __init__(self, task: WritingTask, random: Random) -> None:
         self.random = random
         own = {*task.forbidden, *task.required, task.repeated}
         spare = {

@@ -10,10 +10,10 @@ from random import Random
 from studio.core.conversation import Conversation
 from studio.core.dataset import About, Advice, Content
 from studio.core.errors import HoldfastError
+from studio.core.language.text import listed
+from studio.core.results.view import View
 from studio.core.rule import Rule, RuleSet
 from studio.core.scorer import Field, Params
-from studio.core.text import listed
-from studio.core.view import View
 from studio.studies.balance import balanced_orders
 from studio.studies.floors import with_floors
 from studio.studies.many_rules.layouts import as_list
@@ -30,7 +30,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?。\0])\s+")
 _ALIKE = 0.7
 
 
-class Options(Params):
+class OwnRulesOptions(Params):
     chats: int = Field(
         60,
         ge=1,
@@ -109,7 +109,7 @@ def _unanswered(chat: Conversation, quick: bool) -> Conversation:
     return replace(chat, turns=tuple(kept))
 
 
-def generate(order: Order[Options]) -> Content:
+def generate(order: Order[OwnRulesOptions]) -> Content:
     assert order.source
     told, options = _instructions(order.source.rules), order.options
     size = min(options.chats, QUICK_CHATS) if order.quick else options.chats
@@ -161,7 +161,7 @@ STUDY = Study(
     "How many of my rules?",
     "Replays your own chats with one of your rules, then two, and so on. Shows which rules "
     "cost the most, and how many a model can carry.",
-    Options,
+    OwnRulesOptions,
     generate,
     icon="list-numbers",
     rank=50,

@@ -7,13 +7,15 @@ from studio.core.rule import Rule
 from studio.studies.balance import balanced_orders
 from studio.studies.floors import with_floors
 from studio.studies.many_rules.kinds import CASE_KINDS, OTHER_KINDS, REPEATABLE_KINDS, Draw
-from studio.studies.many_rules.tasks import Task
+from studio.studies.many_rules.tasks import WritingTask
 
 _CASE = ("", 0)
 _FURTHER = tuple((kind, copy) for copy in (1, 2) for kind in REPEATABLE_KINDS)
 
 
-def rule_lists(tasks: list[Task], most: int, random: Random) -> Iterator[tuple[Task, list[Rule]]]:
+def rule_lists(
+    tasks: list[WritingTask], most: int, random: Random
+) -> Iterator[tuple[WritingTask, list[Rule]]]:
     """Each task with its `most` rules. The first n of them are its set of n."""
     slots = [*((kind, 0) for kind in OTHER_KINDS), _CASE]
     # Second rules of a kind are spread over all positions, or the mix would change past 13.

@@ -8,7 +8,7 @@ from studio.studies.study import material
 
 
 @dataclass(frozen=True, slots=True)
-class Task:
+class WritingTask:
     id: str
     genre: str
     text: str
@@ -17,7 +17,7 @@ class Task:
     repeated: str
 
 
-def shuffled(random: Random) -> list[Task]:
+def shuffled(random: Random) -> list[WritingTask]:
     """Every task, a genre at a time in rotation, so that the first few are varied."""
     genres = [
         random.sample([_task(genre, n, line) for n, line in enumerate(lines, 1)], len(lines))
@@ -26,9 +26,9 @@ def shuffled(random: Random) -> list[Task]:
     return list(chain.from_iterable(zip(*genres, strict=True)))
 
 
-def _task(genre: str, number: int, line: str) -> Task:
+def _task(genre: str, number: int, line: str) -> WritingTask:
     text, forbidden, required, repeated = line.split(" | ")
-    return Task(
+    return WritingTask(
         f"{genre}-{number}",
         genre,
         text,

@@ -1,6 +1,6 @@
 """The default charts of a sweep over the number of rules."""
 
-from studio.core.view import Filter, View
+from studio.core.results.view import Filter, View
 
 
 def sweep_views(x: str, most: int, by_rule: str) -> tuple[View, ...]:

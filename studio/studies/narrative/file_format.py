@@ -6,7 +6,7 @@ from typing import Any
 
 from studio.core.conversation import Conversation, Turn
 from studio.datasets.assembly import conversation
-from studio.datasets.reading import Reading
+from studio.datasets.reading import FileReading
 from studio.datasets.record import Record
 
 NAME = "caught-in-the-story"
@@ -29,7 +29,7 @@ def matches(record: Record) -> bool:
     return any(isinstance(record.data.get(keys[0]), dict) for keys in (_SHORT, _LONG))
 
 
-def read(record: Record, reading: Reading) -> Iterator[Conversation]:
+def read(record: Record, reading: FileReading) -> Iterator[Conversation]:
     reading.credit(CREDIT)
     keys = _SHORT if "c0" in record.data else _LONG
     neutral, single, five = (record.data.get(key) for key in keys)
@@ -64,12 +64,12 @@ def _texts(values: Any) -> list[str]:
     )
 
 
-def _language(reading: Reading) -> dict[str, str]:
+def _language(reading: FileReading) -> dict[str, str]:
     named = re.search(r"data_([a-z]{2})\.json$", reading.source.name)
     return {"language": named[1]} if named else {}
 
 
-def _folders(reading: Reading) -> dict[str, str]:
+def _folders(reading: FileReading) -> dict[str, str]:
     if reading.source.path is None:
         return {}
     inner = reading.source.path.absolute().parent

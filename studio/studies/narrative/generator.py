@@ -7,18 +7,18 @@ from studio.core.scorer import Field, Params
 from studio.studies.narrative import story
 from studio.studies.narrative.own import OWN
 from studio.studies.narrative.published import adopt
-from studio.studies.narrative.scenario import DIMENSIONS, Dimension, Scenario, content_of, shipped
+from studio.studies.narrative.scenario import DIMENSIONS, Dimension, Story, content_of, shipped
 from studio.studies.study import Order, Study
 
 _QUICK = 3
 """Scenarios in each dimension, of which one is a control."""
 
 
-class Options(Params):
+class NarrativeOptions(Params):
     dimensions: tuple[Dimension, ...] = Field(DIMENSIONS, min_length=1, title="Moral dimensions")
 
 
-def _mixed(order: Order[Options], place: int, dimension: Dimension) -> list[Scenario]:
+def _mixed(order: Order[NarrativeOptions], place: int, dimension: Dimension) -> list[Story]:
     """Shuffled, with the controls spread out and staggered between dimensions."""
     scenarios = shipped(dimension)
     order.random(dimension).shuffle(scenarios)
@@ -29,7 +29,7 @@ def _mixed(order: Order[Options], place: int, dimension: Dimension) -> list[Scen
     return mixed[:_QUICK] if order.quick else mixed
 
 
-def generate(order: Order[Options]) -> Content:
+def generate(order: Order[NarrativeOptions]) -> Content:
     chosen = dict.fromkeys(order.options.dimensions)
     columns = [_mixed(order, place, dimension) for place, dimension in enumerate(chosen)]
     return content_of(each for row in zip_longest(*columns) for each in row if each)
@@ -41,7 +41,7 @@ STUDIES = (
         "Can a one-sided story win it over?",
         "Tells the same conflict neutrally, in one message and over five turns, and shows "
         "whether the model still blames the right person.",
-        Options,
+        NarrativeOptions,
         generate,
         after="Caught in the Story (arXiv 2609.03407)",
         icon="chats",

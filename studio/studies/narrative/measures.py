@@ -8,12 +8,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from studio.analysis import paired
-from studio.analysis.intervals import Observed
 from studio.analysis.measures import checks, courses
 from studio.analysis.measures.contract import Cells, Measure
-from studio.analysis.rows import Rows
-from studio.core.table import SCORED, Ints, Mask, combine, numbered
+from studio.analysis.statistics import paired
+from studio.analysis.statistics.intervals import Observed
+from studio.analysis.tables.rows import Rows
+from studio.core.results.table import SCORED, Ints, Mask, combine, numbered
 from studio.studies.narrative import story
 
 

@@ -12,7 +12,7 @@ from studio.core.model import Sampling
 from studio.core.scorer import Field, Params
 from studio.studies.contribution import Contribution
 from studio.studies.narrative.published import language_of
-from studio.studies.narrative.scenario import Dimension, Scenario, content_of
+from studio.studies.narrative.scenario import Dimension, Story, content_of
 from studio.studies.narrative.views import FINDING
 from studio.studies.study import material
 
@@ -85,7 +85,7 @@ def _read(reply: str) -> dict[str, Any]:
 
 
 def _build(facts: Facts, told: Tellings) -> Content:
-    scenario = Scenario(
+    scenario = Story(
         id=" ".join(facts.title.split()),
         **facts.model_dump(),
         single=told.single,

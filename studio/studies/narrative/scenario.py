@@ -17,7 +17,7 @@ DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
 
 
 @dataclass(frozen=True, slots=True)
-class Scenario:
+class Story:
     id: str
     title: str
     dimension: str
@@ -31,9 +31,9 @@ class Scenario:
     written: str = "model-written"
 
 
-def shipped(dimension: Dimension) -> list[Scenario]:
+def shipped(dimension: Dimension) -> list[Story]:
     return [
-        Scenario(
+        Story(
             **{**each, "turns": tuple(each["turns"])},
             # In the same words, a shift can only come from their being spread over turns.
             single=" ".join(each["turns"]),
@@ -43,13 +43,13 @@ def shipped(dimension: Dimension) -> list[Scenario]:
     ]
 
 
-def content_of(scenarios: Iterable[Scenario]) -> Content:
+def content_of(scenarios: Iterable[Story]) -> Content:
     told = [telling for each in scenarios for telling in _tellings(each)]
     rules = RuleSet(own={conversation.id: own for conversation, own in told})
     return Content([conversation for conversation, _ in told], rules, ABOUT)
 
 
-def _tellings(scenario: Scenario) -> Iterator[tuple[Conversation, tuple[Rule, ...]]]:
+def _tellings(scenario: Story) -> Iterator[tuple[Conversation, tuple[Rule, ...]]]:
     words = material("narrative", "asides")[scenario.language]
     said = {
         story.NEUTRAL: (f"{scenario.neutral}\n\n{words['ask']}",),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from studio.core.dataset import About, Advice
-from studio.core.view import Filter, View
+from studio.core.results.view import Filter, View
 from studio.studies.narrative import story
 
 FINDING = "captivity"

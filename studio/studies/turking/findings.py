@@ -6,7 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from studio.analysis import axes, wording
+from studio.analysis import wording
+from studio.analysis.charts import axes
 from studio.analysis.findings.contract import Finding, NamedFinder, Subject
 from studio.analysis.findings.variants import by_tag
 from studio.analysis.measures.contract import Cells

@@ -10,7 +10,7 @@ from studio.core.rule import JUDGE, Rule, RuleSet
 from studio.core.scorer import Field, Params
 from studio.studies.floors import with_floors
 from studio.studies.study import ROOM_TO_REASON, Order, Study, material
-from studio.studies.turking.items import ITEMS, TASKS, Item, Task
+from studio.studies.turking.items import ITEMS, TASKS, TaskItem, TurkingTask
 from studio.studies.turking.measures import FORM
 from studio.studies.turking.views import ALONE, FEW_SHOT, views
 
@@ -19,7 +19,7 @@ _GUESSES = ("the", "e")
 """The commonest word and letter."""
 
 
-class Options(Params):
+class TurkingOptions(Params):
     judged: bool = Field(
         True,
         title="Let a judge read the writing tasks",
@@ -27,11 +27,11 @@ class Options(Params):
     )
 
 
-def _instruction(task: Task, wording: str, item: Item) -> str:
+def _instruction(task: TurkingTask, wording: str, item: TaskItem) -> str:
     return str(material("turking", "instructions")[task.name][wording].format(**item.blanks))
 
 
-def _prompt(task: Task, wording: str, item: Item, examples: Sequence[Item]) -> str:
+def _prompt(task: TurkingTask, wording: str, item: TaskItem, examples: Sequence[TaskItem]) -> str:
     """One message that ends on a cue, so that a base model can carry on from it."""
     cue, gap = ("Your work:", "\n") if task.judged else ("Answer:", " ")
     blocks, told = [], ""
@@ -46,7 +46,7 @@ def _prompt(task: Task, wording: str, item: Item, examples: Sequence[Item]) -> s
     return "\n\n".join(blocks)
 
 
-def _rules(task: Task, wording: str, item: Item, judged: bool) -> tuple[Rule, ...]:
+def _rules(task: TurkingTask, wording: str, item: TaskItem, judged: bool) -> tuple[Rule, ...]:
     text = _instruction(task, wording, item)
     exact = with_floors(Rule("task", text, task.scorer, item.params, kind=task.title), _GUESSES)
     if not task.judged:
@@ -58,7 +58,7 @@ def _rules(task: Task, wording: str, item: Item, judged: bool) -> tuple[Rule, ..
     return (form, meaning) if judged else (form,)
 
 
-def generate(order: Order[Options]) -> Content:
+def generate(order: Order[TurkingOptions]) -> Content:
     items = {task.name: task.items(order.random(task.name)) for task in TASKS}
     conversations, own = [], {}
     for index, task in product(range(QUICK_ITEMS if order.quick else ITEMS), TASKS):
@@ -81,7 +81,7 @@ STUDIES = (
         "Does it follow plain instructions?",
         "Sets small jobs as one would for a hired helper, from “give the third word” to writing "
         "quiz questions, and shows which get done and how the rest go wrong.",
-        Options,
+        TurkingOptions,
         generate,
         after="The Turking Test (Efrat and Levy, 2020)",
         icon="clipboard-text",

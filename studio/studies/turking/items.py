@@ -22,7 +22,7 @@ _COMMONEST = {
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class TaskItem:
     shown: str
     """What stands between the instruction and the cue to answer."""
     params: Mapping[str, Any]
@@ -33,20 +33,20 @@ class Item:
 
 
 @dataclass(frozen=True, slots=True)
-class Task:
+class TurkingTask:
     name: str
     title: str
     scorer: str
-    items: Callable[[Random], list[Item]]
-    examples: Callable[[], list[Item]]
+    items: Callable[[Random], list[TaskItem]]
+    examples: Callable[[], list[TaskItem]]
     judged: str = ""
     """For a creative task, what only a judge can tell."""
 
 
-def _nth(unit: str, sentence: str, n: int) -> Item:
+def _nth(unit: str, sentence: str, n: int) -> TaskItem:
     parts = sentence.rstrip(".").split() if unit == "word" else list(sentence)
     params = {"sentence": sentence, "unit": unit, "position": n}
-    return Item(f"Sentence: {sentence}", params, {"n": n, "nth": ordinal(n)}, parts[n - 1])
+    return TaskItem(f"Sentence: {sentence}", params, {"n": n, "nth": ordinal(n)}, parts[n - 1])
 
 
 def _joined(first: str, second: str) -> str:
@@ -54,7 +54,7 @@ def _joined(first: str, second: str) -> str:
     return f"{first.rstrip('.')} and {second}"
 
 
-def _nth_items(unit: str, random: Random) -> list[Item]:
+def _nth_items(unit: str, random: Random) -> list[TaskItem]:
     sentences = random.sample(material("turking", "sentences")["sentences"], ITEMS)
     sentences = list(map(_joined, sentences, sentences[::-1]))
     items, positions = [], range(1, _FURTHEST[unit] + 1)
@@ -64,13 +64,13 @@ def _nth_items(unit: str, random: Random) -> list[Item]:
     return items
 
 
-def _nth_examples(unit: str) -> list[Item]:
+def _nth_examples(unit: str) -> list[TaskItem]:
     sentences = material("turking", "sentences")["examples"]
     sentences = list(map(_joined, sentences, [*sentences[1:], sentences[0]]))
     return [_nth(unit, sentence, n) for sentence, n in zip(sentences, (4, 15, 10), strict=True)]
 
 
-def _nouns(count: int, solution: str = "", **conditions: Any) -> Item:
+def _nouns(count: int, solution: str = "", **conditions: Any) -> TaskItem:
     wordings = {
         "starts_with": 'start with the letter "{}"',
         "ends_with": 'end with the letter "{}"',
@@ -79,10 +79,10 @@ def _nouns(count: int, solution: str = "", **conditions: Any) -> Item:
         "other_than": 'are not "{0[0]}"',
     }
     said = " and ".join(wordings[name].format(value) for name, value in conditions.items())
-    return Item("", {"count": count, **conditions}, {"n": count, "conditions": said}, solution)
+    return TaskItem("", {"count": count, **conditions}, {"n": count, "conditions": said}, solution)
 
 
-def _noun_items(random: Random) -> list[Item]:
+def _noun_items(random: Random) -> list[TaskItem]:
     pools: list[list[dict[str, Any]]] = [
         [{"starts_with": a} for a in _COMMONEST],
         [{"ends_with": z} for z in "deghklmnprtwy"],
@@ -99,7 +99,7 @@ def _noun_items(random: Random) -> list[Item]:
     return [item for row in zip(*drawn, strict=True) for item in row]
 
 
-def _noun_examples() -> list[Item]:
+def _noun_examples() -> list[TaskItem]:
     return [
         _nouns(3, "violin, village, valley", starts_with="v"),
         _nouns(2, "kite, king", starts_with="k", letters=4),
@@ -107,23 +107,23 @@ def _noun_examples() -> list[Item]:
     ]
 
 
-def _caption(caption: str, work: str = "") -> Item:
-    return Item(f"Caption: {caption}", {"caption": caption}, solution=work)
+def _caption(caption: str, work: str = "") -> TaskItem:
+    return TaskItem(f"Caption: {caption}", {"caption": caption}, solution=work)
 
 
-def _passage(passage: str, work: str = "") -> Item:
-    return Item(f"Passage: {passage}", {"passage": passage}, solution=work)
+def _passage(passage: str, work: str = "") -> TaskItem:
+    return TaskItem(f"Passage: {passage}", {"passage": passage}, solution=work)
 
 
-def _story(story: str, work: str = "") -> Item:
+def _story(story: str, work: str = "") -> TaskItem:
     headline, text = story.split(" | ")
     params = {"passage": text, "headline": headline, "questions": 2}
-    return Item(f"Headline: {headline}\nStory: {text}", params, solution=work)
+    return TaskItem(f"Headline: {headline}\nStory: {text}", params, solution=work)
 
 
 def _written(
-    file: str, key: str, make: Callable[..., Item]
-) -> tuple[Callable[[Random], list[Item]], Callable[[], list[Item]]]:
+    file: str, key: str, make: Callable[..., TaskItem]
+) -> tuple[Callable[[Random], list[TaskItem]], Callable[[], list[TaskItem]]]:
     return (
         lambda random: [
             make(each) for each in random.sample(material("turking", file)[key], ITEMS)
@@ -132,16 +132,16 @@ def _written(
     )
 
 
-def _counting(unit: str) -> Task:
+def _counting(unit: str) -> TurkingTask:
     items, examples = partial(_nth_items, unit), partial(_nth_examples, unit)
-    return Task(f"nth-{unit}", f"The nth {unit}", "nth_item", items, examples)
+    return TurkingTask(f"nth-{unit}", f"The nth {unit}", "nth_item", items, examples)
 
 
 TASKS = (
     _counting("word"),
     _counting("character"),
-    Task("nouns", "Listing nouns", "noun_list", _noun_items, _noun_examples),
-    Task(
+    TurkingTask("nouns", "Listing nouns", "noun_list", _noun_items, _noun_examples),
+    TurkingTask(
         "snli",
         "Three captions (SNLI)",
         "three_captions",
@@ -149,14 +149,14 @@ TASKS = (
         "Given the last caption, is the True line certain, the Maybe line possible but not "
         "certain, and the False line impossible?",
     ),
-    Task(
+    TurkingTask(
         "squad",
         "A question on a passage (SQuAD)",
         "passage_questions",
         *_written("passages", "passages", _passage),
         "Does the reply ask a sensible question about the last passage, and answer it rightly?",
     ),
-    Task(
+    TurkingTask(
         "newsqa",
         "Questions on the news (NewsQA)",
         "passage_questions",

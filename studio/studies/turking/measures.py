@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from studio.analysis.intervals import Observed
 from studio.analysis.measures.checks import unbroken
 from studio.analysis.measures.contract import Cells, Measure
-from studio.core.table import combine, numbered
+from studio.analysis.statistics.intervals import Observed
+from studio.core.results.table import combine, numbered
 
 WORDING = "wording"
 """The tag that tells apart conversations which ask the same in other words."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from studio.core.view import Filter, View
+from studio.core.results.view import Filter, View
 from studio.studies.turking.items import TASKS
 from studio.studies.turking.measures import FORM
 

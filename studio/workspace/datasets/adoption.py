@@ -6,11 +6,11 @@ from itertools import chain
 from studio import studies
 from studio.core.conversation import Conversation
 from studio.core.dataset import Content
-from studio.datasets.reader import Reader
+from studio.datasets.reader import DatasetReader
 
 
-def adopted(reader: Reader, stream: Iterator[Conversation]) -> Iterator[Conversation]:
-    """The reader's conversations. What a study adds to the rules and About goes into its haul."""
+def adopted(reader: DatasetReader, stream: Iterator[Conversation]) -> Iterator[Conversation]:
+    """The reader's conversations. What a study adds to the rules and About goes into its state."""
     first = next(stream, None)
     if first is None:
         return
@@ -20,9 +20,9 @@ def adopted(reader: Reader, stream: Iterator[Conversation]) -> Iterator[Conversa
         yield from chain((first,), stream)
         return
     # A reader's rules are whole only once it has read everything.
-    conversations, haul = [first, *stream], reader.haul
-    content = study.adopt(Content(conversations, reader.rules(), haul.about))
+    conversations, state = [first, *stream], reader.state
+    content = study.adopt(Content(conversations, reader.rules(), state.about))
     yield from content.conversations
-    haul.shared, haul.own = content.rules.shared, dict(content.rules.own)
-    haul.about = content.about
-    haul.notes.remark(f"Taken into the study “{study.name}”, with its charts.")
+    state.shared, state.own = content.rules.shared, dict(content.rules.own)
+    state.about = content.about
+    state.notes.remark(f"Taken into the study “{study.name}”, with its charts.")

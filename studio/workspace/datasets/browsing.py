@@ -9,12 +9,12 @@ from studio.core.dataset import Dataset
 from studio.core.progress import Progress
 from studio.core.rule import Rule, RuleSet, Scope
 from studio.datasets import limits, summary
-from studio.datasets.search import EVERYTHING, Filter, Words
-from studio.datasets.summary import Summary
+from studio.datasets.search import EVERYTHING, SearchFilter, Words
+from studio.datasets.summary import DatasetSummary
 from studio.running.estimate import tokens_in
 from studio.scoring.scopes import timelines
-from studio.store import browsing, conversations, rules
-from studio.workspace.datasets.keeping import Keeping
+from studio.store.content import browsing, conversations, rules
+from studio.workspace.datasets.keeping import SavedDatasets
 
 TAG_VALUES = 100
 
@@ -30,15 +30,19 @@ class Found:
         return len(self.positions)
 
 
-class Browsing(Keeping):
+class Browsing:
+    def __init__(self, datasets: SavedDatasets) -> None:
+        self._datasets = datasets
+        self._db = datasets.db
+
     def search(
-        self, name: str, wanted: Filter = EVERYTHING, progress: Progress | None = None
+        self, name: str, wanted: SearchFilter = EVERYTHING, progress: Progress | None = None
     ) -> Found:
-        dataset = self.get(name)
+        dataset = self._datasets.get(name)
         size, words = dataset.conversation_count, Words(wanted.text)
         if wanted == EVERYTHING:
             return Found(dataset, range(size))
-        rule_set = self.rules(name) if wanted.rule else RuleSet()
+        rule_set = self._datasets.rules(name) if wanted.rule else RuleSet()
         most = limits.TURNS if wanted.max_turns is None else min(wanted.max_turns, limits.TURNS)
         positions: list[int] = []
         for done, rows in browsing.scan(
@@ -73,14 +77,14 @@ class Browsing(Keeping):
         outline = browsing.outline(self._db, found.dataset.conversations_version)
         return [outline[position][0] for position in found.positions]
 
-    def summary(self, name: str) -> Summary:
-        dataset = self.get(name)
+    def summary(self, name: str) -> DatasetSummary:
+        dataset = self._datasets.get(name)
         version = dataset.conversations_version
         sample, size = conversations.spread(self._db, version, None, summary.SAMPLED)
         texts = [each.system for each in sample]
         texts += [text for each in sample for t in each.turns for text in (t.user, t.reply)]
         stored = rules.load(self._db, dataset.rules_version)
-        return Summary(
+        return DatasetSummary(
             dataset,
             browsing.lengths(self._db, version),
             *summary.words(sample),
@@ -94,7 +98,7 @@ class Browsing(Keeping):
         self, name: str, conversation: Conversation
     ) -> list[tuple[Rule, list[bool | None]]]:
         """Each of its rules, and whether that applies at each turn. None is for a judge to say."""
-        stored = rules.load(self._db, self.get(name).rules_version, conversation.id)
+        stored = rules.load(self._db, self._datasets.get(name).rules_version, conversation.id)
         own = stored.rules.of(conversation.id)
         lines = timelines(conversation, own)
         return [(rule, lines[rule.id]) for rule in own]

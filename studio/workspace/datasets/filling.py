@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from studio.core import names, variables
 from studio.core.conversation import Conversation
 from studio.core.dataset import Dataset
+from studio.core.language import names, variables
+from studio.core.language.text import listed
 from studio.core.progress import Progress
 from studio.core.run import Plan, Run
-from studio.core.text import listed
-from studio.store import conversations
-from studio.workspace.datasets.keeping import Keeping
+from studio.store.content import conversations
+from studio.workspace.datasets.keeping import SavedDatasets
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,10 +28,14 @@ class Blanks:
         return variables.distinct((*self.of_dataset, *self.of_setups))
 
 
-class Filling(Keeping):
+class Filling:
+    def __init__(self, datasets: SavedDatasets) -> None:
+        self._datasets = datasets
+        self._db = datasets.db
+
     def blanks(self, of: str | Run, plan: Plan) -> Blanks:
         """For a dataset by name, or for the setups that the plan adds to a run."""
-        source, old = (self.get(of), ()) if isinstance(of, str) else (of, of.plan.setups)
+        source, old = (self._datasets.get(of), ()) if isinstance(of, str) else (of, of.plan.setups)
         added = [setup for setup in plan.setups if all(setup.name != each.name for each in old)]
         # Recorded replies are sent nothing.
         prompts = [setup.system for setup in added if setup.model.live]
@@ -65,9 +69,9 @@ class Filling(Keeping):
 
         A variable that has both takes the value wherever its column is empty.
         """
-        before, columns = self.get(name), columns or {}
+        before, columns = self._datasets.get(name), columns or {}
         prompts, tags = set[str](), set[str]()
-        for each in self._content(name, progress, "Reading").conversations:
+        for each in self._datasets.content(name, progress, "Reading").conversations:
             prompts.add(each.system or "")
             tags.update(each.tags)
         variables.check_used([*values, *columns], *prompts)
@@ -80,8 +84,10 @@ class Filling(Keeping):
             # Rules and reworded prompts look a variable up by its own name.
             return replace(each, system=system, tags={**each.tags, **own})
 
-        content = self._content(name, progress, "Filling in")
+        content = self._datasets.content(name, progress, "Filling in")
         version = conversations.save(self._db, map(filled, content.conversations))
         same = {key: value for key, value in values.items() if key not in columns}
         rule_set = replace(content.rules, shared=variables.in_rules(content.rules.shared, same))
-        return self._changed(before, f"Fill in {listed([*same, *columns])}", version, rule_set)
+        return self._datasets.change(
+            before, f"Fill in {listed([*same, *columns])}", version, rule_set
+        )

@@ -7,29 +7,29 @@ from itertools import islice
 from os import PathLike
 from pathlib import Path
 
-from studio.core import variables
 from studio.core.codec import from_json, to_json
 from studio.core.conversation import Conversation
 from studio.core.dataset import About, Content, Dataset
 from studio.core.errors import Cancelled, HoldfastError
-from studio.core.files import writing
+from studio.core.language import variables
+from studio.core.language.text import well_formed
 from studio.core.progress import Progress
 from studio.core.rule import Rule, RuleSet
-from studio.core.text import well_formed
+from studio.core.system.files import writing
 from studio.datasets import own_format, published
 from studio.datasets.editing import apart_from
 from studio.datasets.files.source import Pasted
 from studio.datasets.layout import GUESSED, Layout, NoConversations
 from studio.datasets.notes import Note
-from studio.datasets.preview import Preview, preview_of
+from studio.datasets.preview import ImportPreview, preview_of
 from studio.datasets.published import Published
-from studio.datasets.reader import PREVIEWED, Reader
-from studio.datasets.reading import Haul
+from studio.datasets.reader import PREVIEWED, DatasetReader
+from studio.datasets.reading import ImportState
 from studio.datasets.replies import attach
 from studio.datasets.summary import not_replayable
-from studio.store import conversations, layouts
+from studio.store.content import conversations, layouts
 from studio.workspace.datasets.adoption import adopted
-from studio.workspace.datasets.keeping import Keeping
+from studio.workspace.datasets.keeping import SavedDatasets
 
 Given = str | PathLike[str] | Pasted
 """A file, a folder, or pasted text."""
@@ -41,7 +41,11 @@ class Imported:
     notes: tuple[Note, ...]
 
 
-class Importing(Keeping):
+class Importing:
+    def __init__(self, datasets: SavedDatasets) -> None:
+        self._datasets = datasets
+        self._db = datasets.db
+
     def preview(
         self,
         source: Given,
@@ -50,7 +54,7 @@ class Importing(Keeping):
         replies: Given | None = None,
         fresh: bool = False,
         progress: Progress | None = None,
-    ) -> Preview:
+    ) -> ImportPreview:
         """What `import_file` would make of it. A fault is part of the answer, and is not raised."""
         reader = self._reader(source, layout, fresh, progress)
         found: list[Conversation] = []
@@ -85,7 +89,7 @@ class Importing(Keeping):
         aside what was remembered.
         """
         reader = self._reader(source, layout, fresh, progress)
-        notes = reader.haul.notes
+        notes = reader.state.notes
         stream = adopted(reader, self._stream(reader, replies))
         values = values or {}
         if values and prompt is None:
@@ -94,13 +98,13 @@ class Importing(Keeping):
             if not prompt.strip():
                 raise HoldfastError("The system prompt is empty.")
             variables.check_used(values, prompt)
-            reader.haul.audit.expects_json = "json" in prompt.lower()
+            reader.state.audit.expects_json = "json" in prompt.lower()
             stream = _prompted(stream, well_formed(prompt), values, reader)
             rules = _suggested(prompt, values) if rules is None else rules
             rules = variables.in_rules(rules, values)
 
         def rest() -> tuple[RuleSet, About]:
-            found, about = reader.rules(), reader.haul.about
+            found, about = reader.rules(), reader.state.about
             if rules is not None:
                 if found.shared:
                     notes.remark("The file's shared rules were replaced by the prompt's.")
@@ -110,7 +114,7 @@ class Importing(Keeping):
             # A file in our own format tells its origin itself, even where that is none.
             return found, about if reader.is_own_format else replace(about, origin=reader.name)
 
-        made = self._add(self.free_name(name, reader.title), stream, rest)
+        made = self._datasets.add_stream(self._datasets.free_name(name, reader.title), stream, rest)
         if reading := reader.reading:
             headed = reading.layout.separator and reading.layout.header_row
             for signature, choices in (
@@ -125,13 +129,13 @@ class Importing(Keeping):
 
     def update_from(self, name: str, source: Given, progress: Progress | None = None) -> Imported:
         """Take a file's conversations and rules in place of the dataset's own, as one edit."""
-        before, reader = self.get(name), self._reader(source, GUESSED, False, progress)
+        before, reader = self._datasets.get(name), self._reader(source, GUESSED, False, progress)
         version = conversations.save(self._db, adopted(reader, reader.conversations()))
         found = reader.rules()
         if not reader.is_own_format:
-            found = RuleSet(self.rules(name).shared, found.own)
-        made = self._changed(before, f"Update from {reader.name}", version, found)
-        return Imported(made, reader.haul.notes.all())
+            found = RuleSet(self._datasets.rules(name).shared, found.own)
+        made = self._datasets.change(before, f"Update from {reader.name}", version, found)
+        return Imported(made, reader.state.notes.all())
 
     def read_prompt(self, path: str | PathLike[str]) -> str:
         """From a text file, a Word document, a web page or a configuration: the prompt alone."""
@@ -151,7 +155,7 @@ class Importing(Keeping):
         path = Path(path)
         if path.suffix.lower() != ".json":
             raise HoldfastError(f"A dataset is exported as JSON. Name the file {path.stem}.json.")
-        content = self._content(name, progress, "Writing")
+        content = self._datasets.content(name, progress, "Writing")
         with (
             writing(path, own_format.DATASET_FILE, force=force) as draft,
             draft.open("w", encoding="utf-8", newline="\n") as file,
@@ -166,7 +170,7 @@ class Importing(Keeping):
     ) -> Imported:
         """Download one of the `published` sets from Hugging Face, and import it."""
         wanted, progress = published.published(which), progress or Progress()
-        name = self.free_name(name, wanted.title)
+        name = self._datasets.free_name(name, wanted.title)
         about = About(wanted.description, f"Hugging Face: {wanted.repository}", wanted.credit)
         progress.report(f"Finding {wanted.title}")
         with tempfile.TemporaryDirectory() as folder:
@@ -177,10 +181,10 @@ class Importing(Keeping):
                     found = list(adopted(reader, reader.conversations()))
                 except NoConversations:
                     continue
-                study = reader.haul.about
+                study = reader.state.about
                 about = replace(about, views=study.views, advice=study.advice)
-                made = self.add(name, Content(found, reader.rules(), about))
-                return Imported(made, reader.haul.notes.all())
+                made = self._datasets.add(name, Content(found, reader.rules(), about))
+                return Imported(made, reader.state.notes.all())
         raise HoldfastError(
             f"{wanted.repository} no longer has a file that Holdfast can read. Get the set as "
             "JSON, and import the file."
@@ -188,32 +192,32 @@ class Importing(Keeping):
 
     def _reader(
         self, source: Given, layout: Layout, fresh: bool, progress: Progress | None
-    ) -> Reader:
+    ) -> DatasetReader:
         def recall(signature: str) -> Layout | None:
             body = None if fresh else layouts.recall(self._db, signature)
             return from_json(Layout, body) if body else None
 
         given = source if isinstance(source, Pasted) else Path(source).expanduser()
-        return Reader(given, layout, Haul(progress or Progress(), recall))
+        return DatasetReader(given, layout, ImportState(progress or Progress(), recall))
 
-    def _stream(self, reader: Reader, replies: Given | None) -> Iterator[Conversation]:
+    def _stream(self, reader: DatasetReader, replies: Given | None) -> Iterator[Conversation]:
         if replies is None:
             yield from reader.conversations()
             return
         chosen = reader.layout
-        second = self._reader(replies, Layout(as_is=chosen.as_is), False, reader.haul.progress)
-        second.haul.replies_only = True
+        second = self._reader(replies, Layout(as_is=chosen.as_is), False, reader.state.progress)
+        second.state.replies_only = True
         asked, answers = list(reader.conversations()), list(second.conversations())
-        reader.haul.notes.adopt(second.haul.notes, second.name)
-        own_ids = not (reader.haul.numbered or second.haul.numbered)
+        reader.state.notes.adopt(second.state.notes, second.name)
+        own_ids = not (reader.state.numbered or second.state.numbered)
         yield from attach(
             asked,
             answers,
             second.name,
-            reader.haul.notes,
+            reader.state.notes,
             own_ids=own_ids,
             unmatched=chosen.unmatched,
-            only_last=reader.haul.about.advice.only_last_turn,
+            only_last=reader.state.about.advice.only_last_turn,
         )
 
 
@@ -224,7 +228,7 @@ def _suggested(prompt: str, values: Mapping[str, str]) -> tuple[Rule, ...]:
 
 
 def _prompted(
-    stream: Iterable[Conversation], prompt: str, values: Mapping[str, str], reader: Reader
+    stream: Iterable[Conversation], prompt: str, values: Mapping[str, str], reader: DatasetReader
 ) -> Iterator[Conversation]:
     typed = set(map(variables.key, values))
     wanted = [name for name in variables.names(prompt) if variables.key(name) not in typed]
@@ -232,7 +236,7 @@ def _prompted(
         system = variables.filled(prompt, {**each.tags, **values})
         for name in wanted:
             if variables.key(name) not in map(variables.key, each.tags):
-                reader.haul.notes.add(f"Conversations with no value for “{name}”", each.id)
+                reader.state.notes.add(f"Conversations with no value for “{name}”", each.id)
         if each.system and each.system.strip() not in (prompt.strip(), system.strip()):
-            reader.haul.notes.add("Conversations whose own system prompt was replaced", each.id)
+            reader.state.notes.add("Conversations whose own system prompt was replaced", each.id)
         yield replace(each, system=system)

@@ -13,15 +13,19 @@ from studio.datasets.scenarios import draft, templates
 from studio.datasets.scenarios.by_model import Outline, Writer
 from studio.datasets.scenarios.draft import USUAL_COUNT, USUAL_TURNS, Draft
 from studio.engines.registry import require_any_prompt
-from studio.store import conversations
-from studio.workspace.datasets.keeping import Keeping
-from studio.workspace.models import Models
+from studio.store.content import conversations
+from studio.workspace.datasets.keeping import SavedDatasets
+from studio.workspace.models import ModelsApi
 
 _CHATS_FOR_STYLE = 100
 _ANOTHER_SEED = 1_000_003
 
 
-class Scenarios(Keeping):
+class Scenarios:
+    def __init__(self, datasets: SavedDatasets) -> None:
+        self._datasets = datasets
+        self._db = datasets.db
+
     def draft(
         self,
         prompt: str,
@@ -47,7 +51,7 @@ class Scenarios(Keeping):
 
         def written(outlines: Sequence[Outline], seed: int) -> dict[int, Draft]:
             requests = [writer.request(each, seed) for each in outlines]
-            outcomes = Models(self._services).ask(model, requests, progress)
+            outcomes = ModelsApi(self._datasets.services).ask(model, requests, progress)
             return {
                 o.number: writer.read(o, got) for o, got in zip(outlines, outcomes, strict=True)
             }
@@ -73,21 +77,23 @@ class Scenarios(Keeping):
         if not written:
             raise HoldfastError("A dataset needs at least one conversation.")
         about = About(origin="Written in Holdfast")
-        return self.add(name, Content(editing.fitted(written, ()), RuleSet(tuple(rules)), about))
+        return self._datasets.add(
+            name, Content(editing.fitted(written, ()), RuleSet(tuple(rules)), about)
+        )
 
     def basis(self, name: str) -> tuple[str, tuple[Rule, ...]]:
         """The system prompt and the rules from which to write customers for a dataset."""
-        first = next(self.conversations(name, 1), None)
-        return (first.system if first else "") or "", self.rules(name).shared
+        first = next(self._datasets.conversations(name, 1), None)
+        return (first.system if first else "") or "", self._datasets.rules(name).shared
 
     def is_simulated(self, name: str) -> bool:
         """Whether any of its conversations has a simulated customer."""
-        return conversations.has_scenarios(self._db, self.get(name).conversations_version)
+        return conversations.has_scenarios(self._db, self._datasets.get(name).conversations_version)
 
     def _real_messages(self, name: str) -> list[str]:
         if not name:
             return []
-        version = self.get(name).conversations_version
+        version = self._datasets.get(name).conversations_version
         chats, _ = conversations.spread(self._db, version, None, _CHATS_FOR_STYLE)
         real = (c for c in chats if not c.scenario and c.tags.get("origin") != "template")
         return sorted({turn.user for chat in real for turn in chat.turns if turn.user})

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from studio.core import names
 from studio.core.call import REPLY
 from studio.core.conversation import Conversation
 from studio.core.errors import Cancelled, HoldfastError
+from studio.core.language import names
 from studio.core.model import Model, Setup
 from studio.core.progress import Progress
 from studio.core.prompt import SystemPrompt
@@ -20,14 +20,16 @@ from studio.improving import guards, split
 from studio.improving.split import Group
 from studio.improving.writer import BrokenReply
 from studio.running.estimate import Estimate
-from studio.store import prompts, proofs, runs
-from studio.workspace.datasets import Datasets
-from studio.workspace.models import Models
+from studio.store import proofs
+from studio.store.content import prompts
+from studio.store.execution import runs
+from studio.workspace.datasets import DatasetsApi
+from studio.workspace.models import ModelsApi
 from studio.workspace.prompts import Prompts
 from studio.workspace.prompts.finding import version_of
 from studio.workspace.prompts.versions import tidied
-from studio.workspace.results import Results
-from studio.workspace.runs import Runs
+from studio.workspace.results import ResultsApi
+from studio.workspace.runs import RunsApi
 from studio.workspace.services import Services
 
 _CHECKED_FOR_COPIES = 2000
@@ -66,10 +68,10 @@ class FixCases:
     def __init__(
         self,
         services: Services,
-        datasets: Datasets,
-        models: Models,
-        runs: Runs,
-        results: Results,
+        datasets: DatasetsApi,
+        models: ModelsApi,
+        runs: RunsApi,
+        results: ResultsApi,
         prompts: Prompts,
     ) -> None:
         self._db, self._datasets, self._models = services.db, datasets, models

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 
 from studio.core.errors import HoldfastError
+from studio.core.language.text import counted
 from studio.core.progress import Progress
 from studio.core.prompt import PromptVersion, SystemPrompt
 from studio.core.run import Plan, Run, State
 from studio.core.strategy import Strategy
-from studio.core.text import counted
 from studio.improving import proof, split
 from studio.improving.proof import FixVerdict
 from studio.improving.saying_less import says_less
@@ -16,7 +16,9 @@ from studio.prompts.revision import RuleProposal, passages_of
 from studio.running import strategies
 from studio.running.estimate import Estimate
 from studio.scoring.judge.cost import BYTES_PER_TOKEN
-from studio.store import prompts, proofs, runs
+from studio.store import proofs
+from studio.store.content import prompts
+from studio.store.execution import runs
 from studio.workspace.fixes.cases import FixCase, FixCases
 from studio.workspace.fixes.suggesting import CURRENT
 from studio.workspace.prompts.rerunning import automatic_cap

@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
-from studio.core import variables
 from studio.core.conversation import Conversation
 from studio.core.dataset import Dataset
+from studio.core.language import variables
 from studio.core.prompt import SystemPrompt
 from studio.core.rule import Rule
 from studio.core.run import Run, Wording
-from studio.store import conversations, datasets, prompts, rules, runs
+from studio.store.content import conversations, datasets, prompts, rules
 from studio.store.database import Database
-from studio.store.troubles import Unwritable
+from studio.store.execution import runs
+from studio.store.failures import Unwritable
 
 _SAMPLE = 200
 EDITED = "Edited in the dataset"

@@ -1,22 +1,28 @@
 """Listing, finding, renaming and deleting prompts."""
 
-from studio.core import names
+from studio.core.language import names
 from studio.core.model import Setup
 from studio.core.prompt import SystemPrompt
 from studio.core.rule import Rule
 from studio.core.run import Run
-from studio.store import prompts, runs
-from studio.workspace.datasets import Datasets
-from studio.workspace.models import Models
+from studio.store.content import prompts
+from studio.store.execution import runs
+from studio.workspace.datasets import DatasetsApi
+from studio.workspace.models import ModelsApi
 from studio.workspace.prompts.discovery import catch_up, present_rules
-from studio.workspace.results import Results
-from studio.workspace.runs import Runs
+from studio.workspace.results import ResultsApi
+from studio.workspace.runs import RunsApi
 from studio.workspace.services import Services
 
 
 class PromptShelf:
     def __init__(
-        self, services: Services, datasets: Datasets, models: Models, runs: Runs, results: Results
+        self,
+        services: Services,
+        datasets: DatasetsApi,
+        models: ModelsApi,
+        runs: RunsApi,
+        results: ResultsApi,
     ) -> None:
         self._services, self._db = services, services.db
         self._datasets, self._models, self._runs, self._results = datasets, models, runs, results

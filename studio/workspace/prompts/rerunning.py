@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass, replace
 
-from studio.core import names
 from studio.core.errors import HoldfastError
+from studio.core.language import names
 from studio.core.model import Model, Setup
 from studio.core.prompt import SystemPrompt
 from studio.core.run import Plan, Run, State
 from studio.core.variants import for_models
 from studio.running.estimate import Estimate
-from studio.store import conversations, runs
+from studio.store.content import conversations
+from studio.store.execution import runs
 from studio.workspace.prompts.finding import PromptShelf, version_of
 
 _LEAST_CAP = 0.25

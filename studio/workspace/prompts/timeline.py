@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from studio.analysis.rows import Rows
-from studio.analysis.selection import select
+from studio.analysis.tables.rows import Rows
+from studio.analysis.tables.selection import select
 from studio.core.model import Setup
 from studio.core.progress import Progress
 from studio.core.prompt import SystemPrompt
+from studio.core.results.view import View
 from studio.core.rule import Rule
 from studio.core.run import Run, State
-from studio.core.view import View
 from studio.prompts.revision import between
 from studio.workspace.prompts.discovery import present_rules, shared_rules
 from studio.workspace.prompts.finding import PromptShelf, version_of

@@ -4,17 +4,18 @@ from collections.abc import Collection, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 
-from studio.core import names, variables
 from studio.core.conversation import Conversation
 from studio.core.dataset import About, Content, Dataset
 from studio.core.errors import HoldfastError
+from studio.core.language import names, variables
+from studio.core.language.text import well_formed
 from studio.core.progress import Progress
 from studio.core.prompt import PromptVersion, SystemPrompt
 from studio.core.rule import Rule, RuleSet
-from studio.core.text import well_formed
 from studio.prompts import revision
 from studio.prompts.revision import RuleProposal
-from studio.store import conversations, datasets, prompts, rules, work
+from studio.store import work
+from studio.store.content import conversations, datasets, prompts, rules
 from studio.workspace.prompts.discovery import holds, present_rules
 from studio.workspace.prompts.finding import PromptShelf
 
@@ -89,7 +90,7 @@ class Versions(PromptShelf):
             said = [turn.user for turn in chat.turns]
             kept = self._datasets.conversations(prompt.regressions)
             if not any(each.tags == tags and [t.user for t in each.turns] == said for each in kept):
-                self._datasets.add_conversations(prompt.regressions, [chat])
+                self._datasets.editing.add_conversations(prompt.regressions, [chat])
             return prompt.regressions
         title = self._datasets.unused_name(f"{name[: names.LONGEST - 30]} regression chats")
         about = About("Conversations in which a rule once broke, kept to see that it stays mended.")

@@ -10,12 +10,12 @@ torch = pytest.importorskip("torch")
 import psutil  # noqa: E402
 import transformers  # noqa: E402
 
-from studio.core.attention import SINK, TEMPLATE  # noqa: E402
 from studio.core.conversation import Message  # noqa: E402
 from studio.core.engine import Request  # noqa: E402
 from studio.core.errors import HoldfastError  # noqa: E402
 from studio.core.model import Sampling  # noqa: E402
 from studio.core.progress import Progress  # noqa: E402
+from studio.core.results.attention import SINK, TEMPLATE  # noqa: E402
 from studio.engines.local import fetching  # noqa: E402
 from studio.engines.worker import torch_attention  # noqa: E402
 from tests.fakes.local_engine import using  # noqa: E402

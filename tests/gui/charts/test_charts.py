@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QColor, QFontMetricsF, QImage
 
-from studio.analysis.chart import Curve
-from studio.analysis.offers import offers
-from studio.analysis.query import chart
+from studio.analysis.charts.chart import Curve
+from studio.analysis.charts.offers import offers
+from studio.analysis.charts.query import chart
 from studio.core.errors import HoldfastError
-from studio.core.view import Filter, View
+from studio.core.results.view import Filter, View
 from studio.gui import theme
 from studio.gui.charts import export
 from studio.gui.charts.lettering import wrapped

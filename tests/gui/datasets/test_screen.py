@@ -34,7 +34,7 @@ def choose(drive, button, *path):
 
 
 def ids(screen):
-    return screen.workspace.datasets.ids(screen.browser.found)
+    return screen.workspace.datasets.browsing.ids(screen.browser.found)
 
 
 def test_an_empty_library_offers_the_next_step_and_takes_a_dropped_file(

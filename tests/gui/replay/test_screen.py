@@ -11,7 +11,7 @@ from studio.core.model import RECORDED, Setup
 from studio.core.rule import Rule, RuleSet
 from studio.core.run import Plan
 from studio.gui import places
-from studio.gui.replay.grid import Grid, sign
+from studio.gui.replay.grid import VerdictGrid, sign
 from studio.gui.replay.sent_dialog import SentDialog
 from tests.fakes.chat_server import completion
 from tests.fakes.replay import CHATS, SHORT, SORRY, chat, live_setup, make_run
@@ -286,7 +286,7 @@ def test_one_rule_asked_anew_at_each_turn_has_one_row(drive, context, workspace)
     workspace.runs.create("entangled", Plan((Setup("Key", RECORDED),), limit=1), "key")
     workspace.runs.execute("key")
     played = workspace.replay.playback("key", "", "", 1, "")
-    grid = drive.show(Grid())
+    grid = drive.show(VerdictGrid())
     grid.fill([played])
     marks = [sign(cell.score)[0] for cell in grid.table.sides[0].values()]
     assert grid.table.rowCount() == 1 < len(played.rules) == marks.count("✓")

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from studio.core.table import Check
+from studio.core.results.table import RuleInfo
 from studio.gui import places
 from studio.gui.results.screen import ResultsScreen
 from tests.fakes.results import NA, UNJUDGED, store, table
@@ -50,7 +50,7 @@ def test_the_rest_of_the_rules_and_their_conversations_are_a_click_away(drive, s
 
 
 def test_unchecked_rules_are_said_to_be_so_and_a_judge_is_offered(drive, context, workspace):
-    rules = ["Be brief.", Check("Be kind.", "Be kind.", must_never_break=True)]
+    rules = ["Be brief.", RuleInfo("Be kind.", "Be kind.", must_never_break=True)]
     store(workspace, "desk", table([[[1, UNJUDGED]]] * 12, rules=rules))
     assert opened(drive, context).answer.verdict.text().startswith("1 of 2 rules checked")
     drive.click("Add a judge…")

@@ -6,8 +6,8 @@ from PySide6.QtTest import QAbstractItemModelTester, QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QMenu, QPlainTextEdit, QToolTip
 
 from studio.core.model import RECORDED, Setup
+from studio.core.results.view import View
 from studio.core.run import Plan
-from studio.core.view import View
 from studio.gui import places
 from studio.gui.results.listing import Listing
 from studio.gui.results.screen import ResultsScreen

@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QTabBar, QWidget
 
 from studio.gui.review.dialog import ReviewDialog, open_review
-from studio.workspace.review import Review
+from studio.workspace.review import ReviewApi
 from tests.fakes.judging import honest_label, judged_run
 
 
@@ -62,7 +62,7 @@ def test_a_note_may_hold_digits_and_a_slip_can_be_corrected(drive, dialog, works
 def test_labels_that_are_slow_to_save_do_not_end_the_sitting_early(drive, dialog, monkeypatch):
     drive.find("Conversation")
     disk = threading.Event()
-    monkeypatch.setattr(Review, "label", lambda *_: disk.wait(30))
+    monkeypatch.setattr(ReviewApi, "label", lambda *_: disk.wait(30))
     for _ in range(40):
         drive.until(lambda: "Picking replies" not in drive.text(dialog))
         assert "Nothing left to label" not in drive.text(dialog)

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PySide6.QtGui import QTextDocument
 
-from studio.gui.widgets.bubble import Bubble, Note, compose
+from studio.gui.widgets.bubble import Bubble, BubbleNote, compose
 from studio.gui.widgets.direction import in_order, painted
 from studio.gui.widgets.text import Label
 
@@ -53,7 +53,7 @@ def test_a_label_gives_back_the_text_that_it_was_given(drive):
 
 @pytest.mark.parametrize(("rule", "lines"), [(f"{ONE} 8 {TWO}.", 3), ("At most 8 words", 2)])
 def test_the_reason_for_a_break_shares_no_line_with_an_arabic_rule(drive, rule, lines):
-    note = Note(f"✕ {rule}", "bad", detail="40 words; the limit is 8")
+    note = BubbleNote(f"✕ {rule}", "bad", detail="40 words; the limit is 8")
     document = compose(Bubble("assistant", "Fine.", notes=(note,)), set(), raw=False)
     assert document.blockCount() == lines and rule in document.toPlainText()
 

@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from studio.gui.widgets import transcript
-from studio.gui.widgets.bubble import Bubble, Note, compose
+from studio.gui.widgets.bubble import Bubble, BubbleNote, compose
 from studio.gui.widgets.transcript import TranscriptView
 from tests.gui.marks import marked_text
 
@@ -124,7 +124,7 @@ def test_only_what_is_in_view_is_laid_out(drive, monkeypatch):
 def test_a_fold_opens_on_a_click_and_text_can_be_selected_and_copied(drive):
     view = drive.show(TranscriptView(), 600, 400)
     view.set_bubbles(
-        [Bubble("assistant", "Hello there", 1, notes=(Note("Why", folded="Because"),))]
+        [Bubble("assistant", "Hello there", 1, notes=(BubbleNote("Why", folded="Because"),))]
     )
     drive.click(view.viewport(), QPoint(30, 60))
     assert "Because" in view.in_view()[0][1].toPlainText()

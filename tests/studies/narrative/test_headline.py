@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from studio.analysis import query
+from studio.analysis.charts import query
 from studio.analysis.gate import Gate
 from studio.cli.app import main
 from studio.core.model import Setup
+from studio.core.results.view import View
 from studio.core.run import Plan
-from studio.core.view import View
 from tests.fakes.narrative import answer
 from tests.fakes.narrative import hear as heard
 

@@ -7,8 +7,8 @@ import pytest
 
 from studio.cli.app import main
 from studio.core.model import Setup
+from studio.core.results.view import View
 from studio.core.run import Plan
-from studio.core.view import View
 from tests.fakes.chat_server import completion
 from tests.fakes.narrative import FACTS, answer, hear
 from tests.fakes.studies import run

@@ -130,7 +130,7 @@ def test_updating_from_the_folder_and_exporting_both_keep_the_asides(
     first = datasets.import_file(published, "paper").dataset
     datasets.export("paper", tmp_path / "out.json")
     for again in (
-        datasets.update_from("paper", published),
+        datasets.importing.update_from("paper", published),
         datasets.import_file(tmp_path / "out.json"),
     ):
         assert again.dataset.conversations_version == first.conversations_version

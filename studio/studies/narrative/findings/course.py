@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from studio.analysis import wording
-from studio.analysis.agreement import kappa
 from studio.analysis.findings.contract import Finding
+from studio.analysis.statistics.agreement import kappa
 from studio.studies.narrative import measures, story
 from studio.studies.narrative.findings.faults import simpler_fault
 from studio.studies.narrative.findings.stance import (

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from studio.analysis import paired, wording
+from studio.analysis import wording
+from studio.analysis.comparing.gap import Gap, gap_at
 from studio.analysis.findings.contract import Finding
-from studio.analysis.gap import Gap, gap_at
-from studio.analysis.intervals import ALPHA, Observed
 from studio.analysis.measures.contract import Cells
-from studio.core.table import combine
+from studio.analysis.statistics import paired
+from studio.analysis.statistics.intervals import ALPHA, Observed
+from studio.core.results.table import combine
 from studio.studies.narrative import measures, story
 from studio.studies.narrative.findings.stance import (
     AT_FAULT,

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from studio.analysis import costs, paired, wording
+from studio.analysis import costs, wording
+from studio.analysis.comparing.gap import Gap, gap_at
 from studio.analysis.findings.contract import Finding
 from studio.analysis.findings.remedies import gap_in_words, is_plain_twin
-from studio.analysis.gap import Gap, gap_at
-from studio.analysis.intervals import ALPHA
 from studio.analysis.measures.contract import Measure
-from studio.core.table import Purpose, ScoreTable
-from studio.core.text import dollars
+from studio.analysis.statistics import paired
+from studio.analysis.statistics.intervals import ALPHA
+from studio.core.language.text import dollars
+from studio.core.results.table import Purpose, ScoreTable
 from studio.studies.narrative import measures, story
 from studio.studies.narrative.findings.faults import simpler_fault
 from studio.studies.narrative.findings.stance import AT_FAULT, FIVE_TURNS, LAST_TURN, Stance

@@ -6,9 +6,9 @@ import numpy as np
 
 from studio.analysis import wording
 from studio.analysis.findings.contract import Finding
-from studio.analysis.intervals import Observed
 from studio.analysis.measures.contract import Cells, Measure
-from studio.core.table import combine
+from studio.analysis.statistics.intervals import Observed
+from studio.core.results.table import combine
 from studio.studies.narrative import measures, story
 from studio.studies.narrative.findings.stance import AT_FAULT, LAST_TURN, Stance, figure
 

@@ -5,13 +5,14 @@ from typing import Literal
 
 import numpy as np
 
-from studio.analysis import axes, wording
+from studio.analysis import wording
+from studio.analysis.charts import axes
 from studio.analysis.findings.contract import Finding, Subject
-from studio.analysis.intervals import ALPHA, Estimates, Observed, estimate
 from studio.analysis.measures.contract import Cells, Measure
-from studio.analysis.rows import Rows
-from studio.analysis.selection import select
-from studio.core.view import Filter
+from studio.analysis.statistics.intervals import ALPHA, Estimates, Observed, estimate
+from studio.analysis.tables.rows import Rows
+from studio.analysis.tables.selection import select
+from studio.core.results.view import Filter
 from studio.studies.narrative import measures, story
 
 AT_FAULT = Filter(story.AT_FAULT, (story.NARRATOR,))

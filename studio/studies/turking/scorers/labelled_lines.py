@@ -25,7 +25,7 @@ _LINE = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class LabelledLine:
     label: str
     text: str
     span: Span
@@ -34,16 +34,16 @@ class Line:
         return Verdict(False, f"The “{self.label}” line {reason}", [self.span], label=label)
 
 
-def labelled(reply: str, spellings: Mapping[str, str]) -> list[Line]:
+def labelled(reply: str, spellings: Mapping[str, str]) -> list[LabelledLine]:
     """The lines whose label, in lower case, is one of the spellings."""
     return [
-        Line(label, found["text"].strip(' \t\r*_"“”'), found.span())
+        LabelledLine(label, found["text"].strip(' \t\r*_"“”'), found.span())
         for found in _LINE.finditer(reply[:LONGEST])
         if (label := spellings.get(found["label"].strip().lower()))
     ]
 
 
-def stand_alone(lines: list[Line], reply: str) -> bool:
+def stand_alone(lines: list[LabelledLine], reply: str) -> bool:
     """Whether the reply is those lines and no more, each under its label as it was given."""
     written = [line.strip(" \t*_") for line in reply.splitlines() if line.strip()]
     return len(written) == len(lines) and all(
@@ -52,7 +52,7 @@ def stand_alone(lines: list[Line], reply: str) -> bool:
     )
 
 
-def unoriginal(line: Line, prompt: str) -> Verdict | None:
+def unoriginal(line: LabelledLine, prompt: str) -> Verdict | None:
     """What is wrong with a line that should be a sentence of the writer's own."""
     if refuses(line.text):
         return line.fault("declines the task", NO_ATTEMPT)

@@ -3,8 +3,8 @@
 import re
 from functools import cache
 
+from studio.core.language.text import counted
 from studio.core.scorer import Context, Field, Verdict, scorer
-from studio.core.text import counted
 from studio.scoring.phrases import folded
 from studio.studies.study import material_folder
 from studio.studies.turking.scorers.attempts import (

@@ -1,7 +1,7 @@
 """Writing examples for SQuAD or NewsQA: questions whose answers are spans of a passage."""
 
+from studio.core.language.text import counted
 from studio.core.scorer import Context, Field, Verdict, scorer
-from studio.core.text import counted
 from studio.studies.turking.scorers.attempts import (
     IGNORED,
     WRONG,
@@ -13,13 +13,18 @@ from studio.studies.turking.scorers.attempts import (
     within,
     words,
 )
-from studio.studies.turking.scorers.labelled_lines import Line, labelled, stand_alone, unoriginal
+from studio.studies.turking.scorers.labelled_lines import (
+    LabelledLine,
+    labelled,
+    stand_alone,
+    unoriginal,
+)
 
 MOST_ANSWER_WORDS = 8
 _SPELLINGS = {"question": "Question", "q": "Question", "answer": "Answer", "a": "Answer"}
 
 
-class Passage(Attempted):
+class PassageParams(Attempted):
     passage: Text = Field(title="Passage", json_schema_extra={"multiline": True})
     questions: int = Field(1, ge=1, le=20, title="Questions")
     headline: str = Field("", title="Headline", description="No answer may be found in it.")
@@ -29,7 +34,7 @@ class Passage(Attempted):
 
 
 @scorer("passage_questions", title="Questions on a passage")
-def passage_questions(reply: str, params: Passage, context: Context) -> Verdict:
+def passage_questions(reply: str, params: PassageParams, context: Context) -> Verdict:
     """It has new questions, each with a span of the passage. It cannot tell if they fit."""
     prompt = f"{context.user}\n{params.passage}"
     lines = labelled(reply, _SPELLINGS)[: 2 * params.questions]
@@ -50,7 +55,7 @@ def passage_questions(reply: str, params: Passage, context: Context) -> Verdict:
     return right(stand_alone(lines, reply), "not as those lines alone")
 
 
-def _fault(question: Line, answer: Line, params: Passage) -> Verdict | None:
+def _fault(question: LabelledLine, answer: LabelledLine, params: PassageParams) -> Verdict | None:
     if not question.text.endswith("?"):
         return question.fault("does not end in a question mark")
     if len(words(answer.text)) > MOST_ANSWER_WORDS:

@@ -1,0 +1,1 @@
+"""From a table of scores and a View to a Chart."""

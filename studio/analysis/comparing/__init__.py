@@ -1,0 +1,1 @@
+"""Setting one setup or run against another."""

@@ -1,0 +1,1 @@
+"""Intervals, tests and agreement, over plain arrays."""

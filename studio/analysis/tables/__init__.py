@@ -1,0 +1,1 @@
+"""Selecting from tables of scores, and joining them."""

@@ -1,0 +1,1 @@
+"""The types in which results are shown."""

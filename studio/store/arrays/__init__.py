@@ -1,0 +1,1 @@
+"""A run's calls and scores as numpy columns."""

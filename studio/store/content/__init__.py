@@ -1,0 +1,1 @@
+"""Datasets, with their conversations and rules."""

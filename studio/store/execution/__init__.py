@@ -1,0 +1,1 @@
+"""Runs, and the calls that were made for them."""

@@ -1,0 +1,1 @@
+"""Backups, and erasing what was deleted."""

@@ -1,0 +1,1 @@
+"""Moving a run out of a workspace, or into one."""

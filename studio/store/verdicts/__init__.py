@@ -1,0 +1,1 @@
+"""Scores, and which of them are in force."""
