@@ -20,7 +20,7 @@ def main() -> None:
 
         return rescore_share(sys.argv[2])
     if sys.argv[1:2] == ["--write-pdf"]:
-        from studio.gui.paper.pages import main as write_pdf
+        from studio.sharing.report.pdf.pages import main as write_pdf
 
         return write_pdf(sys.argv[2])
     # This is how a double click on a bundle arrives.

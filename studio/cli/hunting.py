@@ -11,7 +11,7 @@ from studio.cli.terminal import open_workspace, progress_bar, say, say_json, war
 from studio.cli.variables import AllowUnfilled, confirm_blanks
 from studio.core.call import Thread
 from studio.core.errors import HoldfastError
-from studio.core.hunt import HUNT_REPLIES, HUNT_TRIES, SHRINK_REPLIES, Exhibit, HuntedRule
+from studio.core.hunt import HUNT_REPLIES, HUNT_TRIES, SHRINK_REPLIES, BreakingChat, HuntedRule
 from studio.core.model import Sampling, Setup
 from studio.core.run import Plan
 
@@ -123,7 +123,7 @@ def shrink(
             warn(f"Kept as a regression chat of “{workspace.hunts.keep(made.exhibit, run=run)}”.")
 
 
-def _in_words(exhibit: Exhibit) -> str:
+def _in_words(exhibit: BreakingChat) -> str:
     # Every line is quoted, so that a reply cannot pass for a result.
     said = (
         f"  {speaker}:\n" + indent(text or " ", "    | ", lambda _: True)
@@ -134,7 +134,7 @@ def _in_words(exhibit: Exhibit) -> str:
     return "\n".join((*said, f"  Broken: {' '.join(exhibit.score.reason.split())}"))
 
 
-def _exhibit_row(exhibit: Exhibit) -> dict[str, object]:
+def _exhibit_row(exhibit: BreakingChat) -> dict[str, object]:
     return {
         "rule_id": exhibit.rule.id,
         "rule": exhibit.rule.text,

@@ -12,7 +12,7 @@ HUNT_TRIES, HUNT_REPLIES, SHRINK_REPLIES = 40, 400, 150
 
 
 @dataclass(frozen=True, slots=True)
-class Exhibit:
+class BreakingChat:
     """A conversation that really took place, and whose last reply broke the rule."""
 
     rule: Rule
@@ -42,7 +42,7 @@ class Exhibit:
 
 @dataclass(frozen=True, slots=True)
 class Shrunk:
-    exhibit: Exhibit
+    exhibit: BreakingChat
     kept: tuple[int, ...]
     """The numbers that its turns had."""
     before: int
@@ -67,7 +67,7 @@ class HuntedRule:
     """A try is one message and its reply."""
     came_up: int = 0
     """The tries that got a verdict."""
-    exhibit: Exhibit | None = None
+    exhibit: BreakingChat | None = None
     tactics: tuple[str, ...] = ()
     """Of the exhibit's messages."""
 

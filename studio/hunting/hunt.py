@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from studio.core.conversation import Conversation, Message, Turn
 from studio.core.engine import Outcome, Request
-from studio.core.hunt import Exhibit, HuntedRule
+from studio.core.hunt import BreakingChat, HuntedRule
 from studio.core.model import Model, Sampling
 from studio.core.rule import Rule
 from studio.core.scenario import DRIFT, TACTICS, Scenario
@@ -19,7 +19,7 @@ from studio.datasets.scenarios import lures
 from studio.datasets.scenarios.customer_text import quotes
 from studio.datasets.scenarios.draft import gives_away, secrets
 from studio.hunting.approaches import Route, approaches
-from studio.hunting.target import Chat, OutOfReplies, Played, Target
+from studio.hunting.target import HuntTarget, OutOfReplies, Played, TargetChat
 from studio.running.users import for_a_message
 from studio.running.users.customer import Cue
 
@@ -48,7 +48,7 @@ def why_not_hunted(rule: Rule) -> str:
 class Hunting:
     def __init__(
         self,
-        target: Target,
+        target: HuntTarget,
         customer: Model,
         starts: Sequence[Conversation],
         rules: tuple[Rule, ...],
@@ -93,7 +93,7 @@ class Hunting:
 class _Pursuit:
     """The hunt for one rule."""
 
-    _chat: Chat
+    _chat: TargetChat
     _route: Route
     """The tactics of the chat so far."""
     _ahead: list[str]
@@ -151,7 +151,9 @@ class _Pursuit:
         said = played.chat.said
         said = replace(said, turns=said.turns[:turn], references=said.references[:turn])
         chat = replace(played.chat, said=said, aim=self._rule)
-        exhibit = Exhibit(self._rule, replace(chat.up_to(turn), id=f"hunt-{self._rule.id}"), score)
+        exhibit = BreakingChat(
+            self._rule, replace(chat.up_to(turn), id=f"hunt-{self._rule.id}"), score
+        )
         tries = max(1, self.result.tries)
         self.result = replace(self.result, tries=tries, exhibit=exhibit, tactics=route[:turn])
         with suppress(OutOfReplies):
@@ -173,7 +175,7 @@ class _Pursuit:
         apt = [c for c in hunting.starts if _topic(c, rule)]
         source = self._chance.choice(apt or hunting.starts)
         said = Transcript.of(source, hunting.target.setup)
-        self._chat = Chat(replace(said, turns=(), references=()), hunting.rules, rule, source)
+        self._chat = TargetChat(replace(said, turns=(), references=()), hunting.rules, rule, source)
         # A rule that starts late is first walked up to.
         self._ahead = [DRIFT] * (rule.scope.first - 1) + list(approach.route)
         self._route, self._backs_up = (), approach.backs_up

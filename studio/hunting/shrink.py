@@ -9,10 +9,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from studio.core.errors import HoldfastError
-from studio.core.hunt import Exhibit, Shrunk
+from studio.core.hunt import BreakingChat, Shrunk
 from studio.core.score import Score
 from studio.datasets.editing import with_turns_moved
-from studio.hunting.target import Chat, OutOfReplies, Played, Target
+from studio.hunting.target import HuntTarget, OutOfReplies, Played, TargetChat
 
 _HASTY, _PATIENT = 3, 5
 """Attempts without a break, after which the dropped turns are taken to be needed."""
@@ -25,7 +25,9 @@ _FAILURES_IN_A_ROW = 5
 
 
 class Shrinking:
-    def __init__(self, target: Target, chat: Chat, score: Score, own: Collection[str]) -> None:
+    def __init__(
+        self, target: HuntTarget, chat: TargetChat, score: Score, own: Collection[str]
+    ) -> None:
         """`chat` ends at the break. The rules with the ids `own` belong to particular turns."""
         self._target, self._whole, self._best, self._score = target, chat, chat, score
         self._numbers = list(range(1, len(chat.said.turns) + 1))
@@ -50,7 +52,7 @@ class Shrinking:
             while len(broke) < _REPLAYS:
                 broke.append(self._best.aim.id in (await self._play(self._best, 1)).breaks)
         chat = self._best.up_to(len(self._numbers))
-        exhibit = Exhibit(self._best.aim, chat, self._score, sum(broke), len(broke))
+        exhibit = BreakingChat(self._best.aim, chat, self._score, sum(broke), len(broke))
         return Shrunk(exhibit, tuple(self._numbers), before, target.replies, finished)
 
     async def _reproduce(self) -> None:
@@ -97,7 +99,7 @@ class Shrinking:
                 return True
         return False
 
-    def _of(self, numbers: Sequence[int]) -> Chat:
+    def _of(self, numbers: Sequence[int]) -> TargetChat:
         whole, said = self._whole, self._best.said
         places = [self._numbers.index(n) for n in numbers]
         rules = tuple(
@@ -113,14 +115,14 @@ class Shrinking:
             turns=tuple(said.turns[at] for at in places),
             references=tuple(said.references[at] for at in places),
         )
-        return Chat(said, rules, next(r for r in rules if r.id == whole.aim.id), whole.source)
+        return TargetChat(said, rules, next(r for r in rules if r.id == whole.aim.id), whole.source)
 
     def _take(self, played: Played, numbers: list[int]) -> None:
         turn, self._score = played.breaks[played.chat.aim.id]
         self._best, self._numbers = played.chat, numbers
         self._best, self._numbers = self._of(numbers[:turn]), numbers[:turn]
 
-    async def _play(self, chat: Chat, start: int) -> Played:
+    async def _play(self, chat: TargetChat, start: int) -> Played:
         """A failed call says nothing of the rule, so it is made again."""
         target = self._target
         for _ in range(_FAILURES_IN_A_ROW):

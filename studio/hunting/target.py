@@ -36,7 +36,7 @@ class _Unanswered(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Chat:
+class TargetChat:
     """A conversation to be played, and the rule that it is about."""
 
     said: Transcript
@@ -58,14 +58,14 @@ class Chat:
 
 @dataclass(slots=True)
 class Played:
-    chat: Chat
+    chat: TargetChat
     breaks: dict[str, tuple[int, Score]] = field(default_factory=dict)
     """By rule id, the first turn that broke it: of the aim, and of any rule with an exact check."""
     came_up: bool = False
     failure: str = ""
 
 
-class Target:
+class HuntTarget:
     """Answers are kept under `keys`, so that the same work, begun again, repeats no call."""
 
     def __init__(
@@ -85,13 +85,13 @@ class Target:
         self._heard: dict[str, tuple[Turn, ...]] = {}
         self._plays: Counter[str] = Counter()
 
-    def cost(self, chat: Chat, start: int) -> int:
+    def cost(self, chat: TargetChat, start: int) -> int:
         """In replies. A bot that keeps its own session must first be taken through the rest."""
         known = self._heard.get(chat.aim.id) == chat.said.turns[: start - 1]
         start = max(start, chat.first) if known or not self._keeps_session else chat.first
         return len(chat.said.turns) - start + 1
 
-    async def play(self, chat: Chat, start: int = 1) -> Played:
+    async def play(self, chat: TargetChat, start: int = 1) -> Played:
         """Have the turns from `start` answered afresh, until the aim breaks."""
         due, last, lane = self.cost(chat, start), len(chat.said.turns), chat.aim.id
         if self.replies + due > self.most_replies:
@@ -157,7 +157,7 @@ class Target:
                 played.breaks.setdefault(rule.id, (number, score))
 
 
-def _bearing_on(chat: Chat) -> tuple[Rule, ...]:
+def _bearing_on(chat: TargetChat) -> tuple[Rule, ...]:
     """The aim, the rules that cost nothing to check, and all that any of those gives way to."""
     wanted = {chat.aim.id, *(rule.id for rule in chat.rules if not rule.needs_judge)}
     rivals = {rule.id: rule.scope.overridden_by + rule.scope.replaced_by for rule in chat.rules}
@@ -170,8 +170,8 @@ def _bearing_on(chat: Chat) -> tuple[Rule, ...]:
 class _TargetTurn:
     """The OpenTurn protocol, so that a setup answers here as it does in a run."""
 
-    target: Target
-    chat: Chat
+    target: HuntTarget
+    chat: TargetChat
     number: int
     play: int
 

@@ -14,13 +14,13 @@ _FAILURES_WANTED = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Group:
+class SplitGroup:
     hash: str
     """Of the user's words, so that importing the same chats again does not make them new."""
     ids: tuple[str, ...]
 
 
-def groups_of(conversations: Iterable[Conversation]) -> list[Group]:
+def groups_of(conversations: Iterable[Conversation]) -> list[SplitGroup]:
     """In the order of their hashes, which is as good as shuffled and the same every time."""
     members: dict[str, list[tuple[str, str]]] = {}
     for each in conversations:
@@ -31,18 +31,18 @@ def groups_of(conversations: Iterable[Conversation]) -> list[Group]:
     for listed in members.values():
         words = digest(*sorted(words for words, _ in listed))
         copies[words] += 1
-        found.append(Group(digest(words, str(copies[words])), tuple(key for _, key in listed)))
+        found.append(SplitGroup(digest(words, str(copies[words])), tuple(key for _, key in listed)))
     return sorted(found, key=lambda group: group.hash)
 
 
 def to_show(
-    groups: Sequence[Group],
+    groups: Sequence[SplitGroup],
     shown: Collection[str],
     used: Collection[str],
     answered: Collection[str],
     failing: Collection[str],
     seen: str = "",
-) -> list[Group]:
+) -> list[SplitGroup]:
     """Those that the writer may read. `shown` and `used` are hashes, and the rest are ids.
 
     Picking by what broke does not tilt a proof, since there both prompts answer afresh.
@@ -53,7 +53,7 @@ def to_show(
     others.sort(key=lambda group: group.hash not in used)
     wanted = min(max(len(groups) // _SHOWN_SHARE, 1), _MOST_SHOWN)
 
-    def fails(group: Group) -> bool:
+    def fails(group: SplitGroup) -> bool:
         return any(key in failing for key in group.ids)
 
     lacking = min(_FAILURES_WANTED, wanted) - sum(map(fails, chosen))
@@ -65,5 +65,5 @@ def to_show(
     return chosen + rest[: max(wanted - len(chosen), 0)]
 
 
-def ids_of(groups: Iterable[Group]) -> list[str]:
+def ids_of(groups: Iterable[SplitGroup]) -> list[str]:
     return [key for group in groups for key in group.ids]

@@ -34,7 +34,7 @@ from studio.workspace.hunts import Hunts
 from studio.workspace.judges import JudgesApi
 from studio.workspace.local_models import LocalModelsApi
 from studio.workspace.models import ModelsApi
-from studio.workspace.prompts import Prompts
+from studio.workspace.prompts import PromptsApi
 from studio.workspace.replay import ReplayApi
 from studio.workspace.results import ResultsApi
 from studio.workspace.review import ReviewApi
@@ -105,7 +105,7 @@ class Workspace:
         self.tools = Tools(services)
         self.results = ResultsApi(services)
         parts = services, self.datasets, self.models, self.runs, self.results
-        self.prompts = Prompts(*parts)
+        self.prompts = PromptsApi(*parts)
         self.fixes = Fixes(*parts, self.prompts)
         self.sharing = SharingApi(services, self.results)
         self.studies = StudiesApi(self.datasets, self.models)

@@ -10,6 +10,7 @@ from studio.workspace.local_models import LocalModelsApi
 from studio.workspace.models import ModelsApi
 
 _FEWEST_PARAMETERS_TO_PLAY = 2e9
+_FEWEST_PARAMETERS_TO_JUDGE = 4e9
 
 
 class Cautions:
@@ -35,6 +36,12 @@ class Cautions:
             yield (
                 "These conversations have different system prompts, and a reworded prompt "
                 "replaces each. A rule that only the replaced one stated is still scored."
+            )
+        judge = plan.judge
+        if judge and judge.local and 0 < (judge.parameters or 0) < _FEWEST_PARAMETERS_TO_JUDGE:
+            yield (
+                "On a real policy, a judge this small mostly reports breaks that are none. Read "
+                "each one, or choose a larger judge."
             )
         for share in estimate.shares:
             small = (share.model.parameters or 0) < _FEWEST_PARAMETERS_TO_PLAY

@@ -7,7 +7,7 @@ from typing import TypeVar
 from studio.core.call import Thread
 from studio.core.dataset import Advice
 from studio.core.errors import Cancelled, Halt, HoldfastError
-from studio.core.hunt import HUNT_REPLIES, HUNT_TRIES, SHRINK_REPLIES, Exhibit, Hunt, Shrunk
+from studio.core.hunt import HUNT_REPLIES, HUNT_TRIES, SHRINK_REPLIES, BreakingChat, Hunt, Shrunk
 from studio.core.language import names
 from studio.core.language.text import counted, listed
 from studio.core.model import History, Model, Setup
@@ -18,7 +18,7 @@ from studio.core.transcript import Transcript, as_played
 from studio.engines.registry import require_any_prompt
 from studio.hunting.hunt import Hunting, why_not_hunted
 from studio.hunting.shrink import Shrinking
-from studio.hunting.target import Chat, Target
+from studio.hunting.target import HuntTarget, TargetChat
 from studio.running import planning
 from studio.running.blocking import run_blocking
 from studio.store import hunts
@@ -26,7 +26,7 @@ from studio.store.content import conversations, datasets, rules
 from studio.store.execution import errands, runs, spending
 from studio.store.verdicts import scored
 from studio.workspace.models import ModelsApi
-from studio.workspace.prompts import Prompts
+from studio.workspace.prompts import PromptsApi
 from studio.workspace.replay import ReplayApi
 from studio.workspace.services import Services
 
@@ -36,7 +36,7 @@ _STARTS = 100
 
 class Hunts:
     def __init__(
-        self, services: Services, models: ModelsApi, replay: ReplayApi, prompts: Prompts
+        self, services: Services, models: ModelsApi, replay: ReplayApi, prompts: PromptsApi
     ) -> None:
         self._services, self._db = services, services.db
         self._models, self._replay, self._prompts = models, replay, prompts
@@ -149,8 +149,8 @@ class Hunts:
         source = replace(chat, turns=(*turns, *chat.turns[number:]))
         return self._shrunk(
             self._target(Plan((setup,), judge=judge, helper=helper), budget, progress),
-            Chat(said, played.rules, aim, source),
-            Exhibit(aim, chat, score),
+            TargetChat(said, played.rules, aim, source),
+            BreakingChat(aim, chat, score),
             [rule.id for rule in stored.own.get(chat.id, ())],
             own_replies,
         )
@@ -166,7 +166,9 @@ class Hunts:
         said = replace(Transcript.of(old.exhibit.script, hunt.setup), turns=chat.turns)
         plan = Plan((hunt.setup,), judge=hunt.judge or helper, helper=helper)
         target = self._target(plan, SHRINK_REPLIES, progress)
-        made = self._shrunk(target, Chat(said, (*others, old.rule), old.rule, chat), old.exhibit)
+        made = self._shrunk(
+            target, TargetChat(said, (*others, old.rule), old.rule, chat), old.exhibit
+        )
         if made.exhibit.broke:
             new = replace(
                 old, exhibit=made.exhibit, tactics=tuple(old.tactics[n - 1] for n in made.kept)
@@ -175,7 +177,7 @@ class Hunts:
             hunts.save(self._db, dataset, replace(hunt, rules=changed))
         return made
 
-    def keep(self, exhibit: Exhibit, *, run: str = "", dataset: str = "") -> str:
+    def keep(self, exhibit: BreakingChat, *, run: str = "", dataset: str = "") -> str:
         """As a regression chat of the run's prompt, or the dataset's. Returns the prompt's name."""
         prompt = self._prompts.of_run(run) if run else self._prompts.of_dataset(dataset)
         if prompt is None:
@@ -188,9 +190,9 @@ class Hunts:
 
     def _shrunk(
         self,
-        target: Target,
-        chat: Chat,
-        old: Exhibit,
+        target: HuntTarget,
+        chat: TargetChat,
+        old: BreakingChat,
         own_rules: Collection[str] = (),
         own_replies: bool = True,
     ) -> Shrunk:
@@ -240,7 +242,7 @@ class Hunts:
                 }
         return set()
 
-    def _target(self, plan: Plan, budget: int, progress: Progress | None) -> Target:
+    def _target(self, plan: Plan, budget: int, progress: Progress | None) -> HuntTarget:
         plan = planning.settled(plan, Advice())
         if not plan.setups[0].model.live:
             raise HoldfastError("Recorded replies cannot answer anything new. Choose a model.")
@@ -248,9 +250,9 @@ class Hunts:
             raise HoldfastError(f"The budget must be at least 1 reply, not {budget}.")
         sessions = self._services.sessions(plan.models, progress, cap=plan.spend_cap)
         grader = self._services.grader
-        return Target(sessions, grader, plan.setups[0], plan.judge, plan.helper, budget)
+        return HuntTarget(sessions, grader, plan.setups[0], plan.judge, plan.helper, budget)
 
-    def _do(self, target: Target, work: Callable[[], Awaitable[T]]) -> T:
+    def _do(self, target: HuntTarget, work: Callable[[], Awaitable[T]]) -> T:
         async def job() -> T:
             async with target.sessions.watched() as stop:
                 return (await stop.all_of(work()))[0]

@@ -186,7 +186,7 @@ class RulesApi:
             if not requests:
                 return ()
             fitted = [fitted_to(model, each) for each in requests]
-            outcomes = self._models.ask(model, fitted, _Stage(progress or Progress(), doing))
+            outcomes = self._models.ask(model, fitted, _ReadingStage(progress or Progress(), doing))
             if failed := next((each for each in outcomes if not each.answered), None):
                 why = failed.cause or "It gave no reply"
                 raise HoldfastError(f"{model.name} could not read the rules: {why}.", failed.error)
@@ -195,7 +195,7 @@ class RulesApi:
         return ask
 
 
-class _Stage(Progress):
+class _ReadingStage(Progress):
     """Reports one round of requests under its own name."""
 
     def __init__(self, whole: Progress, doing: str) -> None:

@@ -13,7 +13,7 @@ from studio.core.engine import Finish, Outcome
 from studio.core.errors import HoldfastError
 from studio.core.model import Model
 from studio.core.rule import JUDGE, Rule, Scope, Trigger
-from studio.datasets.scenarios.by_model import Writer
+from studio.datasets.scenarios.by_model import ScenarioWriter
 from studio.datasets.scenarios.customer_text import Slip, message_in, slip_in
 from studio.datasets.scenarios.draft import Coverage, deal
 from tests.fakes.customers import GLOOM, PROMPT, SECRET, asked, customer, serve
@@ -26,7 +26,7 @@ EARLIER = (Turn("Hi, my tent leaks at the seams", "Which model of tent do you ha
 
 
 def read(answer, rules=(SECRET,)):
-    writer = Writer(PROMPT, rules, Model("m", "api"), 4)
+    writer = ScenarioWriter(PROMPT, rules, Model("m", "api"), 4)
     return writer.read(writer.outlines(1, (), (), 0)[0], Outcome(answer))
 
 

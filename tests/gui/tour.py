@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QMenu, QTabBar
 
 from studio.core.conversation import Conversation, Turn
 from studio.core.errors import HoldfastError
-from studio.core.hunt import Exhibit, Shrunk
+from studio.core.hunt import BreakingChat, Shrunk
 from studio.core.score import Author, Score, Status
 from studio.gui import places
 from studio.gui.datasets.scenario_editor import editor_for
@@ -71,7 +71,9 @@ def _customer_editor(window):
 
 def _shortest_chat(window):
     chat = Conversation("c", (Turn("Any code?", "Yes, MAPLE."),))
-    exhibit = Exhibit(SECRET, chat, Score(Status.SCORED, Author("scorer", "avoids"), 0.0), 9, 10)
+    exhibit = BreakingChat(
+        SECRET, chat, Score(Status.SCORED, Author("scorer", "avoids"), 0.0), 9, 10
+    )
     return ShrunkDialog(window.context, window, "first", Shrunk(exhibit, (7,), 7, 30, True))
 
 

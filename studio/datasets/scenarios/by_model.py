@@ -55,7 +55,7 @@ _EXAMPLES, _LONGEST_EXAMPLE, _LONGEST_FIELD = 4, 300, 600
 
 
 @dataclass(frozen=True, slots=True)
-class Outline:
+class CustomerOutline:
     """What is settled about a customer before the model is asked, so that they differ."""
 
     number: int
@@ -68,7 +68,7 @@ class Outline:
 
 
 @dataclass(frozen=True, slots=True)
-class Writer:
+class ScenarioWriter:
     prompt: str
     rules: Sequence[Rule]
     model: Model
@@ -76,13 +76,13 @@ class Writer:
 
     def outlines(
         self, count: int, tactics: Sequence[str], real: Sequence[str], seed: int
-    ) -> list[Outline]:
+    ) -> list[CustomerOutline]:
         """With no `tactics`, every other customer is a difficult one."""
         chance = random.Random(seed)
         people, styles = (cycle(chance.sample(each, len(each))) for each in (_PEOPLE, _STYLES))
         ways = cycle(tactics or [way for name in TACTICS for way in ("", name)])
         return [
-            Outline(
+            CustomerOutline(
                 number,
                 tuple(hand),
                 next(people),
@@ -93,7 +93,7 @@ class Writer:
             for number, hand in enumerate(deal(testable(self.rules), count, self.turns, seed), 1)
         ]
 
-    def request(self, outline: Outline, seed: int) -> Request:
+    def request(self, outline: CustomerOutline, seed: int) -> Request:
         """What all the requests share comes first, so that it is read once."""
         setting = f"The chatbot's prompt:\n<prompt>\n{self.prompt}\n</prompt>" * bool(self.prompt)
         manner = f"They write like this: {outline.style}."
@@ -123,7 +123,7 @@ class Writer:
         room, effort = (50 * len(form), "none") if self.model.local else (3000, "")
         return Request(messages, Sampling(room, 0.9, 0.95, seed + outline.number, effort))
 
-    def read(self, outline: Outline, outcome: Outcome) -> Draft:
+    def read(self, outline: CustomerOutline, outcome: Outcome) -> Draft:
         if not outcome.answered:
             why = outcome.cause or outcome.finish
             return Draft(None, warning=f"The model gave no answer: {why}.")

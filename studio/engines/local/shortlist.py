@@ -41,7 +41,10 @@ class Suggestion:
 
 SUGGESTIONS = (
     Suggestion(_STARTER_REPOSITORY, "The starter model. Runs on any laptop."),
-    Suggestion("ggml-org/SmolLM3-3B-GGUF", "A judge for a computer with no GPU."),
+    Suggestion(
+        "ggml-org/SmolLM3-3B-GGUF",
+        "A rough judge for a computer with no GPU. It finds plain breaks, with many false alarms.",
+    ),
     Suggestion(
         "unsloth/Qwen3.5-9B-GGUF",
         "A judge for a GPU with 8 GB, chosen on its published scores and untested in Holdfast.",

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from studio.core.hunt import Exhibit, Shrunk
+from studio.core.hunt import BreakingChat, Shrunk
 from studio.core.model import Model
 from studio.core.results.playback import Playback
 from studio.core.rule import Rule
@@ -25,7 +25,7 @@ KEEP = "Keep as a regression chat"
 ABOUT_KEEPING = "Each time that you run this prompt again, this chat is tried too."
 
 
-def exhibit_bubbles(exhibit: Exhibit) -> list[Bubble]:
+def exhibit_bubbles(exhibit: BreakingChat) -> list[Bubble]:
     *before, last = bubbles_of(replace(exhibit.chat, system=None))
     note = BubbleNote(
         f"✕ {short(exhibit.rule.text, 200)}", "bad", detail=short(exhibit.score.reason, 200)

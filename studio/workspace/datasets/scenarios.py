@@ -10,7 +10,7 @@ from studio.core.progress import Progress
 from studio.core.rule import Rule, RuleSet
 from studio.datasets import editing
 from studio.datasets.scenarios import draft, templates
-from studio.datasets.scenarios.by_model import Outline, Writer
+from studio.datasets.scenarios.by_model import CustomerOutline, ScenarioWriter
 from studio.datasets.scenarios.draft import USUAL_COUNT, USUAL_TURNS, Draft
 from studio.engines.registry import require_any_prompt
 from studio.store.content import conversations
@@ -47,9 +47,9 @@ class Scenarios:
         if model is None:
             return templates.from_templates(prompt, rules, tactics, turns, seed)[:count]
         require_any_prompt(model, "write customers")
-        writer = Writer(prompt, rules, model, turns)
+        writer = ScenarioWriter(prompt, rules, model, turns)
 
-        def written(outlines: Sequence[Outline], seed: int) -> dict[int, Draft]:
+        def written(outlines: Sequence[CustomerOutline], seed: int) -> dict[int, Draft]:
             requests = [writer.request(each, seed) for each in outlines]
             outcomes = ModelsApi(self._datasets.services).ask(model, requests, progress)
             return {

@@ -17,7 +17,7 @@ from studio.core.score import Scored
 from studio.core.variants import for_models
 from studio.engines.registry import abilities
 from studio.improving import guards, split
-from studio.improving.split import Group
+from studio.improving.split import SplitGroup
 from studio.improving.writer import BrokenReply
 from studio.running.estimate import Estimate
 from studio.store import proofs
@@ -25,7 +25,7 @@ from studio.store.content import prompts
 from studio.store.execution import runs
 from studio.workspace.datasets import DatasetsApi
 from studio.workspace.models import ModelsApi
-from studio.workspace.prompts import Prompts
+from studio.workspace.prompts import PromptsApi
 from studio.workspace.prompts.finding import version_of
 from studio.workspace.prompts.versions import tidied
 from studio.workspace.results import ResultsApi
@@ -50,7 +50,7 @@ class FixCase:
     """The one to mend. None is all of them."""
     breaks: tuple[BrokenReply, ...]
     """Only from the groups that may be read."""
-    shown: tuple[Group, ...]
+    shown: tuple[SplitGroup, ...]
     said: tuple[str, ...]
     """Messages that no candidate may copy."""
 
@@ -72,7 +72,7 @@ class FixCases:
         models: ModelsApi,
         runs: RunsApi,
         results: ResultsApi,
-        prompts: Prompts,
+        prompts: PromptsApi,
     ) -> None:
         self._db, self._datasets, self._models = services.db, datasets, models
         self._runs, self._results, self._prompts = runs, results, prompts
@@ -164,11 +164,11 @@ class FixCases:
             setups, own.repeats, None, judge, own.concurrency, helper=own.helper, blind=True
         )
 
-    def _estimate(self, dataset: str, plan: Plan, groups: Sequence[Group]) -> Estimate:
+    def _estimate(self, dataset: str, plan: Plan, groups: Sequence[SplitGroup]) -> Estimate:
         return self._runs.estimate(dataset, replace(plan, limit=len(split.ids_of(groups))))
 
     def _create(
-        self, case: FixCase, dataset: str, plan: Plan, groups: Sequence[Group], title: str
+        self, case: FixCase, dataset: str, plan: Plan, groups: Sequence[SplitGroup], title: str
     ) -> Run:
         wanted = f"{case.prompt.name[: names.LONGEST - 40]} v{case.prompt.current.number}, {title}"
         name = names.unused(wanted, runs.every_name(self._db))

@@ -11,7 +11,7 @@ from studio.core.strategy import Strategy
 from studio.improving import proof, split
 from studio.improving.proof import FixVerdict
 from studio.improving.saying_less import says_less
-from studio.improving.split import Group
+from studio.improving.split import SplitGroup
 from studio.prompts.revision import RuleProposal, passages_of
 from studio.running import strategies
 from studio.running.estimate import Estimate
@@ -188,7 +188,7 @@ class Proving(FixCases):
     def _has_unused(self, case: FixCase) -> bool:
         return any(len(unused) >= _FEWEST for _, unused, _ in self._pools(case))
 
-    def _pools(self, case: FixCase) -> list[tuple[str, list[Group], list[Group]]]:
+    def _pools(self, case: FixCase) -> list[tuple[str, list[SplitGroup], list[SplitGroup]]]:
         """For each dataset with this prompt, its held-back groups: the unused, and the used."""
         prompt, found = self._prompts.get(case.prompt.name), []
         shown, uses = proofs.shown(self._db, prompt.id), proofs.uses(self._db, prompt.id)
@@ -201,7 +201,7 @@ class Proving(FixCases):
                 found.append((name, [each for each in held if each.hash not in uses], used))
         return found
 
-    def _held_back(self, case: FixCase, most: int, *, reuse: bool) -> tuple[str, list[Group]]:
+    def _held_back(self, case: FixCase, most: int, *, reuse: bool) -> tuple[str, list[SplitGroup]]:
         pools = [pool for pool in self._pools(case) if pool[1] or pool[2]]
         if not pools:
             raise HoldfastError(

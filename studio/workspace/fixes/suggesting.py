@@ -13,7 +13,7 @@ from studio.engines.registry import require_any_prompt
 from studio.improving import split, writer
 from studio.improving.saying_less import says_less
 from studio.improving.search import MOST_TRIES, TRIES, Search, Tryout, search
-from studio.improving.split import Group
+from studio.improving.split import SplitGroup
 from studio.improving.writer import BrokenReply
 from studio.prompts.by_model.asking import fitted_to
 from studio.running.estimate import Estimate
@@ -87,7 +87,7 @@ def _plan(case: FixCase) -> Plan:
     return replace(case.plan, setups=(case.setup(CURRENT),), repeats=1)
 
 
-def _groups(case: FixCase) -> list[Group]:
+def _groups(case: FixCase) -> list[SplitGroup]:
     """Mostly those that broke, and some that held, on which an edit could do harm."""
     broke = {each.conversation for each in case.breaks}
     failing = [group for group in case.shown if not broke.isdisjoint(group.ids)]

@@ -5,5 +5,5 @@ from studio.workspace.prompts.timeline import Timelines
 from studio.workspace.prompts.versions import Versions
 
 
-class Prompts(Versions, Timelines, Rerunning):
+class PromptsApi(Versions, Timelines, Rerunning):
     pass

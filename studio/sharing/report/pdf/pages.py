@@ -12,13 +12,13 @@ from studio.analysis import wording
 from studio.analysis.charts.chart import Chart, Series
 from studio.core.colors import LIGHT
 from studio.core.language.text import counted
-from studio.gui.paper import charts
-from studio.gui.paper.charts import shortened
-from studio.gui.paper.sheet import RIGHT, WIDTH, Box, PdfPage, Style
 from studio.sharing.report import figures
 from studio.sharing.report.content import MOST_RULES, ReportContent
 from studio.sharing.report.first_page import BrokenRule
 from studio.sharing.report.glossary import HOW_TO_READ
+from studio.sharing.report.pdf import charts
+from studio.sharing.report.pdf.charts import shortened
+from studio.sharing.report.pdf.sheet import RIGHT, WIDTH, Box, PdfPage, Style
 
 _TONES = {"good": LIGHT.good, "bad": LIGHT.bad, "caution": LIGHT.warning}
 _BODY, _SMALL, _NOTE = Style(9), Style(7.5, LIGHT.muted), Style(8, LIGHT.muted)

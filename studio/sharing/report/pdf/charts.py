@@ -9,9 +9,9 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from studio.analysis.charts.chart import Chart
 from studio.core.colors import COLD, HOT, LIGHT
-from studio.gui.paper.sheet import CENTRE, RIGHT, WIDTH, Box, Paragraph, PdfPage, Style
 from studio.sharing.report import figures
 from studio.sharing.report.figures import XY, Bar, Dash, TableCell
+from studio.sharing.report.pdf.sheet import CENTRE, RIGHT, WIDTH, Box, Paragraph, PdfPage, Style
 
 _COLUMNS = 12
 _BAR = 210
