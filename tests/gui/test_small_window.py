@@ -59,4 +59,5 @@ def test_a_dialog_whose_content_scrolls_does_not_scroll_around_it(drive, small):
     drive.find("API key")
     drive.settle()
     dialog = drive.dialog()
-    assert dialog.height() <= SIZE[1] and len(dialog.findChildren(QScrollArea)) == 1
+    shown = [each for each in dialog.findChildren(QScrollArea) if each.isVisible()]
+    assert dialog.height() <= SIZE[1] and len(shown) == 1

@@ -69,7 +69,8 @@ def assert_whole(workspace, conversations, turns):
     with closing(sqlite3.connect(workspace.path)) as file:
         assert file.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         assert file.execute("PRAGMA foreign_key_check").fetchall() == []
-        for table in ("calls", "scores"):
+        # An attempt that failed but may have been billed is kept on a branch, for its cost.
+        for table in ("calls WHERE branch = ''", "scores"):
             assert file.execute(f"SELECT count(*) FROM {table}").fetchone() == (len(texts),)
     return texts
 

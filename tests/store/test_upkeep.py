@@ -98,10 +98,10 @@ def test_deleted_conversations_are_in_no_file(closed):
 def test_what_a_killed_import_or_export_left_is_gone_at_the_next_opening(closed):
     python(f"""
 from pathlib import Path
-from studio.core.system.files import Kind, writing
+from studio.core.system.files import OutputKind, writing
 def chats():
     yield from (Conversation(str(n), (Turn("xylograph"),)) for n in range(3000))
-    with writing(Path({str(closed.with_name("out.csv"))!r}), Kind("table", bool)) as draft:
+    with writing(Path({str(closed.with_name("out.csv"))!r}), OutputKind("table", bool)) as draft:
         draft.write_text("xylograph")
         os._exit(9)
 Workspace().datasets.add("d", Content(chats()))
