@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 LINGER = 0.3
 """Seconds for which a model with nothing to do waits for more, before it gives way."""
-PATIENCE = 120.0
+LONGEST_WAIT = 120.0
 """Seconds after which a model that is never idle takes no new work, while another waits."""
 _POLL = 0.05
 
@@ -76,7 +76,7 @@ class Residence:
         now, device = time.monotonic(), resident.device
         if resident in self._loaded:
             waits = (since for each, since in self._waiting.items() if each.device == device)
-            overdue = any(now - max(since, resident.arrived) > PATIENCE for since in waits)
+            overdue = any(now - max(since, resident.arrived) > LONGEST_WAIT for since in waits)
             if resident.leaving or overdue:
                 return False
         else:

@@ -157,7 +157,7 @@ def test_two_models_that_do_not_fit_together_take_turns_a_whole_batch_at_a_time(
 
 
 def test_a_model_that_is_never_idle_gives_way_to_one_on_another_thread(monkeypatch):
-    monkeypatch.setattr(residence, "PATIENCE", 0.1)
+    monkeypatch.setattr(residence, "LONGEST_WAIT", 0.1)
     monkeypatch.setattr(residence, "LINGER", 0.05)
     memory, events = residence.Residence(), []
 
