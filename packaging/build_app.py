@@ -1,4 +1,7 @@
-"""Build the double-click app for this system, into dist/. docs/installing.md says what it needs."""
+"""Build the double-click app for this system, into dist/.
+
+docs/reference/installing.md says what it needs.
+"""
 
 import argparse
 import os

@@ -15,7 +15,7 @@ def licence_files(modules: Iterable[str]) -> Iterator[tuple[Path, Path]]:
     """Each text's place in the app, and where it is now."""
     folder = Path("licences")
     yield folder / "Holdfast.txt", ROOT / "LICENSE"
-    yield folder / "credits.md", ROOT / "docs" / "credits.md"
+    yield folder / "credits.md", ROOT / "docs" / "reference" / "credits.md"
     # Qt's wheels hold no text of their licence, which is the first of these on top of the second.
     for name in ("LGPL-3.0.txt", "GPL-3.0.txt"):
         yield folder / "Qt" / name, HERE / name

@@ -1,4 +1,4 @@
-"""The sizes past which a file is refused. docs/dataset-formats.md states them."""
+"""The sizes past which a file is refused. docs/reference/dataset-formats.md states them."""
 
 FILE_BYTES = 4_000_000_000
 FOLDER_FILES = 10_000

@@ -1,4 +1,4 @@
-"""The built-in studies, a folder each. docs/extending.md says what a folder may hold."""
+"""The built-in studies, a folder each. docs/reference/extending.md says what a folder may hold."""
 
 from functools import cache
 from typing import Any

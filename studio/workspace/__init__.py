@@ -1,6 +1,6 @@
 """The one facade, used by the window and the command line alike. It is also the Python API.
 
-docs/python-api.md lists the part of it that later versions keep. The rest may change.
+docs/reference/python-api.md lists the part of it that later versions keep. The rest may change.
 """
 
 from os import PathLike

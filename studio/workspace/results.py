@@ -47,7 +47,7 @@ def _drawing(view: View) -> View:
 
 
 class ResultsApi:
-    """Each method takes a run's name, or several. docs/results.md explains a View."""
+    """Each method takes a run's name, or several. docs/reference/results.md explains a View."""
 
     def __init__(self, services: Services) -> None:
         self._db = services.db

@@ -25,7 +25,7 @@ from studio.core.results.attention import Attention, Token
 from studio.sharing.formats import FORMATS
 from tests.fakes.model_files import gguf_bytes
 
-PAGE = Path(__file__).parents[2] / "docs" / "python-api.md"
+PAGE = Path(__file__).parents[2] / "docs" / "reference" / "python-api.md"
 NEEDS = " needs "
 """Marks what a caller must give. Unlike any other fact, one of these may go, and none may come."""
 

@@ -63,7 +63,7 @@ def test_the_python_example_in_the_docs_gives_the_support_desks_figures(
     tmp_path, support_desk, monkeypatch, capsys
 ):
     monkeypatch.chdir(shutil.copytree(support_desk, tmp_path / "desk"))
-    page = (ROOT / "docs" / "python-api.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "reference" / "python-api.md").read_text(encoding="utf-8")
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
     # From expected.csv: 14 of 15, 12 of 13, 6 of 13 and 3 of 4.
     *points, passed = capsys.readouterr().out.splitlines()

@@ -1,4 +1,4 @@
-"""A User other than the script: the example in docs/extending.md."""
+"""A User other than the script: the example in docs/reference/extending.md."""
 
 import re
 from pathlib import Path
@@ -15,7 +15,7 @@ from studio.core.user import AskHelper
 from studio.running import users
 from tests.fakes.chat_server import error
 
-GUIDE = Path(__file__).parents[2] / "docs" / "extending.md"
+GUIDE = Path(__file__).parents[2] / "docs" / "reference" / "extending.md"
 CALM = Rule("r", "", "avoids", {"phrases": ["no"]}, Scope(when=Trigger(("refund",))))
 CUSTOMER = {"": "Hello", "Yes?": "A refund", "No.": "DONE"}
 BOT = {"Hello": "Yes?", "A refund": "No."}

@@ -1,6 +1,6 @@
 """Means and their intervals, where whole groups, not single checks, are the independent units.
 
-docs/statistics.md explains the methods, and gives their measured coverage.
+docs/methods/statistics.md explains the methods, and gives their measured coverage.
 """
 
 from dataclasses import dataclass

@@ -1,6 +1,6 @@
 """Intervals that stay valid however often they are looked at, for a run that stops when clear.
 
-docs/statistics.md explains the methods, and gives their measured error rates.
+docs/methods/statistics.md explains the methods, and gives their measured error rates.
 """
 
 import math

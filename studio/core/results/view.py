@@ -17,7 +17,7 @@ class Filter:
 
 @dataclass(frozen=True, slots=True)
 class View:
-    """The one query behind every chart. docs/results.md lists the axes, measures and overlays."""
+    """The one query behind every chart. docs/reference/results.md lists what it may name."""
 
     title: str = ""
     x: str = "turn"
