@@ -1,5 +1,6 @@
-"""The manual names only commands, flags, pages and headings that exist."""
+"""The manual names only commands, flags, labels, pages and headings that exist."""
 
+import ast
 import re
 import shlex
 from pathlib import Path
@@ -10,7 +11,8 @@ import typer.main
 from studio.cli.app import app
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
 HOLDFAST = typer.main.get_command(app)
 every_page = pytest.mark.parametrize(
     "page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix()
@@ -23,6 +25,23 @@ def own_flags(command):
 
 def all_flags(command):
     return own_flags(command).union(*map(all_flags, getattr(command, "commands", {}).values()))
+
+
+def links(page):
+    return re.findall(r"\]\((?!https?:)([^)\s]+)\)", page.read_text(encoding="utf-8"))
+
+
+@pytest.fixture(scope="module")
+def labels():
+    """Every string in the source, with `{}` for what an f-string fills in."""
+    found = set()
+    for module in (ROOT / "studio").rglob("*.py"):
+        for node in ast.walk(ast.parse(module.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Constant | ast.JoinedStr):
+                parts = node.values if isinstance(node, ast.JoinedStr) else [node]
+                words = (str(p.value) if isinstance(p, ast.Constant) else "{}" for p in parts)
+                found.add("".join(words).replace("&", "").strip())
+    return found
 
 
 @every_page
@@ -47,7 +66,7 @@ def test_each_flag_in_the_manual_belongs_to_a_command_or_a_script(page):
 
 @every_page
 def test_each_link_in_the_manual_leads_somewhere(page):
-    for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", page.read_text(encoding="utf-8")):
+    for link in links(page):
         name, _, anchor = link.partition("#")
         target = page.parent / name if name else page
         assert target.exists(), link
@@ -55,3 +74,28 @@ def test_each_link_in_the_manual_leads_somewhere(page):
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             slugs = [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
             assert anchor in slugs, link
+
+
+@every_page
+def test_whatever_is_in_bold_is_a_label_in_the_window(page, labels):
+    text = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    for path in re.findall(r"\*\*([^*]+)\*\*", text):
+        for label in " ".join(path.split()).split(" > "):
+            words = label.removesuffix("…").split()
+            blanked = (" ".join([*words[:at], "{}", *words[at + 1 :]]) for at in range(len(words)))
+            templates = {each + "…" * label.endswith("…") for each in blanked if len(words) > 2}
+            assert {label, *templates} & labels, label
+
+
+def test_every_flag_is_in_the_manual():
+    text = " ".join(page.read_text(encoding="utf-8") for page in DOCS.rglob("*.md"))
+    flags = {flag for flag in all_flags(HOLDFAST) if flag.startswith("--")}
+    assert not flags - set(re.findall(r"--[a-z][a-z-]*", text))
+
+
+def test_the_contents_list_every_page_and_every_picture_is_shown():
+    def targets(page):
+        return {(page.parent / link.partition("#")[0]).resolve() for link in links(page)}
+
+    assert not set(DOCS.glob("*/*.md")) - targets(DOCS / "README.md")
+    assert not set((DOCS / "images").iterdir()).difference(*map(targets, PAGES))
