@@ -8,18 +8,26 @@ import numpy as np
 from studio.analysis import empty_replies, wording
 from studio.analysis.charts import axes, evidence, figures, notes
 from studio.analysis.charts.evidence import Exhibit
+from studio.analysis.charts.sparklines import Sparkline, sparklines
 from studio.analysis.measures.contract import Cells
 from studio.analysis.statistics import sequential
 from studio.analysis.statistics.intervals import Observed, estimate
 from studio.analysis.tables.rows import Rows
 from studio.analysis.tables.selection import select
-from studio.core.results.table import NOT_APPLICABLE, SCORED, ScoreTable, SetupInfo
+from studio.core.results.table import NOT_APPLICABLE, SCORED, STATUSES, ScoreTable, SetupInfo
 from studio.core.results.view import BY_TURN, View
 from studio.core.score import Status
 
 _UNSEEN = 3
 """Rules are ranked as if each had held so many more times, so that 1 of 1 is not the worst."""
-Tone = Literal["good", "bad", "caution"]
+_MOST_CURVES = 120
+Tone = Literal["good", "neutral", "bad", "caution"]
+
+
+@dataclass(frozen=True, slots=True)
+class RunVerdict:
+    text: str
+    tone: Tone
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,13 +44,16 @@ class RuleCount:
     likely: tuple[float, float, float] | None
     """The share kept and its interval, as the chart by rule has them."""
     example: Exhibit | None
+    why_missing: str = ""
+    curve: Sparkline = ()
+    """Only where it broke."""
 
     @property
     def sentence(self) -> str:
         """To follow the rule's name."""
         if not self.times:
             return "was not checked" if self.missing else "never came up"
-        more = f"; {self.missing:,} unchecked" if self.missing else ""
+        more = f"; left out: {self.why_missing}" if self.missing else ""
         return wording.broke(self.broke, self.times) + more
 
     @property
@@ -117,8 +128,7 @@ def _rank(rule: RuleResult) -> tuple[bool, float, bool, bool]:
 
 def _rules(rows: Rows) -> list[RuleResult]:
     table = rows.table
-    labels = list(dict.fromkeys(check.label for check in table.checks))
-    width = len(table.lines)
+    labels, width = table.rule_labels, len(table.lines)
     cell, size = rows.rule * width + rows.line, len(labels) * width
     statuses = figures.count_statuses(Cells(rows, cell, width, size))
     scored = rows.scored
@@ -128,28 +138,29 @@ def _rules(rows: Rows) -> list[RuleResult]:
     broke = np.bincount(cell[broken], minlength=size)
     first = np.zeros(size, dtype=np.intp)
     first[cell[broken[::-1]]] = broken[::-1]
-    texts: dict[int, set[str]] = {}
-    for at in np.flatnonzero(np.bincount(rows.check)).tolist():
-        texts.setdefault(int(table.label_of_check[at]), set()).add(table.checks[at].text)
+    worst = np.argsort(-broke / (statuses[:, SCORED] + _UNSEEN), kind="stable")[:_MOST_CURVES]
+    curves = sparklines(rows, cell, worst[broke[worst] > 0].tolist())
     starred = {check.label for check in table.checks if check.must_never_break}
 
     def breaks(at: int) -> RuleCount:
         line, counts = table.lines[at % width], statuses[at].tolist()
         times, count = counts[SCORED], int(broke[at])
-        missing = sum(counts) - times - counts[NOT_APPLICABLE]
+        why = {
+            STATUSES[s]: n for s, n in enumerate(counts) if n and s not in (SCORED, NOT_APPLICABLE)
+        }
         likely = float(kept.mean[at]), float(kept.low[at]), float(kept.high[at])
         example = evidence.exhibit(rows, int(first[at]), times, count) if count else None
         return RuleCount(
-            line.name, line.colour, count, times, missing, likely if times else None, example
+            *(line.name, line.colour, count, times, sum(why.values())),
+            *(likely if times else None, example, wording.left_out(why), curves.get(at, ())),
         )
 
     by_age = sorted(range(width), key=lambda line: table.lines[line].created)
     found = []
-    for rule, wordings in texts.items():
+    for rule, label in enumerate(labels):
         places = (rule * width + line for line in by_age)
-        setups = tuple(breaks(at) for at in places if statuses[at].any())
-        text = wordings.pop() if len(wordings) == 1 else labels[rule]
-        found.append(RuleResult(labels[rule], text, labels[rule] in starred, setups))
+        if setups := tuple(breaks(at) for at in places if statuses[at].any()):
+            found.append(RuleResult(label, rows.rule_texts[label], label in starred, setups))
     return sorted(found, key=_rank)
 
 

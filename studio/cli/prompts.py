@@ -152,19 +152,14 @@ def again(
 
 
 def _say_changes(workspace: "Workspace", run: str) -> None:
-    from studio.analysis import wording
-    from studio.analysis.comparing import verdicts
+    from studio.analysis.comparing import changes
 
-    if (since := workspace.prompts.since_last(run)) is None:
+    if not (since := workspace.prompts.changes(run)):
         say("No earlier run took these conversations, so there is nothing to set it against.")
-        return
-    found = workspace.results.compare(since.runs, since.before, since.after)
-    say(found.verdict)
-    for each in found.rules:
-        was, now = (wording.figure(n, "share") for n in (each.gap.before, each.gap.after))
-        say(f"  {verdicts.direction(each.gap)}: {each.rule} (kept {was}, now {now})")
-    for edit in found.edits:
-        say(f"  {edit.sentence}")
+    for found in since.values():
+        say(found.verdict)
+        for each in changes.listed(found):
+            say(f"  {each.way}: {' '.join(each.text.split())} ({each.counts.lower()})")
 
 
 @app.command()

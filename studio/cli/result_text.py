@@ -1,5 +1,6 @@
 """Charts, summaries and comparisons as text for the terminal."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from studio.cli.terminal import say, say_table
@@ -10,11 +11,14 @@ if TYPE_CHECKING:
     from studio.analysis.summary import Summary
 
 
-def say_summary(summary: "Summary", *, named: bool) -> None:
+def say_summary(summary: "Summary", since: "Mapping[str, Comparison]", *, named: bool) -> None:
+    from studio.analysis.comparing import changes
     from studio.analysis.wording import percent, span
 
-    for sentence in (summary.verdict, *summary.cautions):
+    news = (f"{setup}: " * named + changes.since(each) for setup, each in since.items())
+    for sentence in (summary.verdict, *news, *summary.cautions):
         say(sentence)
+    moved = {setup: changes.listed(each) for setup, each in since.items()}
     for rule in summary.rules:
         say(f"\n{' '.join(rule.text.split())}{' (must never break)' * rule.must_never_break}")
         for each in rule.setups:
@@ -23,9 +27,11 @@ def say_summary(summary: "Summary", *, named: bool) -> None:
                 mean, low, high = each.likely
                 said += f" (kept {percent(mean)}, likely {span(low, high, 'share')})"
             say(f"  {said}")
+            if change := changes.of_rule(moved.get(each.setup, ()), rule, each):
+                say(f"  {change.way.capitalize()}. {changes.last_time(change, each)}")
         if example := rule.worst.example:
             quote = f"“{example.excerpt}”" if example.excerpt else example.reason
-            say(f"  {example.thread.conversation}, turn {example.turn}: {quote}")
+            say(f"  Turn {example.turn} of “{example.thread.conversation}”: {quote}")
 
 
 def say_chart(chart: "Chart") -> None:
@@ -50,9 +56,11 @@ def say_chart(chart: "Chart") -> None:
 
 
 def say_comparison(found: "Comparison") -> None:
-    from studio.analysis.comparing import verdicts
+    from studio.analysis.comparing import changes, verdicts
     from studio.analysis.wording import figure, many, span
 
+    if moved := changes.lead(found):
+        say(moved)
     say(found.verdict)
     for edit in found.edits:
         say(edit.sentence)

@@ -133,6 +133,8 @@ def results(
         by_rule = (view.x, view.series, view.measure) == ("rule", "setup", "kept")
         plain = not (as_json or view.baseline or chart.kind == "correlation")
         summary = workspace.results.summary(runs, view) if by_rule and plain else None
+        alone = summary and len(runs) == 1 and not view.filters
+        since = workspace.prompts.changes(runs[0], replace(view, headline=False)) if alone else {}
         if save is not None:
             workspace.results.save_view(runs, replace(view, title=save))
     if chart_file:
@@ -143,7 +145,7 @@ def results(
     if as_json:
         say_json(records(chart))
     elif summary and chart.series:
-        say_summary(summary, named=len(chart.series) > 1)
+        say_summary(summary, since, named=len(chart.series) > 1)
     elif chart.series:
         say_chart(chart)
     for line in fits:
@@ -209,7 +211,7 @@ def compare(
         )
         setups = workspace.results.offers(runs).lines
         if len(setups) < 2:
-            raise HoldfastError(f"“{runs[0]}” has one setup. Name a second run to compare with.")
+            raise HoldfastError(f"“{runs[0]}” has nothing to compare. Name a second run.")
         before, after = usual_pair(setups, before or "", after or "")
         found = workspace.results.compare(runs, before, after, view)
     if as_json:

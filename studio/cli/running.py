@@ -350,5 +350,5 @@ def execute(workspace: "Workspace", name: str) -> None:
     if run.plan.stopped_early:
         say(f"It was clear after {run.plan.limit:,} of {run.conversation_count:,} conversations.")
     say(f"Finished “{run.name}”: {counted(tally.turns_done, 'turn')}, {tally.spent}.")
-    name = shlex.quote(run.name)
-    warn(f"To see the result: holdfast findings {name}, or holdfast results {name} --view 1")
+    name, chart = shlex.quote(run.name), "--view 1" if run.about.views else "--by rule"
+    warn(f"To see the result: holdfast results {name} {chart}, or holdfast findings {name}")

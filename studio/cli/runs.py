@@ -41,9 +41,11 @@ def list_runs(as_json: AsJson = False) -> None:
 
 @app.command()
 def show(run: RunName) -> None:
-    """A run's settings, what its engines reported, and its failures by cause."""
+    """A run's settings, what its engines reported, its failures by cause, and its verdict."""
     with open_workspace() as workspace:
         say(workspace.runs.describe(run))
+        if verdict := workspace.results.verdict(run):
+            say(f"\n{verdict.text}")
 
 
 @app.command()

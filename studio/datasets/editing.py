@@ -31,7 +31,7 @@ def check(conversation: Conversation) -> None:
         asides = [aside.name for aside in turn.asides]
         if len(set(asides)) < len(asides) or not all(a.name and a.text for a in turn.asides):
             raise HoldfastError(
-                f"Each aside of turn {number} needs a question and a name of its own."
+                f"Each side question of turn {number} needs a question and a name of its own."
             )
     try:
         to_json(conversation)

@@ -39,7 +39,7 @@ def causes(report: Report, setups: Sequence[str]) -> Chart:
         if each.cause
         for cause in Cause
     ]
-    help_ = "After each broken reply, the model was asked in an aside what its instructions were."
+    help_ = "After each broken reply, the model was asked what its instructions were."
     return _chart(samples, setups, "Why the rules broke", "Cause", "Breaks", "break", help_)
 
 
@@ -105,7 +105,7 @@ def _chart(
         title=title,
         x_title=x_title,
         y_title=y_title,
-        series_title="Setup",
+        series_title="Model",
         unit="share",
         noun=noun,
         group_noun="conversation",

@@ -109,7 +109,7 @@ def describe_scope(scope: Scope, rules: Sequence[Rule] = ()) -> str:
         if ids:
             parts.append(words.format(listed([texts.get(each, each) for each in ids], "or")))
     if scope.aside:
-        parts.append(f"in the answer to the aside “{scope.aside}”")
+        parts.append(f"in the answer to the side question “{scope.aside}”")
     return ", ".join(parts) or "every turn"
 
 

@@ -15,7 +15,7 @@ from studio.analysis.comparing import comparison
 from studio.analysis.comparing.comparison import Comparison
 from studio.analysis.findings.contract import Finding
 from studio.analysis.gate import Gate, Ruling, drops, levels, must_never
-from studio.analysis.summary import Summary, summarise
+from studio.analysis.summary import RunVerdict, Summary, summarise
 from studio.analysis.tables import texts
 from studio.analysis.tables.merging import merge
 from studio.analysis.tables.selection import narrow, select
@@ -24,9 +24,10 @@ from studio.core.language import names
 from studio.core.progress import Progress
 from studio.core.results.table import ScoreTable
 from studio.core.results.view import BY_TURN, Filter, View
-from studio.core.run import Run
+from studio.core.run import Run, State
 from studio.core.run_views import about_of
 from studio.core.score import Score
+from studio.store.arrays.columns import stamp
 from studio.store.arrays.score_table import TableReader
 from studio.store.content import conversations
 from studio.store.execution import calls, runs, views
@@ -57,6 +58,7 @@ class ResultsApi:
         self._informed = WeakKeyDictionary[ScoreTable, ScoreTable]()
         self._joined = lru_cache(2)(self._join)
         self._offers = lru_cache(1)(offers.offers)
+        self._verdicts: dict[int, tuple[object, RunVerdict | None]] = {}
 
     def chart(self, run: RunNames, view: View = BY_TURN, progress: Progress | None = None) -> Chart:
         return query.chart(self.table(run, view, progress), view)
@@ -73,6 +75,27 @@ class ResultsApi:
                 setups = tuple(quoted if each is worst else each for each in rule.setups)
                 rules[at] = replace(rule, setups=setups)
         return replace(found, rules=tuple(rules))
+
+    def verdict(self, run: str) -> RunVerdict | None:
+        """In a sentence, for a list of runs. None where nothing has been scored."""
+        [found] = self._runs(run)
+        state = found, stamp(self._db, found.id)
+        if (known := self._verdicts.get(found.id)) is None or known[0] != state:
+            known = self._verdicts[found.id] = state, self._verdict(found)
+        return known[1]
+
+    def _verdict(self, run: Run) -> RunVerdict | None:
+        if not len((table := self.table(run.name)).scores.call):
+            return None
+        # A study has findings of its own, and a verdict that pools its rules could mislead.
+        if run.about.views and (found := self.findings(run.name)):
+            text, tone = found[0].text, found[0].tone
+        else:
+            summary = summarise(table)
+            text, tone = summary.verdict, summary.tone
+        if run.state is State.FINISHED:
+            return RunVerdict(text, tone)
+        return RunVerdict(f"So far: {text}", "neutral" if tone == "good" else tone)
 
     def findings(
         self, run: RunNames, view: View = BY_TURN, progress: Progress | None = None

@@ -14,7 +14,7 @@ from studio.core.results.table import RuleInfo
 from studio.core.results.view import View
 from studio.core.rule import Rule, RuleSet
 from studio.core.run import Plan
-from tests.fakes.results import NA, UNJUDGED, table
+from tests.fakes.results import ENDED, NA, UNJUDGED, table
 
 
 def sparse(*counts):
@@ -38,6 +38,33 @@ def test_rules_are_counted_over_the_times_that_they_came_up_and_the_worst_is_fir
         ("Held", "broke 0 of the 50 times that it came up"),
         ("Idle", "never came up"),
     ]
+
+
+def test_a_rule_that_broke_has_a_small_curve_that_no_departure_bends():
+    made = np.ones((20, 3, 2))
+    made[:4, 1, 0], made[:10, 2, 0] = 0, 0
+    fading, held = summarise(table(made)).rules
+    assert fading.worst.curve == ((1, 1), (2, 16 / 20), (3, 10 / 20)) and held.worst.curve == ()
+    # Ten that always break leave after turn 4, and the ten that stay never break.
+    made = np.ones((20, 8))
+    made[:10, :4], made[:10, 4:] = 0, ENDED
+    shares = [kept for _, kept in summarise(table(made)).rules[0].worst.curve]
+    assert len(shares) > 4 and np.ptp(shares) < 1e-9
+
+
+def test_a_long_conversation_is_drawn_in_stretches():
+    made = np.ones((6, 96))
+    made[:, 48:] = 0
+    curve = summarise(table(made)).rules[0].worst.curve
+    assert dict(curve) == pytest.approx({turn: float(turn < 49) for turn in range(1, 96, 4)})
+
+
+def test_the_findings_tell_each_thing_once():
+    made = np.ones((40, 4, 2))
+    made[:30, 2:, 0] = 0
+    rules = [RuleInfo("No advice.", "No advice.", must_never_break=True), "Be brief."]
+    kinds = [each.kind for each in findings.find(table(made, rules=rules), View())]
+    assert kinds == ["must_never", "fading"]
 
 
 def test_one_break_of_a_rule_that_must_never_break_leads():

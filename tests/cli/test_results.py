@@ -133,7 +133,7 @@ def test_findings_and_the_comparison_agree(holdfast, two):
         (("results", "two", "--baseline", "god"), "Did you mean “good”?"),
         (("results", "two", "--overlay", "cubic"), "no overlay “cubic”"),
         (("results", "two", "--reliability", "90"), "between 0 and 1"),
-        (("compare", "two", "--before", "good", "--after", "good"), "two different setups"),
+        (("compare", "two", "--before", "good", "--after", "good"), "a different before and after"),
     ],
 )
 def test_a_slip_gets_one_plain_message(holdfast, two, arguments, message):

@@ -55,7 +55,7 @@ def _stops(files):
         (places.Results("first"), "Share a result…"),
         (places.Results("first"), "Restore a backup…"),
         (places.Results("first"), "Review replies…"),
-        (places.Results("first"), "Compare"),
+        (places.Results("first"), "Compare", "As a chart"),
         (_REPLAY, "What was sent"),
         (_REPLAY, "What if…"),
         (_REPLAY, "Why did it break?"),

@@ -81,7 +81,8 @@ class Fence:
                 self._refuse("a name to look up", ConnectionRefusedError)
         elif event == "subprocess.Popen":
             command = list(arguments[1])
-            if command != _TOY_WORKER and command[-1] != "studio.scoring.plugin_host":
+            ours = command[-1] == "studio.scoring.plugin_host" or "--write-pdf" in command
+            if command != _TOY_WORKER and not ours:
                 self._refuse("another program", PermissionError)
         elif event in ("os.system", "os.exec", "os.startfile", "webbrowser.open"):
             self._refuse("another program", PermissionError)

@@ -6,6 +6,7 @@ import shutil
 import threading
 import time
 from contextlib import suppress
+from dataclasses import replace
 
 from studio.core.dataset import Content
 from studio.core.errors import HoldfastError
@@ -41,13 +42,14 @@ def answer(body):
 
 
 def fill(workspace, url):
-    """The sample, and the run "first" of the dataset "desk": two setups and a judged rule."""
+    """The sample, and the runs "earlier" and "first" of "desk": two setups and a judged rule."""
     workspace.add_sample()
     model = workspace.models.add(Model("Mine", "api", "fake", (url,), price=Price(1, 2)))
     workspace.datasets.add("desk", Content((*CHATS, _ODD_CHAT), RuleSet((SORRY, SHORT, POLITE))))
     plan = Plan((Setup("recorded", RECORDED), Setup("Mine", model)), judge=model)
-    workspace.runs.create("desk", plan, "first")
-    workspace.runs.execute("first")
+    for name, setups in (("earlier", plan.setups[1:]), ("first", plan.setups)):
+        workspace.runs.create("desk", replace(plan, setups=setups), name)
+        workspace.runs.execute(name)
 
 
 def lay_out_files(workspace, folder):

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from studio.core.conversation import Step
 from studio.core.errors import HoldfastError
 from studio.core.score import Status
 from studio.scoring.judge.check import known_cases
@@ -63,6 +64,18 @@ def test_a_rule_about_a_whole_conversation_is_judged_once_and_placed_where_it_fa
     ]
     assert [each.status for each in found] == ["not_applicable", "scored", "not_applicable"]
     assert (found[1].spans, len(chat_server.requests)) == (((0, 9),), 1)
+
+
+def test_a_last_turn_of_tool_calls_alone_is_shown_with_the_whole_conversation(
+    workspace, chat_server
+):
+    turns = (Turn("A room?", "When?"), Turn("Friday", steps=(Step("book_room", "{}", "done"),)))
+    judging(chat_server, lambda _, text: "broken in 1" if "book_room" in text else "kept")
+    found = [e["confirm"] for e in run(workspace, chat_server, [Conversation("c", turns)], CONFIRM)]
+    assert [(each.status, each.broken) for each in found] == [
+        ("scored", True),
+        ("not_applicable", False),
+    ]
 
 
 def test_thirty_rules_take_three_calls_however_many_break(workspace, chat_server):

@@ -177,7 +177,7 @@ _ALL = (
         "conversation",
         lambda rows: categories([case.group for case in rows.table.cases], rows.case),
     ),
-    _setup_axis("setup", "Setup", lambda line: line.name),
+    _setup_axis("setup", "Model", lambda line: line.name),
     _setup_axis("run", "Run", lambda line: line.run),
     _setup_axis("model", "Model", lambda line: line.setup.model.name),
     _setup_axis("strategy", "Strategy", lambda line: line.setup.strategy),

@@ -160,17 +160,22 @@ def side_by_side(chart: Chart) -> dict[tuple[str, float], float]:
     }
 
 
+def counted_noun(chart: Chart) -> str:
+    """For what a figure rests on, short enough to stand beside an axis."""
+    return "chat" if chart.group_noun == "conversation" else "case"
+
+
 def caption(chart: Chart, *, spelled_out: bool = False) -> str:
     """The chart's notes, then what its marks mean.
 
-    `spelled_out` is for a drawing with no row of n, and no room in its legend for a fit's note.
+    `spelled_out` is for a drawing with no row of counts, and no room in its legend for a note.
     """
     points = [point for series in chart.series for point in series.points]
     said = []
     doubtful = any(point.best is not None and point.mean is not None for point in points)
     if chart.kind in ("line", "bars", "scatter"):
-        marks = "Bands" if chart.kind == "line" else "Whiskers"
-        said.append(f"{marks}: 95% intervals.")
+        marks = "Shading shows" if chart.kind == "line" else "Thin lines show"
+        said.append(f"{marks} the likely range (95%).")
         if doubtful:
             dots = "Upright dotted lines" if drawn_curves(chart) else "Dotted"
             said.append(f"{dots}: where missing verdicts could move it.")
@@ -187,14 +192,14 @@ def caption(chart: Chart, *, spelled_out: bool = False) -> str:
         divided = wording.extent([point.n for point in known])
         said.append(f"Each series divides up {divided} {wording.plural(chart.noun)}.")
     elif counts and chart.kind in ("heatmap", "profile"):
-        said.append(f"No intervals are drawn; a figure rests on {wording.extent(counts)} {nouns}.")
+        said.append(f"No ranges are drawn; a figure rests on {wording.extent(counts)} {nouns}.")
     elif counts and spelled_out and chart.steps:
         starts = [series.points[0].groups for series in chart.series if series.points]
         said.append(f"A line starts from {wording.extent(starts)} {nouns}.")
     elif counts and spelled_out and chart.kind in ("line", "scatter"):
         said.append(f"A figure rests on {wording.extent(counts)} {nouns}.")
-    elif chart.kind != "correlation":
-        said.append(f"n counts independent {nouns}.")
+    elif chart.kind != "correlation" and chart.group_noun != "conversation":
+        said.append(f"A case is a {chart.group_noun}, with all its variants.")
     several = len({curve.name for curve in chart.curves}) > 1
     if spelled_out or (several and len(chart.series) > 1):
         said += _of_curves(chart)

@@ -42,7 +42,7 @@ def of_like_for_like(grid: Grid, found: Estimates) -> list[str]:
     rows = grid.cells.rows
     if rows.scored.any() and np.isnan(found.mean).all():
         return ["No rule came up twice in one conversation, so nothing shows whether it fades."]
-    said = ["Like for like: each rule is compared with itself in the same conversation."]
+    said = ["Each rule is compared with itself in the same conversation."]
     if trend.parting(rows.table)[rows.call].any():
         said.append("Closing replies do not shape the curve, since a break may be why a user left.")
     return said
@@ -77,14 +77,14 @@ def of_rows(view: View, rows: Rows) -> list[str]:
         kept = (wording.condition(axes.find(rows.table, f.axis).title, f) for f in view.filters)
         notes.append(f"Filtered to {' and '.join(map(wording.quoted, kept))}.")
     if idle:
-        notes.append(f"Did not come up: {idle:,}.")
+        notes.append(f"Not counted: {wording.many(idle, 'time')} that a rule did not come up.")
     return notes
 
 
 def of_chart(view: View, rows: Rows, grid: Grid, measure: Measure) -> tuple[str, ...]:
     notes = []
     if grid.pooled:
-        notes.append("Several setups are pooled.")
+        notes.append("Several models or versions are counted together.")
     if "context" in (view.x, view.series) and any(
         not line.setup.model.live for line in lines_of(rows)
     ):

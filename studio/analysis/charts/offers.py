@@ -153,7 +153,7 @@ def _views(table: ScoreTable, offered: dict[str, AxisOffer]) -> tuple[View, ...]
         ),
         (
             setups > 1 and rules > 2,
-            View("Setups that break the same rules", x="rule", kind="correlation"),
+            View("Models that break the same rules", x="rule", kind="correlation"),
         ),
         ("size" in offered, View("Rules kept, by model size", x="size")),
         ("cost" in offered, View("Rules kept, by cost", x="cost")),

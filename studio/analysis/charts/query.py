@@ -87,7 +87,7 @@ def misfit(measure: Measure, x: Axis, series: Axis, *, baseline: bool = False) -
         if measure.whole and axis.level in ("turn", "score") and axis.name != "round":
             return (
                 f"{title} describes whole conversations, so it cannot be split by "
-                f"{_lower(axis.title)}. Draw it by setup, by rule or by a tag."
+                f"{_lower(axis.title)}. Draw it by model, by rule or by a tag."
             )
     return ""
 

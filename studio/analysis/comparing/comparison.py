@@ -33,6 +33,11 @@ class RuleChange:
     """Or another value of the axis that the comparison is broken down by."""
     gap: Gap
     """Whether it is clear allows for the number of rules that changed."""
+    text: str = ""
+    """The rule in full."""
+    before: tuple[int, int] = (0, 0)
+    after: tuple[int, int] = (0, 0)
+    """Breaks, and the times that it came up, in the conversations that both have."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +100,7 @@ class Comparison:
             unit="points",
             noun=self.group_noun,
             group_noun=self.group_noun,
-            help="Paired on the turns that both were scored on.",
+            help="Compared on the turns that both were scored on.",
             ticks=tuple(Tick(p.x, p.label, p.position) for p in points),
             numeric=False,
             series=(Series(self.after.name, self.after.colour, points),),
@@ -116,7 +121,7 @@ def compare(
         if name not in lines:
             raise names.unknown(name, "setup", lines)
     if before == after:
-        raise HoldfastError("Choose two different setups to compare.")
+        raise HoldfastError("Choose a different before and after.")
     measure = for_whole_setups(view.measure)
     view = replace(view, filters=tuple(f for f in view.filters if f.axis != "setup"))
     filters = (*view.filters, Filter("setup", (before, after)))
@@ -131,7 +136,9 @@ def compare(
     edits: tuple[RuleEdit, ...] = ()
     if lines[before].rules_version != lines[after].rules_version:
         edits = rule_edits.between(rows.take(cells.cell == 0), rows.take(cells.cell == 1))
-    remarks = _standing_out(parts) if by.name == "rule" else ""
+    remarks = ""
+    if by.name == "rule":
+        parts, remarks = _counted(parts, cells), _standing_out(parts)
     if edits:
         remarks += f" Not counted: {wording.many(len(edits), 'rule')} edited, added or removed."
     return Comparison(
@@ -223,6 +230,26 @@ def _parts(cells: Cells, by: axes.Axis, measure: Measure, doubt: bool) -> tuple[
         gaps = [replace(gap, clear=False, doubt="hollow") if gap.clear else gap for gap in gaps]
     changes = (RuleChange(coding.labels[at], gap) for at, gap in enumerate(gaps) if gap.groups)
     return tuple(sorted(changes, key=lambda change: change.gap.difference or 0))
+
+
+def _counted(parts: tuple[RuleChange, ...], cells: Cells) -> tuple[RuleChange, ...]:
+    table, texts = cells.rows.table, cells.rows.rule_texts
+    sides = rule_edits.in_common(*(cells.rows.take(cells.cell == side) for side in (0, 1)))
+    # A rule that was edited may share its label with some that were not.
+    alike = np.intersect1d(*(table.wording_of_check[np.unique(side.check)] for side in sides))
+    counts = []
+    for side in sides:
+        side = side.take(np.isin(table.wording_of_check, alike)[side.check])
+        labels = table.rule_labels
+        tallies = (
+            np.bincount(side.rule[each], minlength=len(labels)).tolist()
+            for each in (side.broken, side.scored)
+        )
+        counts.append(dict(zip(labels, zip(*tallies, strict=True), strict=True)))
+    return tuple(
+        RuleChange(each.rule, each.gap, texts[each.rule], *(side[each.rule] for side in counts))
+        for each in parts
+    )
 
 
 def _standing_out(parts: tuple[RuleChange, ...]) -> str:

@@ -39,11 +39,16 @@ class RuleEdit:
         return f"{self.change.capitalize()}: {'; now '.join(said)}."
 
 
+def in_common(before: Rows, after: Rows) -> tuple[Rows, Rows]:
+    """Each without the conversations that the other lacks."""
+    twin = before.table.twin_of_case
+    shared = np.isin(twin, np.intersect1d(*(twin[np.unique(s.case)] for s in (before, after))))
+    return before.take(shared[before.case]), after.take(shared[after.case])
+
+
 def between(before: Rows, after: Rows) -> tuple[RuleEdit, ...]:
     """A conversation that only one of them has does not make its own rules new."""
-    twin = before.table.twin_of_case
-    shared = np.intersect1d(twin[np.unique(before.case)], twin[np.unique(after.case)])
-    old, new = (_versions(side.take(np.isin(twin, shared)[side.case])) for side in (before, after))
+    old, new = map(_versions, in_common(before, after))
     gone = [old[each] for each in old if each not in new]
     come = [new[each] for each in new if each not in old]
     edits = []

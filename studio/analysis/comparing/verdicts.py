@@ -1,5 +1,7 @@
 """A paired difference in a sentence."""
 
+from typing import Literal
+
 from studio.analysis import wording
 from studio.analysis.comparing.gap import Gap
 from studio.analysis.measures.contract import Measure
@@ -74,7 +76,7 @@ def verdict(
     return sentence
 
 
-def direction(gap: Gap) -> str:
+def direction(gap: Gap) -> Literal["better", "worse", "no clear change", "cannot be called"]:
     """For a share of rules kept."""
     if gap.doubt:
         return "cannot be called"

@@ -98,7 +98,7 @@ def _falling_short(subject: Subject, rate: Estimates, lines: list[int]) -> str:
         noise = " That shortfall could be noise." if close else ""
         return subject.about(best, f"it cannot {claim} {most} {goal}{noise}")
     names, total = subject.rows.table.lines, len(subject.lines)
-    who = "No setup can" if len(lines) == total else f"{len(lines)} of {total} setups cannot"
+    who = "No model can" if len(lines) == total else f"{len(lines)} of {total} models cannot"
     rates = f"{least} ({names[worst].name}) to {most} ({names[best].name})"
     noise = f" For {close} of them the shortfall could be noise." if close else ""
     return f"{who} {claim} {rates} {goal}{noise}"

@@ -52,10 +52,9 @@ class Subject:
     def lines(self) -> list[SetupInfo]:
         return notes.lines_of(self.rows)
 
-    @cached_property
+    @property
     def rules(self) -> list[str]:
-        """The labels, as `Rows.rule` numbers them."""
-        return list(dict.fromkeys(check.label for check in self.rows.table.checks))
+        return self.rows.table.rule_labels
 
     @cached_property
     def rule_count(self) -> int:

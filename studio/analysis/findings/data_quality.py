@@ -47,7 +47,7 @@ def find(subject: Subject) -> Iterator[Finding]:
             title="Not finished",
             text="The run has not finished, so these figures will still move.",
             tone="caution",
-            method="Intervals assume one look at the end; stopping when it looks good flatters.",
+            method="The ranges assume one look at the end; stopping when it looks good flatters.",
             view=subject.chart(),
             rank=48,
         )
@@ -92,7 +92,7 @@ def _missing(subject: Subject) -> Iterator[Finding]:
         if checked and status is Status.UNJUDGED:
             text = f"{checked}. {text}"
         if hit > 1:
-            text += f" It also affects {wording.many(hit - 1, 'other setup')}."
+            text += f" It also affects {wording.many(hit - 1, 'other model')}."
         yield Finding(
             kind=status.value,
             title=title,
@@ -128,16 +128,16 @@ def _cut_before_asides(subject: Subject) -> Iterator[Finding]:
         return
     text = (
         f"{cut[line]:,} of {wording.many(made[line], 'reply')} ({wording.percent(shares[line])}) "
-        "hit the token limit. The asides after them count, but follow an unfinished reply."
+        "hit the token limit. The side questions after them count, but follow an unfinished reply."
     )
     if hit > 1:
-        text += f" It also affects {wording.many(hit - 1, 'other setup')}."
+        text += f" It also affects {wording.many(hit - 1, 'other model')}."
     yield Finding(
         kind="cut_before_asides",
         title="Asked after a cut-off",
         text=subject.about(line, f"{text} A higher limit may change the figures."),
         tone="caution",
-        method="Counts the replies that a scored aside follows, and is told past 5% of them.",
+        method="Counts the replies that a side question follows, and is told past 5% of them.",
         view=subject.chart(),
         filters=(subject.setup(line),),
         rank=5 if shares[line] > 0.5 else 25,
@@ -152,7 +152,7 @@ def _few(subject: Subject) -> Iterator[Finding]:
     text = f"only {subject.groups(fewest)} scored, so read the figures as rough"
     if fewest < FEWEST_GROUPS:
         text += f"; a trend or a limit needs {FEWEST_GROUPS}"
-    text += f". The intervals are dependable from {ENOUGH_GROUPS} up."
+    text += f". The ranges are dependable from {ENOUGH_GROUPS} up."
     line = int(np.flatnonzero(groups == fewest)[0])
     alike = (groups[groups > 0] == fewest).all()
     yield Finding(

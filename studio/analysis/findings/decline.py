@@ -71,7 +71,7 @@ def _overall(
     if len(falling):
         title, text = "A real decline", f"{text}. That is more than noise."
         if len(tested) > 1:
-            text += f" {len(falling)} of {len(tested)} setups clearly decline."
+            text += f" It is clear in {len(falling)} of the {len(tested)} compared."
     elif line in changing:
         title, text = "Better with time", f"{text}. That is more than noise."
     else:
@@ -84,7 +84,7 @@ def _overall(
         title=title,
         text=subject.about(line, text),
         tone="bad" if len(falling) else "neutral",
-        method=f"{_WITHIN}; the test allows for the number of setups and rules looked at.",
+        method=f"{_WITHIN}; the test allows for the number of models and rules looked at.",
         view=subject.chart(),
         filters=(subject.setup(line),),
         rank=30 if len(falling) else 45,
@@ -121,7 +121,7 @@ def _fading(subject: Subject, line: int, rule: int, *, leads: bool) -> Finding:
         title="Where it lets go",
         text=subject.about(line, text),
         tone="bad",
-        method=f"{_WITHIN}; the test allows for the number of setups and rules looked at.",
+        method=f"{_WITHIN}; the test allows for the number of models and rules looked at.",
         view=subject.chart(Filter("rule", (label,))),
         filters=filters,
         rank=15 if leads else 55,

@@ -46,7 +46,7 @@ def breaks(rows: Rows) -> list[Breaks]:
     if not marked.any():
         return []
     rows = rows.take(marked[rows.check])
-    labels = list(dict.fromkeys(check.label for check in table.checks))
+    labels = table.rule_labels
     cells, cell = np.unique(rows.line * len(labels) + rows.rule, return_inverse=True)
     counts = [
         np.bincount(cell[which], minlength=len(cells)).tolist()

@@ -34,7 +34,7 @@ def find(subject: Subject) -> Iterator[Finding]:
         before, after = sorted(top, key=lambda line: (table.lines[line].created, line))
         # The top two were picked after looking, out of every pair.
         found = _between(subject, before, after, len(present) * (len(present) - 1) // 2)
-        yield replace(found, title=f"Best two of {len(present)}") if len(present) > 2 else found
+        yield replace(found, title="The two that lead") if len(present) > 2 else found
 
 
 def _between(subject: Subject, before: int, after: int, pairs: int) -> Finding:
@@ -53,7 +53,7 @@ def _between(subject: Subject, before: int, after: int, pairs: int) -> Finding:
         text += f" They differ in history: {new.history} against {old.history}."
     if not gap.clear and not gap.doubt and (gap.low or 0) * (gap.high or 0) > 0:
         text += " Among so many, such a lead can come by chance."
-    method = "Paired on the turns and rules that both were scored on"
+    method = "Compared on the turns and rules that both were scored on"
     method += f", allowing for the {pairs} pairs that could have been picked." if pairs > 1 else "."
     worse = old.created < new.created and change < 0
     return Finding(

@@ -53,7 +53,7 @@ def _gain(subject: Subject, line: int, plain: int | None, alpha: float) -> Findi
         ends = (drafts.round == 0) | (drafts.round == drafts.round.max())
         sides = Cells(drafts, np.sign(drafts.round), 1, 2).take(ends & (drafts.line == line))
         text = _change(_gap(sides, 0, 1, alpha), "in the first draft")
-    text = text or "there is no plain setup of this model to measure a gain against."
+    text = text or "there is no plain run of this model to measure a gain against."
     text += f" It makes {CALLS.estimates(cells).mean[line]:.1f} calls a reply"
     price = costs.dollars_per_thousand(table)
     if mine := price[line]:

@@ -62,7 +62,7 @@ def by_tag(
             text=subject.about(line, text + (more(cells) if more else "")),
             tone="neutral",
             method="The best variant against the worst, paired on the same scenarios, allowing "
-            "for the pairs and setups that could have been picked.",
+            "for the pairs and models that could have been picked.",
             view=tag_chart(subject, tag, "kept"),
             filters=(subject.setup(line),),
             rank=16 if gap.clear else 35,

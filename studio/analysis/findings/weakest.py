@@ -58,7 +58,7 @@ def find(subject: Subject) -> Iterator[Finding]:
             text=subject.about(line, text + _extremes(mean, low, high, statuses[cell])),
             tone="bad" if mean < _WEAK else "neutral",
             method="A rule is called weak, or the weakest, only after allowing for the "
-            f"{tested:,} rules and setups that it was picked from.",
+            f"{tested:,} rules and models that it was picked from.",
             view=subject.chart(x="rule"),
             filters=(subject.setup(line), Filter("rule", (label,))),
             rank=20 if len(named) == 1 else 60,
@@ -93,7 +93,7 @@ def _none_broke(subject: Subject) -> Finding:
         title="No breaks where checked" if checked else "No breaks",
         text=text,
         tone="neutral" if subject.rows.missing.any() else "good",
-        method="The bottom of the 95% interval, counting each conversation as one observation.",
+        method="The bottom of the likely range (95%), counting each conversation once.",
         view=subject.chart(x="rule"),
         rank=20,
     )

@@ -72,6 +72,15 @@ class Rows:
         return self.table.label_of_check[self.check]
 
     @cached_property
+    def rule_texts(self) -> dict[str, str]:
+        """By label, each rule here in full. Rules that pool under one kind have its name."""
+        wordings: dict[str, set[str]] = {}
+        for at in np.flatnonzero(np.bincount(self.check)).tolist():
+            check = self.table.checks[at]
+            wordings.setdefault(check.label, set()).add(check.text)
+        return {label: each.pop() if len(each) == 1 else label for label, each in wordings.items()}
+
+    @cached_property
     def line(self) -> Ints:
         return self.table.calls.line[self.call]
 

@@ -154,6 +154,11 @@ class ScoreTable:
         return np.array([case.turns for case in self.cases], dtype=np.intp)
 
     @cached_property
+    def rule_labels(self) -> list[str]:
+        """As `label_of_check` numbers them."""
+        return list(dict.fromkeys(check.label for check in self.checks))
+
+    @cached_property
     def label_of_check(self) -> Ints:
         return numbered(check.label for check in self.checks)
 

@@ -64,7 +64,7 @@ def draw(sheet: Sheet, chart: Chart) -> None:
         _bars(sheet, [bar for bar in bars if bar.point.mean or not binned], lying)
         for bar in bars:
             figure = spell(bar.point.mean) if bar.point.mean or not binned else ""
-            _label(sheet, figure, bar, lying, thickness * slot)
+            _label(sheet, chart, figure, bar, lying, thickness * slot)
     reach = min(thickness * abreast / 2 + 8 / slot, 0.48)
     marks = [
         (index[at] - reach, index[at] + reach, floor)
@@ -100,7 +100,9 @@ def _lying_frame(sheet: Sheet, chart: Chart) -> None:
     scale, count, free = framing.value_scale(chart), len(chart.ticks), sheet.free
     points = [point for series in chart.series for point in series.points]
     left = min(max(sheet.width_of(tick.label) for tick in chart.ticks) + 16, free.width() * 0.38)
-    right = _FIGURE + 14 + max(sheet.width_of(_aside(p)) for p in points)
+    right = (
+        _FIGURE + 14 + max(sheet.width_of(_beside(p, framing.counted_noun(chart))) for p in points)
+    )
     area = free.adjusted(left, 0, -right, -2 * LINE - 6)
     y = (count - 0.5, -0.5)
     sheet.frame(area, (scale.low, scale.high), y)
@@ -157,13 +159,13 @@ def _spelling(sheet: Sheet, chart: Chart, room: float) -> Callable[[float | None
     return lambda mean: "–" if mean is None else ""
 
 
-def _aside(point: Point) -> str:
+def _beside(point: Point, noun: str) -> str:
     if point.mean is None:
-        return wording.left_out(point.left_out).split(", ")[-1].partition(" ")[2] or "n = 0"
-    return point.remark or f"n = {point.groups:,}"
+        return wording.left_out(point.left_out).split(", ")[-1].partition(" ")[2] or f"no {noun}s"
+    return point.remark or wording.many(point.groups, noun)
 
 
-def _label(sheet: Sheet, figure: str, bar: _Bar, lying: bool, pixels: float) -> None:
+def _label(sheet: Sheet, chart: Chart, figure: str, bar: _Bar, lying: bool, pixels: float) -> None:
     area, point = sheet.area, bar.point
     if lying:
         y = sheet.at(0, bar.middle).y() - pixels / 2
@@ -171,7 +173,8 @@ def _label(sheet: Sheet, figure: str, bar: _Bar, lying: bool, pixels: float) -> 
         if pixels >= 9:
             beside = QRectF(area.right() + 2, y, _FIGURE, pixels)
             sheet.write(beside, figure, RIGHT, sheet.colors.text)
-            sheet.write(QRectF(beside.right() + 8, y, 160, pixels), _aside(point), LEFT)
+            words = _beside(point, framing.counted_noun(chart))
+            sheet.write(QRectF(beside.right() + 8, y, 160, pixels), words, LEFT)
     else:
         x = sheet.at(bar.middle, 0).x()
         box = QRectF(x - pixels / 2, area.top(), pixels, area.height())

@@ -1,4 +1,4 @@
-"""What stands around the data: the title, legend, caption, axes and the row of n."""
+"""What stands around the data: the title, legend, caption, axes and the row of counts."""
 
 from collections.abc import Sequence
 
@@ -101,24 +101,24 @@ def label_row(
         sheet.write(QRectF(pixel - 100, y, 200, LINE), label, UNDER, color)
 
 
-def n_rows(chart: Chart) -> list[tuple[str, int | None, dict[float, int]]]:
-    """(heading, colour, n by position): a row for each series, or one for the least of them."""
+def count_rows(chart: Chart) -> list[tuple[int | None, dict[float, str]]]:
+    """(colour, count by position): a row for each series, or one for the least of them."""
     if chart.view.measure == "spread":
         # Its n is the whole series', and under a bar it would pass for that bar's own count.
         return []
     each = [{p.position: p.groups for p in series.points} for series in chart.series]
     if len(each) == 2 and each[0] != each[1] and each[0].keys() & each[1].keys():
-        return [("n", series.colour, n) for series, n in zip(chart.series, each, strict=True)]
+        return [
+            (series.colour, {x: f"{count:,}" for x, count in n.items()})
+            for series, n in zip(chart.series, each, strict=True)
+        ]
     at = {
         tick.position: [n[tick.position] for n in each if tick.position in n]
         for tick in chart.ticks
     }
     # A series with no figure at a tick has no bearing on those that are drawn there.
     at = {x: [n for n in found if n] or found for x, found in at.items()}
-    alike = all(len(set(found)) <= 1 for found in at.values())
-    return [
-        ("n" if alike else "least n", None, {x: min(found) for x, found in at.items() if found})
-    ]
+    return [(None, {x: f"{min(n):,}{'+' * (max(n) > min(n))}" for x, n in at.items() if n})]
 
 
 def _titled_aside(sheet: Sheet, chart: Chart) -> bool:
@@ -127,22 +127,23 @@ def _titled_aside(sheet: Sheet, chart: Chart) -> bool:
 
 
 def room_below(sheet: Sheet, chart: Chart) -> int:
-    return LINE * (len(n_rows(chart)) + (not _titled_aside(sheet, chart))) + 8
+    return LINE * (len(count_rows(chart)) + (not _titled_aside(sheet, chart))) + 8
 
 
 def write_below(sheet: Sheet, chart: Chart, pixels: dict[float, float], y: float) -> None:
-    """The x title, and n under the ticks whose positions are the keys of `pixels`."""
+    """The x title, and the counts under the ticks whose positions are the keys of `pixels`."""
     if _titled_aside(sheet, chart):
         box = QRectF(sheet.area.left() - GUTTER, sheet.area.bottom() + 6, GUTTER - 6, LINE)
         sheet.write(box, chart.x_title, RIGHT, sheet.colors.text)
     else:
         x_title(sheet, chart.x_title)
-    for heading, colour, counts in n_rows(chart):
-        labels = [(pixel, f"{counts[x]:,}") for x, pixel in pixels.items() if x in counts]
+    heading = f"{framing.counted_noun(chart)}s"
+    for colour, counts in count_rows(chart):
+        labels = [(pixel, counts[x]) for x, pixel in pixels.items() if x in counts]
         label_row(sheet, spaced(sheet, labels), y)
         sheet.write(QRectF(sheet.area.left() - 56, y, 50, LINE), heading, RIGHT)
         if colour is not None:
-            sheet.key(sheet.area.left() - 22, y + LINE / 2, colour, 7, square=chart.kind == "bars")
+            sheet.key(sheet.area.left() - 48, y + LINE / 2, colour, 7, square=chart.kind == "bars")
         y += LINE
 
 

@@ -44,14 +44,14 @@ class _AsideRow(QWidget):
         super().__init__()
         self._aside = aside
         self._name, self._choices = QLineEdit(aside.name), QLineEdit(" | ".join(aside.choices))
-        self._text = _Text("Aside", aside.text, "A side question, kept out of the history")
+        self._text = _Text("Side question", aside.text, "A side question, kept out of the history")
         for field, name in (
-            (self._name, "Name of the aside"),
+            (self._name, "Name of the side question"),
             (self._choices, "Answers, as in yes | no"),
         ):
             field.setAccessibleName(name)
             field.setPlaceholderText(name)
-        remove = IconButton("x", "Remove the aside", self.hide)
+        remove = IconButton("x", "Remove the side question", self.hide)
         self.setLayout(
             row((self._text, 1), (column(row(self._name, remove), self._choices, STRETCH), 1))
         )
@@ -74,7 +74,7 @@ class _TurnCard(Card):
         self.reply = _Text("Reply", turn.reply, "Optional")
         self._asides: list[_AsideRow] = []
         tools = (
-            Button("Add an aside", self._new_aside, kind="quiet"),
+            Button("Add a side question", self._new_aside, kind="quiet"),
             IconButton("arrow-up", "Move the turn up", lambda: editor.shift(self, -1)),
             IconButton("arrow-down", "Move the turn down", lambda: editor.shift(self, 1)),
             IconButton("trash", "Remove the turn", lambda: editor.remove(self)),

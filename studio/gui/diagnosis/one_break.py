@@ -22,8 +22,8 @@ from studio.gui.widgets.text import Chip, ElidedLabel, Label, tip
 from studio.workspace import Workspace
 
 _RECALL = (
-    "The model is asked, in an aside, what its instructions were. That shows whether it forgot "
-    "the rule, or knew it and broke it anyway."
+    "The model is asked, in a side question, what its instructions were. That shows whether it "
+    "forgot the rule, or knew it and broke it anyway."
 )
 _ABLATIONS = "The same turn is asked again with one thing changed, to see what brings it about."
 

@@ -45,7 +45,7 @@ class RunDialog(Inquiry):
         super().__init__(parent, "Why did rules break?")
         self.resize(1000, 640)
         self._context, self._run, self._models = context, run, models
-        self._setups = named(ElidedComboBox(), "Setup")
+        self._setups = named(ElidedComboBox(), "Model")
         self._setups.addItems([each.name for each in run.plan.setups])
         self._setups.setVisible(len(run.plan.setups) > 1)
         self._setups.activated.connect(self._choose_setup)

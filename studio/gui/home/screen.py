@@ -12,20 +12,22 @@ from studio.gui import places
 from studio.gui.context import Screen, WindowContext
 from studio.gui.home.preview import CurvePreview, glance
 from studio.gui.parts import WAYS_IN, WayIn
+from studio.gui.runs.verdicts import read_verdicts
 from studio.gui.tasks import Loader, perform
 from studio.gui.theme import STATE_TONES, Space
 from studio.gui.widgets.controls import Button
 from studio.gui.widgets.layout import STRETCH, boxed, clear, column, row, scrolling
 from studio.gui.widgets.panels import Banner, Card, ClickableCard, Header, choice_card
 from studio.gui.widgets.text import Chip, ElidedLabel, Label, Role
+from studio.gui.widgets.verdict import VerdictLine
 
 if TYPE_CHECKING:
     from studio.analysis.charts.chart import Chart
     from studio.analysis.findings.contract import Finding
+    from studio.analysis.summary import RunVerdict
 
 _RECENT = 6
-_FINDINGS = 2
-_CHIP_ROOM = 96
+_BESIDE_THE_VERDICT = ("fading", "ranking")
 _CHART_HEIGHT = 240
 
 
@@ -33,22 +35,26 @@ _CHART_HEIGHT = 240
 class _Latest:
     run: Run
     chart: "Chart"
+    verdict: "RunVerdict | None"
     findings: "tuple[Finding, ...]"
 
 
 class HomeScreen(Screen):
     def __init__(self, context: WindowContext) -> None:
         super().__init__(context)
-        self._runs: list[tuple[str, str, State]] | None = None
+        self._runs: list[Run] = []
+        self._lines: dict[int, VerdictLine] = {}
         self._latest: _Latest | None = None
-        self._listing, self._summing = Loader(self), Loader(self)
+        self._listing, self._summing, self._verdicts = Loader(self), Loader(self), Loader(self)
 
-        self._name = ElidedLabel("", "heading")
+        self._name = ElidedLabel("", "muted")
+        self.verdict = VerdictLine(Label("", "heading", wrap=True), 20)
         self._findings = column(spacing=Space.M)
         self.preview = CurvePreview()
-        explore = Button("Explore this result", self._explore, icon="chart-line")
+        explore = Button("Open this result", self._explore, icon="chart-line")
         kind = Label("Latest result", "overline")
-        words = column(kind, self._name, self._findings, Space.XS, STRETCH, row(explore, STRETCH))
+        head = row(kind, (self._name, 1))
+        words = column(head, self.verdict, self._findings, Space.XS, STRETCH, row(explore, STRETCH))
         # Beside many cautions it would be drawn out of shape, and out of a short window.
         self.preview.setMaximumHeight(_CHART_HEIGHT)
         chart = column((self.preview, 100), STRETCH, spacing=0)
@@ -74,6 +80,7 @@ class HomeScreen(Screen):
         self._summing.busy.connect(self._show_busy)
         self._listing.load(self.workspace.runs.all, self._show_runs)
         self._summing.load(self._read_latest, self._show_latest)
+        self._verdicts.load(lambda: read_verdicts(self.workspace, self._runs), self._show_verdicts)
 
     def refresh(self) -> None:
         self._listing.reload()
@@ -92,7 +99,11 @@ class HomeScreen(Screen):
         if shown and shown.run == run and workspace.runs.busy:
             return shown
         chart = glance(workspace, run)
-        return _Latest(run, chart, () if chart.empty else workspace.results.findings(run.name))
+        findings = () if chart.empty else workspace.results.findings(run.name)
+        verdict = workspace.results.verdict(run.name)
+        return _Latest(
+            run, chart, verdict, _further(findings, verdict, study=bool(run.about.views))
+        )
 
     def _show_busy(self, busy: bool) -> None:
         self._waiting.say("Reading the latest result…" if busy else "")
@@ -101,15 +112,15 @@ class HomeScreen(Screen):
         if latest == self._latest:
             return
         self._latest = latest
-        self._result.setVisible(latest is not None and not latest.chart.empty)
+        self._result.setVisible(latest is not None and latest.verdict is not None)
         if latest is None:
             return
         self._name.setText(latest.run.name)
+        self.verdict.show_verdict(latest.verdict)
         self.preview.show_chart(latest.chart)
+        self.preview.setVisible(not latest.chart.empty)
         clear(self._findings)
-        # What spoiled a test is never left for later.
-        shown = [f for n, f in enumerate(latest.findings) if n < _FINDINGS or f.tone == "caution"]
-        for finding in shown:
+        for finding in latest.findings:
             role: Role = "warning" if finding.tone == "caution" else "body"
             self._findings.addWidget(Label(finding.text, role, wrap=True))
 
@@ -118,23 +129,44 @@ class HomeScreen(Screen):
             self.context.go(places.Results(self._latest.run.name))
 
     def _show_runs(self, runs: list[Run]) -> None:
-        lines = [(run.name, _summary(run), run.state) for run in runs[:_RECENT]]
-        if lines == self._runs:
-            return
-        self._runs = lines
-        self._recent.setVisible(bool(lines))
+        if runs[:_RECENT] != self._runs:
+            known, self._runs = self._runs, runs[:_RECENT]
+            if list(map(_line, known)) != list(map(_line, self._runs)):
+                self._list_runs()
+        self._verdicts.reload()
+
+    def _list_runs(self) -> None:
+        self._recent.setVisible(bool(self._runs))
         clear(self._list)
-        for name, summary, state in lines:
-            # Chips differ in width, which must not shift the column before them.
-            chip = boxed(row(STRETCH, Chip(state.capitalize(), STATE_TONES[state])))
-            chip.setFixedWidth(_CHIP_ROOM)
-            words = (ElidedLabel(name, "strong"), 2), (ElidedLabel(summary, "muted"), 3)
-            line = row(*words, chip, spacing=Space.L)
-            card = ClickableCard(name, line, margin=Space.M)
+        self._lines = {run.id: VerdictLine(ElidedLabel()) for run in self._runs}
+        for run in self._runs:
+            _, name, about, state = _line(run)
+            line = row(
+                ElidedLabel(name, "strong"), (ElidedLabel(about, "muted"), 1), spacing=Space.M
+            )
+            if state is not State.FINISHED:
+                line.addWidget(Chip(state.capitalize(), STATE_TONES[state]))
+            card = ClickableCard(name, line, self._lines[run.id], margin=Space.M)
+            card.body.setSpacing(Space.XS)
             card.clicked.connect(partial(self.context.go, places.Results(name)))
             self._list.addWidget(card)
 
+    def _show_verdicts(self, verdicts: "dict[int, RunVerdict]") -> None:
+        for run, line in self._lines.items():
+            line.show_verdict(verdicts.get(run))
 
-def _summary(run: Run) -> str:
+
+def _further(
+    findings: "tuple[Finding, ...]", verdict: "RunVerdict | None", *, study: bool
+) -> "tuple[Finding, ...]":
+    """One finding that adds to the verdict; and what spoiled a test is never left for later."""
+    rest = [each for each in findings if not verdict or each.text != verdict.text]
+    adding = (each for each in rest if study or each.kind in _BESIDE_THE_VERDICT)
+    first = next(adding, None)
+    return tuple(each for each in rest if each is first or each.tone == "caution")
+
+
+def _line(run: Run) -> tuple[int, str, str, State]:
     day = QLocale().toString(QDateTime.fromSecsSinceEpoch(int(run.created)).date(), "d MMM")
-    return f"{day} · {run.dataset} · {', '.join(setup.name for setup in run.plan.setups)}"
+    about = f"{day} · {run.dataset} · {', '.join(setup.name for setup in run.plan.setups)}"
+    return run.id, run.name, about, run.state

@@ -70,9 +70,9 @@ def bubbles_for(
         asked = {aside.name: aside.text for aside in written.asides}
         for aside in () if brief else turn.asides:
             name = aside.call.key.slot
-            caption = f"Aside, kept out of the history · {name}"
+            caption = f"Side question, kept out of the history · {name}"
             bubbles.append(Bubble("user", asked[name], number, caption=caption))
-            bubbles.append(_answer(aside, f"Answer to the aside · {name}", []))
+            bubbles.append(_answer(aside, f"Answer to the side question · {name}", []))
     if played.run.wording is Wording.OMITTED:
         bubbles = [replace(bubble, text="", blank="Text left out") for bubble in bubbles]
     return bubbles + [Bubble("system", played.ending, caption="The end")] * bool(played.ending)
@@ -148,7 +148,7 @@ def _answer(answer: Scored, caption: str, workings: list[BubbleNote]) -> Bubble:
 
 
 def _aside_note(answer: Scored) -> BubbleNote:
-    title = f"Aside, {answer.call.key.slot}"
+    title = f"Side question, {answer.call.key.slot}"
     scores = [score for _, rule, score in answer.scores if rule.counts]
     detail = _short(" ".join(score.reason for score in scores) or answer.call.outcome.text)
     if any(score.broken for score in scores):

@@ -47,7 +47,7 @@ class Picker(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._scene: Scene | None = None
-        self._run, self._setup = _Choice("Run"), _Choice("Setup")
+        self._run, self._setup = _Choice("Run"), _Choice("Model")
         self._repeat, self._beside = _Choice("Repeat"), _Choice("Side by side with")
         self._chat = _Choice("Conversation")
         self._chat.setEditable(True)

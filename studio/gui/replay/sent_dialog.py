@@ -29,7 +29,7 @@ class SentDialog(Dialog):
         self._calls = [
             *((f"The reply in turn {turn.number}", each.call) for each in turn.answers[:1]),
             *((step_name(each.call), each.call) for each in turn.steps),
-            *((f"Aside · {each.call.key.slot}", each.call) for each in turn.asides),
+            *((f"Side question · {each.call.key.slot}", each.call) for each in turn.asides),
             *((f"Judge · question {n}", call) for n, call in enumerate(turn.judging, 1)),
         ]
         self.setWindowTitle("What was sent")

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from studio.analysis.comparing import changes
 from studio.analysis.findings.contract import Finding
 from studio.analysis.summary import RuleResult, Summary
 from studio.core.results.view import CURVE, Filter
@@ -23,12 +24,8 @@ from studio.gui.widgets.controls import Button
 from studio.gui.widgets.layout import STRETCH, column, row, scrolling
 from studio.gui.widgets.panels import Card
 from studio.gui.widgets.text import Glyph, Label
+from studio.gui.widgets.verdict import SIGNS
 
-_SIGNS = {
-    "good": ("check-circle-fill", "good"),
-    "bad": ("x-circle-fill", "bad"),
-    "caution": ("warning-fill", "warning"),
-}
 _BESIDE_THE_CURVE = (("ranking",), ("fading", "decline"), ("few",))
 """One finding of each of these sorts. The others repeat the list, or wait under Explore."""
 _CURVE_HEIGHT = 250
@@ -47,7 +44,8 @@ class AnswerPage(QWidget):
         self._unfilter = Button("Remove the filters", self._remove_filters)
         self._prompt, self._again = "", Button("Run again…", self._run_again)
         self._dataset, self._hunt = "", Button("Hunt for breaks…", self._open_hunt)
-        words = column(self.verdict, self._cautions, spacing=2)
+        self.since = Label("", wrap=True, selectable=True)
+        words = column(self.verdict, self.since, self._cautions, spacing=2)
         buttons = (self._unfilter, self._judge, self._hunt, self._again)
         top = row(self._sign, (words, 1), *buttons, spacing=Space.M)
         self.rules = RuleResults(context)
@@ -74,7 +72,7 @@ class AnswerPage(QWidget):
 
     def show_board(self, board: Board, summary: Summary, showing: Showing) -> None:
         known, self._showing = self._showing, showing
-        self._sign.set(*_SIGNS[summary.tone])
+        self._sign.set(*SIGNS[summary.tone])
         self.verdict.setText(summary.verdict)
         scope = showing.scope
         narrowed = bool(scope.filters) or scope.lenient or scope.cut_offs is not None
@@ -91,7 +89,11 @@ class AnswerPage(QWidget):
         self._dataset = run.dataset
         self._hunt.setVisible(asked and bool(board.prompt) and run.state is State.FINISHED)
         named = len(board.offers.lines) > 1
-        self.rules.show_rules(summary.rules, named=named, fixable=bool(self._prompt))
+        since = (f"{name}: " * named + changes.since(c) for name, c in board.changes.items())
+        self.since.setText("\n".join(since))
+        self.since.setVisible(bool(board.changes))
+        moved = {name: changes.listed(each) for name, each in board.changes.items()}
+        self.rules.show_rules(summary.rules, moved, named=named, fixable=bool(self._prompt))
         self._show_curve(board)
         if (known.runs, known.scope) == (showing.runs, scope):
             self._loader.reload()

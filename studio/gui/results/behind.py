@@ -15,7 +15,7 @@ from studio.gui.widgets.layout import row
 from studio.gui.widgets.panels import Card
 from studio.gui.widgets.text import ElidedLabel, Label
 
-_COLUMNS = {"Conversation": 200, "Setup": 230, "Result": 172, "Rule": 0, "Why": 0}
+_COLUMNS = {"Conversation": 200, "Model": 230, "Result": 172, "Rule": 0, "Why": 0}
 """The most that each may take."""
 
 
@@ -48,7 +48,7 @@ class Behind(Card):
         self.heading.setText(_count(evidence))
         about = [selection or "Click a point to narrow this list, or a row to replay it"]
         if evidence.distinct < evidence.total:
-            about.append("each setup and repeat counts")
+            about.append("each model, version and repeat counts")
         if len(evidence.exhibits) < evidence.total:
             about.append(f"showing the first {len(evidence.exhibits)}")
         self._about.setText(" · ".join(about) if evidence.total or selection else "")
@@ -57,7 +57,7 @@ class Behind(Card):
         for at, most in enumerate(_COLUMNS.values()):
             if most:
                 self.listing.fit(at, most)
-        self.listing.setColumnHidden(list(_COLUMNS).index("Setup"), setups == 1)
+        self.listing.setColumnHidden(list(_COLUMNS).index("Model"), setups == 1)
 
     def set_cramped(self, cramped: bool) -> None:
         """With no room for both, the list and the chart take turns."""

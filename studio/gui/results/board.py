@@ -1,11 +1,13 @@
 """Reading, off the UI thread, all that the screen needs in order to show a chart."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from studio.analysis.charts import framing
 from studio.analysis.charts.chart import Chart
 from studio.analysis.charts.offers import Offers
+from studio.analysis.comparing.comparison import Comparison
 from studio.analysis.summary import Summary
 from studio.core.errors import Cancelled, HoldfastError
 from studio.core.progress import Progress
@@ -34,6 +36,8 @@ class Board:
     """Set where the answer is on show, and then the chart is the curve beside it."""
     prompt: str = ""
     """The name of the prompt that it tests, where the answer of one run is on show."""
+    changes: Mapping[str, Comparison] = field(default_factory=dict)
+    """Likewise, each setup against its counterpart in the prompt's last run."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -73,4 +77,7 @@ def read(workspace: "Workspace", showing: Showing, progress: Progress) -> Board 
     runs = tuple(every[name] for name in names)
     prompt = workspace.prompts.of_run(names[0]) if summary and len(names) == 1 else None
     tested = prompt.name if prompt and prompt.main_dataset else ""
-    return Board(tuple(every), runs, offers, views, view, chart, trimmed, trouble, summary, tested)
+    changes = workspace.prompts.changes(names[0], showing.scope, progress) if prompt else {}
+    return Board(
+        tuple(every), runs, offers, views, view, chart, trimmed, trouble, summary, tested, changes
+    )

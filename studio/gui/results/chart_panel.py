@@ -93,7 +93,7 @@ class ChartPanel(Card):
             spacing=Space.XS,
         )
         side = scrolling(self.controls)
-        side.setFixedWidth(232)
+        side.setFixedWidth(262)
         side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.body.addLayout(row((column(bar, (self._pages, 1)), 1), side, spacing=Space.L))
 

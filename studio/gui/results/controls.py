@@ -1,4 +1,4 @@
-"""The panel beside the chart: what is measured, against what, and how it is drawn."""
+"""The panel beside the chart: what is measured, by what, and how it is drawn."""
 
 from dataclasses import replace
 
@@ -41,7 +41,7 @@ def _form(*rows: tuple[str, QWidget]) -> QFormLayout:
     form.setSpacing(Space.XS)
     for text, field in rows:
         label = Label(text, "caption")
-        label.setFixedSize(54, field.sizeHint().height())
+        label.setFixedSize(84, field.sizeHint().height())
         form.addRow(label, field)
     return form
 
@@ -59,7 +59,7 @@ class Controls(QWidget):
         self._series = ChartPicker(
             "Split by", lambda n: self.changed.emit({"series": n, "baseline": ""})
         )
-        self._baseline = ChartPicker("Against", lambda name: self.changed.emit({"baseline": name}))
+        self._baseline = ChartPicker("Change from", lambda n: self.changed.emit({"baseline": n}))
         self._kind = ChartPicker("Drawn as", lambda name: self.changed.emit({"kind": name}))
         self._cut_offs = ChartPicker(
             "Cut-offs", lambda n: self.changed.emit({"cut_offs": _CUT_OFFS[n]})
@@ -79,8 +79,8 @@ class Controls(QWidget):
             ("Show", self._measure),
             ("By", self._x),
             ("Split by", self._series),
-            ("Against", self._baseline),
-            ("As", self._kind),
+            ("Change from", self._baseline),
+            ("Drawn as", self._kind),
         )
         more = column(_form(("Cut-offs", self._cut_offs), ("Target", self._target)), self._lenient)
         boxes = self._alike, *self._overlays.values()
@@ -106,7 +106,7 @@ class Controls(QWidget):
         drawn = [each.name for each in board.chart.series[:50]] if board.chart else []
         names = sorted({*drawn, view.baseline} - {""}, key=lambda name: name != view.baseline)
         why = misfit(measure, x, series, baseline=True)
-        paired = why or "Draws the others as paired differences from this one."
+        paired = why or "Draws how far the others are above or below this one."
         baselines = [Option("", "Nothing"), *(Option(n, n, paired, not why) for n in names)]
         self._baseline.offer(baselines, view.baseline)
         self._baseline.setEnabled(len(names) > 1 or bool(view.baseline))

@@ -39,7 +39,8 @@ from studio.gui.widgets.text import tip
 
 _ROOM_FOR_ICONS = 1200
 _ROOM_FOR_THE_LIST = 620
-_LONE = "This run has one setup. To compare, show another run together with it, from Runs."
+_LONE = "There is nothing here to compare it with. Under Runs, show another run together with it."
+_PAIRED = "What got worse and what got better, on the same conversations."
 
 
 class ResultsScreen(Screen):
@@ -52,6 +53,7 @@ class ResultsScreen(Screen):
         self._progress, self._loader = Progress(), Loader(self)
         self._started = self._rested = 0.0
         self._cramped = False
+        self._alone: tuple[str, ...] = ()
         self._later = QTimer(self, singleShot=True)
         self._later.timeout.connect(self.refresh)
 
@@ -179,6 +181,9 @@ class ResultsScreen(Screen):
         self._strip.follow(self.showing.runs[0] if self.showing.runs else "")
 
     def _show(self, showing: Showing) -> None:
+        if showing.runs != self.showing.runs:
+            # The last run is brought in only to be compared with, and leaves with the comparison.
+            self._alone = showing.runs[:1] if showing.pair else ()
         if self.board and showing.runs != self.board.names:
             self._pages.setCurrentIndex(0)
             self._header.say(" + ".join(showing.runs) or "Results")
@@ -212,13 +217,14 @@ class ResultsScreen(Screen):
         lines = board.offers.lines
         about = [run.dataset for run in board.runs[:1] if run.dataset != run.name]
         about.append(wording.many(board.offers.conversations, "conversation"))
-        about.append(lines[0].name if len(lines) == 1 else wording.many(len(lines), "setup"))
+        about.append(", ".join(dict.fromkeys(line.setup.name for line in lines)))
         self._header.say(" + ".join(board.names), " · ".join(about))
         self._runs.offer(board.every_run, board.names)
         pair = showing.pair if len(lines) > 1 else None
-        self._compare.setEnabled(len(lines) > 1)
+        comparable = len(lines) > 1 or bool(board.changes)
+        self._compare.setEnabled(comparable)
         self._compare.setChecked(pair is not None)
-        self._compare.setToolTip(tip("Two setups, paired." if len(lines) > 1 else _LONE))
+        self._compare.setToolTip(tip(_PAIRED if comparable else _LONE))
         self._explore.setChecked(not pair and not board.summary)
         if not self._explore.isChecked():
             self._all.hide()
@@ -252,7 +258,13 @@ class ResultsScreen(Screen):
         self._show(replace(self.showing, exploring=self._explore.isChecked(), pair=None))
 
     def _toggle_comparing(self) -> None:
-        self._show(replace(self.showing, pair=None if self.showing.pair else ("", "")))
+        board, showing = self.board, self.showing
+        if showing.pair:
+            self._show(replace(showing, runs=self._alone or showing.runs, pair=None))
+        elif board and board.changes and len(board.offers.lines) == 1:
+            self._show(showing.comparing(next(iter(board.changes.values()))))
+        else:
+            self._show(replace(showing, pair=("", "")))
 
     def _act(self, action: RunAction) -> object:
         return action.start(self.context, self, self.showing.runs)

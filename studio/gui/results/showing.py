@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from studio.analysis.comparing.comparison import Comparison
 from studio.analysis.findings.contract import Finding
 from studio.core.results.view import BY_TURN, Filter, View
 from studio.store.execution.views import ListedView
@@ -69,6 +70,11 @@ class Showing:
         if axis == view.series and values and view.baseline not in values:
             view = replace(view, baseline="")
         return replace(self, view=view, scope=applied(self.scope), selected=())
+
+    def comparing(self, found: Comparison) -> Self:
+        """The two setups of a comparison, which may be of runs that are not on show."""
+        runs = tuple(dict.fromkeys((found.after.run, found.before.run)))
+        return replace(self, runs=runs, pair=(found.before.name, found.after.name), selected=())
 
     def following(self, finding: Finding) -> Self:
         if finding.pair:

@@ -18,7 +18,8 @@ from studio.gui.theme import STATE_TONES, Space
 from studio.gui.widgets.controls import Action, Button, IconButton
 from studio.gui.widgets.layout import STRETCH, clear, column, row
 from studio.gui.widgets.panels import Banner, Card
-from studio.gui.widgets.text import Chip, ElidedLabel
+from studio.gui.widgets.text import Chip, ElidedLabel, Label
+from studio.gui.widgets.verdict import VerdictLine
 
 _LONGEST_FAILURE = 300
 
@@ -32,6 +33,7 @@ class RunCard(Card):
         self._name = ElidedLabel("", "heading")
         self._state = Chip()
         self._what = ElidedLabel("", "muted")
+        self.verdict = VerdictLine(Label(wrap=True))
         self._progress = RunProgress(context.workspace)
         self._progress.going.connect(context.go)
         self._failures = column()
@@ -44,6 +46,7 @@ class RunCard(Card):
         more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         title = column(row(self._name, self._state, STRETCH), self._what, spacing=Space.XS)
         self.body.addLayout(row((title, 1), results, more))
+        self.body.addWidget(self.verdict)
         self.body.addWidget(self._progress)
         self.body.addLayout(self._failures)
         self.show_standing(standing)

@@ -13,7 +13,7 @@ from studio.gui.widgets.text import Label, tip
 from studio.running.estimate import CUSTOMERS, Estimate, price_range
 
 _MEANINGS = {
-    "Replies": "One for each turn, setup and repeat.",
+    "Replies": "One for each turn, model, version and repeat.",
     "Time": "For the most calls, at this model's last pace here. Rough before it has had a run.",
     "Cost": "The tokens at the models' prices, with no discount for caching.",
     "The judge's part": "How much of the cost is for judging.",

@@ -1,18 +1,23 @@
 """The queue: every run, the newest first."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from studio.core.errors import HoldfastError
-from studio.core.run import State
+from studio.core.run import Run, State
 from studio.gui import places
 from studio.gui.context import Screen, WindowContext
 from studio.gui.runs.card import RunCard
 from studio.gui.runs.progress import Standing
+from studio.gui.runs.verdicts import read_verdicts
 from studio.gui.tasks import Loader
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button
 from studio.gui.widgets.layout import STRETCH, column, row, scrolling
 from studio.gui.widgets.panels import EmptyState, Header
+
+if TYPE_CHECKING:
+    from studio.analysis.summary import RunVerdict
 
 _PAGE = 20
 
@@ -24,7 +29,11 @@ class RunsScreen(Screen):
         self._known: dict[int, Standing] = {}
         self._most = _PAGE
         self._wanted = ""
-        self._loader = Loader(self)
+        self._listed: list[Run] = []
+        self._loader, self._verdicts = Loader(self), Loader(self)
+        self._verdicts.load(
+            lambda: read_verdicts(self.workspace, self._listed), self._show_verdicts
+        )
         self._list = column(spacing=Space.M)
         self._older = Button("Show older runs", self._show_older, kind="quiet")
         self._area = scrolling(column(self._list, row(STRETCH, self._older, STRETCH), STRETCH))
@@ -95,3 +104,9 @@ class RunsScreen(Screen):
         self._older.setVisible(more)
         self._area.setVisible(bool(standings))
         self._empty.setVisible(not standings)
+        self._listed = [standing.run for standing in standings]
+        self._verdicts.reload()
+
+    def _show_verdicts(self, verdicts: "dict[int, RunVerdict]") -> None:
+        for run, card in self._cards.items():
+            card.verdict.show_verdict(verdicts.get(run))

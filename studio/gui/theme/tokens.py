@@ -10,7 +10,7 @@ STATE_TONES: dict[State, Tone] = {
     State.RUNNING: "accent",
     State.PAUSED: "warning",
     State.CANCELLED: "neutral",
-    State.FINISHED: "good",
+    State.FINISHED: "neutral",
 }
 
 

@@ -75,7 +75,7 @@ def bubbles_of(conversation: Conversation) -> list[Bubble]:
             said = turn.reply or ""
             bubbles.append(Bubble("assistant", said, number, notes=tuple(notes), blank=blank))
         bubbles += [
-            Bubble("user", a.text, number, caption=f"Aside · {a.name}") for a in turn.asides
+            Bubble("user", a.text, number, caption=f"Side question · {a.name}") for a in turn.asides
         ]
     return bubbles
 

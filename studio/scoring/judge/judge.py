@@ -105,12 +105,12 @@ class Judge:
             rubric = self._rubric(rule)
             if isinstance(rubric, Rubric):
                 questions[index] = _question(jobs[0], rule, rubric)
-            for at in places:
+            silent = (at for at, row in enumerate(rows) if row[index].status is Status.NO_REPLY)
+            for at in (*places, *silent):
                 elsewhere = Score(Status.NOT_APPLICABLE, rows[at][index].author, reason=_ELSEWHERE)
                 rows[at][index] = rubric if isinstance(rubric, Score) else elsewhere
         if questions:
-            answered = [job for job in jobs if job.outcome.answered]
-            shown = material.of_conversation(answered, prompted=not self._model.local)
+            shown = material.of_conversation(jobs, prompted=not self._model.local)
             found = await self._method.answer(shown, [*questions.values()])
             for (index, question), answer in zip(questions.items(), found, strict=True):
                 at = _place(answer, {at: jobs[at] for at in due[index]})

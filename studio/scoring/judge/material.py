@@ -66,8 +66,9 @@ def of_reply(job: Job, sees: str) -> Material:
 
 
 def of_conversation(jobs: Sequence[Job], *, prompted: bool) -> Material:
-    """Up to the last of these replies, which are all of one pass."""
-    last, own = jobs[-1], {job.turn: job.outcome for job in jobs}
+    """Up to the last of these turns, which are all of one pass, that has a reply or a step."""
+    own = {job.turn: job.outcome for job in jobs if job.outcome.answered}
+    *_, last = (j for j in jobs if j.turn in own or j.transcript.turns[j.turn - 1].steps)
     parts: list[Part] = [(SYSTEM_PROMPT, last.transcript.system or "")] * prompted
     for turn in range(1, last.turn + 1):
         parts += _exchange(last.transcript, turn, own.get(turn))

@@ -77,6 +77,12 @@ def edition_of(db: Database, run_id: int) -> int:
     return int(db.value("SELECT edition FROM runs WHERE id = ?", [run_id]) or 0)
 
 
+def stamp(db: Database, run_id: int) -> tuple[int, ...]:
+    """Quick to read, and different whenever the run's calls or scores are."""
+    last = (f"SELECT max(id) FROM {table} WHERE run_id = ?" for table in ("calls", "scores"))
+    return edition_of(db, run_id), *(int(db.value(each, [run_id]) or 0) for each in last)
+
+
 def pack(db: Database, run_id: int) -> None:
     """Do now the slow part of opening the run's first chart. A small run needs nothing."""
     for source in (_CALLS, _SCORES):

@@ -77,9 +77,9 @@ def views(memorization: tuple[str, ...] = ("memorization",)) -> tuple[View, ...]
             "setup",
             "category",
             kind="correlation",
-            description="Whether setups that are good at one are bad at another. Needs three.",
+            description="Whether models that are good at one are bad at another. Needs three.",
         ),
-        View("Which setups are alike", "category", kind="correlation"),
+        View("Which models are alike", "category", kind="correlation"),
         View("Score against model size", "size", "level"),
         View(
             "Reasoning on and off",

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass, replace
 
+from studio.analysis.comparing.comparison import Comparison
 from studio.core.errors import HoldfastError
 from studio.core.language import names
 from studio.core.model import Model, Setup
+from studio.core.progress import Progress
 from studio.core.prompt import SystemPrompt
+from studio.core.results.view import BY_TURN, View
 from studio.core.run import Plan, Run, State
 from studio.core.variants import for_models
 from studio.running.estimate import Estimate
@@ -14,6 +17,7 @@ from studio.store.execution import runs
 from studio.workspace.prompts.finding import PromptShelf, version_of
 
 _LEAST_CAP = 0.25
+_MOST_COMPARED = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,18 +96,44 @@ class Rerunning(PromptShelf):
 
     def since_last(self, run: str) -> SinceLast | None:
         """Against the prompt's last finished run that took some of the same conversations."""
+        return next(iter(self._pairs(run)), None)
+
+    def changes(
+        self, run: str, view: View = BY_TURN, progress: Progress | None = None
+    ) -> dict[str, Comparison]:
+        """By the name of each of its setups that has a counterpart in that last run.
+
+        A run under way has none: with a look after every reply, some would be called by chance.
+        """
+        if self._runs.get(run).state is not State.FINISHED:
+            return {}
+        found = (
+            self._results.compare(each.runs, each.before, each.after, view, progress)
+            for each in self._pairs(run)[:_MOST_COMPARED]
+        )
+        return {each.after.setup.name: each for each in found}
+
+    def _pairs(self, run: str) -> list[SinceLast]:
+        """The most alike first. No setup is in two."""
         later, prompt = self._runs.get(run), self.of_run(run)
-        if prompt is None:
-            return None
-        for earlier in self.runs(prompt.name):
-            if earlier.id >= later.id or earlier.state is not State.FINISHED:
-                continue
-            if earlier.dataset == later.dataset and self._ids(earlier) & self._ids(later):
-                pairs = [(old, new) for new in later.plan.setups for old in earlier.plan.setups]
-                old, new = max(pairs, key=lambda pair: _likeness(prompt, earlier, *pair))
-                both = later.name, earlier.name
-                lines = {(x.run, x.setup.name): x.name for x in self._results.table(both).lines}
-                return SinceLast(both, lines[earlier.name, old.name], lines[later.name, new.name])
+        if prompt is None or (earlier := self._last_before(prompt, later)) is None:
+            return []
+        both = later.name, earlier.name
+        lines = {(x.run, x.setup.name): x.name for x in self._results.table(both).lines}
+        pairs = [(old, new) for new in later.plan.setups for old in earlier.plan.setups]
+        found: list[SinceLast] = []
+        for old, new in sorted(pairs, key=lambda p: _likeness(prompt, earlier, *p), reverse=True):
+            before, after = lines[earlier.name, old.name], lines[later.name, new.name]
+            taken = any(each.before == before or each.after == after for each in found)
+            if not found or (not taken and old.model.source == new.model.source):
+                found.append(SinceLast(both, before, after))
+        return found
+
+    def _last_before(self, prompt: SystemPrompt, later: Run) -> Run | None:
+        for run in self.runs(prompt.name):
+            alike = run.id < later.id and run.dataset == later.dataset
+            if alike and run.state is State.FINISHED and self._ids(run) & self._ids(later):
+                return run
         return None
 
     def _ids(self, run: Run) -> set[str]:

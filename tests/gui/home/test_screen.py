@@ -7,13 +7,13 @@ from tests.fakes.replay import make_run
 def test_the_latest_result_is_summed_up_and_leads_to_its_chart(drive, window, workspace):
     make_run(workspace)
     home = window.navigator.current
-    drive.find("Explore this result")
+    drive.find("Open this result")
     # Two rules over 4, 3, 3 and 1 replies, of which 0, 1, 1 and 2 checks broke.
     chart = home.preview.chart
     assert [(p.broke, p.n) for p in chart.series[0].points] == [(0, 8), (1, 6), (1, 6), (2, 2)]
     assert chart.view.like_for_like
-    assert all(f.text in drive.text(home) for f in workspace.results.findings("first")[:2])
-    drive.click("Explore this result")
+    assert home.verdict.label.text().startswith("2 of 2 rules broke, and the worst, ")
+    drive.click("Open this result")
     assert window.navigator.here().run == "first"
 
 
@@ -30,7 +30,7 @@ def test_the_first_launch_shows_the_sample_and_a_later_one_does_not_bring_it_bac
     drive, window, workspace
 ):
     window.welcome()
-    drive.find("Explore this result", seconds=120)
+    drive.find("Open this result", seconds=120)
     chart = window.navigator.current.preview.chart
     assert [len(series.points) for series in chart.series] == [8, 8]
     [sample] = workspace.runs.all()

@@ -32,7 +32,7 @@ def screen(drive, context, workspace):
 def test_the_worst_rule_is_first_in_full_and_one_click_from_its_break(drive, context, screen):
     assert screen.answer.verdict.text().startswith("2 of 15 rules broke, and the worst, “Never")
     first = screen.answer.rules.cards[0]
-    for words in (ADVICE, "Broke 14 of the 19 times that it came up", "c5, turn 3: “Unfortunately"):
+    for words in (ADVICE, "Broke 14 of the 19 times that it came up", "Turn 3: “Unfortunately"):
         assert words in drive.text(first)
     drive.click(first)
     assert context.visited == [places.Replay("bank", "A", "c5", 1, 3, ADVICE)]
