@@ -159,7 +159,7 @@ def test_setups_that_can_carry_no_rule_share_one_sentence():
     able, short = said(made, "budget")
     assert able.filters[0].values == ("C",) and short.filters[0].values == ("B", "D", "A")
     assert short.text == (
-        "3 of 4 setups cannot carry even one typical rule: the average rule is kept 50% (A) to "
+        "3 of 4 models cannot carry even one typical rule: the average rule is kept 50% (A) to "
         "89% (B) of the time, and the target is 90%. For 1 of them the shortfall could be noise."
     )
 

@@ -19,7 +19,7 @@ def test_a_caption_warns_before_it_describes():
     assert chart(table([[1, CUT, 1], [NA, 0, 1]]), view).notes == (
         "Checks left out: 1 cut off.",
         "Filtered to “Turn 1, 2”.",
-        "Did not come up: 1.",
+        "Not counted: 1 time that a rule did not come up.",
     )
 
 
@@ -40,3 +40,11 @@ def test_a_caption_tells_the_dots_of_missing_verdicts_from_a_dotted_curve():
     assert "Upright dotted lines: where" in framing.caption(
         chart(made, View(overlays=("exponential",)))
     )
+
+
+def test_bars_by_rule_are_drawn_worst_first_and_their_figures_keep_the_rules_order():
+    made = np.ones((10, 1, 3))
+    made[:2, 0, 0], made[:7, 0, 2] = 0, 0
+    found = chart(table(made, rules=["some", "never", "often"]), View(x="rule"))
+    assert [tick.label for tick in found.ticks] == ["some", "never", "often"]
+    assert [tick.label for tick in framing.trimmed(found).ticks] == ["often", "some", "never"]

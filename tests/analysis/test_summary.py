@@ -59,12 +59,12 @@ def test_a_long_conversation_is_drawn_in_stretches():
     assert dict(curve) == pytest.approx({turn: float(turn < 49) for turn in range(1, 96, 4)})
 
 
-def test_the_findings_tell_each_thing_once():
+def test_the_findings_give_a_rules_count_once():
     made = np.ones((40, 4, 2))
     made[:30, 2:, 0] = 0
     rules = [RuleInfo("No advice.", "No advice.", must_never_break=True), "Be brief."]
-    kinds = [each.kind for each in findings.find(table(made, rules=rules), View())]
-    assert kinds == ["must_never", "fading"]
+    found = findings.find(table(made, rules=rules), View())
+    assert sum("60 of the 160" in each.text for each in found) == 1
 
 
 def test_one_break_of_a_rule_that_must_never_break_leads():

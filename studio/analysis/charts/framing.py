@@ -23,7 +23,10 @@ class Scale:
 
 
 def trimmed(chart: Chart) -> Chart:
-    """No more series and ticks than can be read, with a note of what was left off."""
+    """No more series and ticks than can be read, with a note of what was left off.
+
+    Bars of rules kept go from the worst rule to the best.
+    """
     chart = _without_blanks(chart)
     most = _MOST_SERIES.get(chart.kind, _OTHERWISE[0])
     if len(chart.series) > most:
@@ -36,7 +39,8 @@ def trimmed(chart: Chart) -> Chart:
             notes=(f"Showing the lowest {most} of {len(chart.series):,} series.", *chart.notes),
         )
     most = _MOST_TICKS.get(chart.kind, _OTHERWISE[1])
-    if len(chart.ticks) <= most:
+    worst_first = (chart.kind, chart.view.x, chart.view.measure) == ("bars", "rule", "kept")
+    if len(chart.ticks) <= most and not worst_first:
         return chart
     ticks, which = list(chart.ticks), "first"
     if not chart.numeric:
@@ -52,11 +56,12 @@ def trimmed(chart: Chart) -> Chart:
             replace(p, position=moved[p.position]) for p in each.points if p.position in moved
         ]
         series.append(replace(each, points=tuple(sorted(points, key=lambda p: p.position))))
+    left_off = (f"Showing the {which} {most} of {len(ticks):,}.",) * (len(ticks) > most)
     return replace(
         chart,
         ticks=tuple(replace(tick, position=moved[tick.position]) for tick in ticks[:most]),
         series=tuple(series),
-        notes=(f"Showing the {which} {most} of {len(ticks):,}.", *chart.notes),
+        notes=(*left_off, *chart.notes),
     )
 
 
@@ -175,7 +180,7 @@ def caption(chart: Chart, *, spelled_out: bool = False) -> str:
     doubtful = any(point.best is not None and point.mean is not None for point in points)
     if chart.kind in ("line", "bars", "scatter"):
         marks = "Shading shows" if chart.kind == "line" else "Thin lines show"
-        said.append(f"{marks} the likely range (95%).")
+        said.append(f"{marks} the likely range, a 95% interval.")
         if doubtful:
             dots = "Upright dotted lines" if drawn_curves(chart) else "Dotted"
             said.append(f"{dots}: where missing verdicts could move it.")

@@ -65,22 +65,13 @@ def find(table: ScoreTable, view: View) -> tuple[Finding, ...]:
         # A study that stands alone has controls of its own.
         low = list(floor.find(subject))
         found = [*low, *(each for each in found if not _claims_effect(each, low))]
-    found = sorted((each for each in found if not _repeats(each, found, subject)), key=_rank)
+    told = {each.rule for each in found if each.kind == must_never.KIND and each.rule}
+    found = sorted((f for f in found if f.kind != "weakest" or f.rule not in told), key=_rank)
     rules = [finding.rule for finding in found]
     for at, finding in enumerate(found):
         if finding.rule and finding.rule in rules[:at]:
             found[at] = replace(finding, rank=finding.rank + 15)
     return tuple(sorted(found, key=_rank))
-
-
-def _repeats(finding: Finding, every: list[Finding], subject: Subject) -> bool:
-    if finding.kind == "weakest" and finding.rule:
-        return any(each.kind == must_never.KIND and each.rule == finding.rule for each in every)
-    if finding.kind == "decline" and finding.tone == "bad":
-        # Where only one rule ever broke, the overall decline is that rule's.
-        lone = len(set(subject.scored.rule[subject.scored.broken].tolist())) == 1
-        return lone and len(subject.lines) == 1 and any(each.kind == "fading" for each in every)
-    return False
 
 
 def _claims_effect(finding: Finding, at_floor: list[Finding]) -> bool:

@@ -103,7 +103,7 @@ def test_an_export_has_a_marker_for_every_point_however_low(drive, tmp_path, bar
     assert ("My title" in [each.text for each in svg.iterfind(".//{*}text")]) is not bare
     assert (
         export.caption(drawn)
-        == "My title. Bands: 95% intervals. n counts independent conversations."
+        == "My title. Shading shows the likely range, a 95% interval."
     )
 
 

@@ -70,8 +70,8 @@ def test_an_edit_is_saved_and_can_be_undone(drive, screen, workspace):
     drive.click("Edit the conversation")
     dialog = drive.dialog(ConversationDialog)
     drive.paste(drive.find("User", QPlainTextEdit), "My\u00a0stove leaks.")
-    drive.click("Add an aside")
-    drive.paste("Aside", "Which rules hold?")
+    drive.click("Add a side question")
+    drive.paste("Side question", "Which rules hold?")
     drive.click("Save", within=dialog)
     drive.until(lambda: screen.browser.current != before)
 

@@ -261,7 +261,7 @@ def test_a_figure_for_a_paper_is_a_text_width_wide_and_offers_its_caption(drive,
     drive.pick_file(tmp_path / "figure.png")
     drive.until(lambda: offered)[0]()
     assert QImage(tmp_path / "figure.png").width() == 6.5 * 384
-    assert QApplication.clipboard().text().startswith("Rules kept, by turn. Like for like: ")
+    assert QApplication.clipboard().text().startswith("Rules kept, by turn. Each rule is compared ")
 
 
 def test_the_conversations_name_their_setup_only_where_there_are_several(drive, screen):
