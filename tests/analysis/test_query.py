@@ -81,7 +81,9 @@ def test_live_and_recorded_history_are_never_pooled():
         "0 · live history": {1: 0.5},
         "0 · recorded history": {1: 0},
     }
-    assert "Several models or versions are counted together." in chart(made, View(series="rule")).notes
+    assert (
+        "Several models or versions are counted together." in chart(made, View(series="rule")).notes
+    )
 
 
 def test_a_tag_of_numbers_is_in_their_order_and_a_missing_tag_is_shown():

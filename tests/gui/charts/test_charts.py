@@ -101,10 +101,7 @@ def test_an_export_has_a_marker_for_every_point_however_low(drive, tmp_path, bar
     solid = [path for g in filled if g.get("fill-opacity") == "1" for path in g]
     assert len(solid) == 3 + 1  # and the legend's
     assert ("My title" in [each.text for each in svg.iterfind(".//{*}text")]) is not bare
-    assert (
-        export.caption(drawn)
-        == "My title. Shading shows the likely range, a 95% interval."
-    )
+    assert export.caption(drawn) == "My title. Shading shows the likely range, a 95% interval."
 
 
 def test_bars_of_all_and_of_nothing_are_labelled_like_the_rest(drive):
