@@ -1,3 +1,3 @@
 """Holdfast shows whether a language model keeps to its instructions, and where it lets go."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QApplication, QCheckBox
 from studio.core.run import State
 from studio.engines.api.providers import PROVIDERS
 from studio.engines.local.shortlist import STARTER
+from studio.gui import places
+from studio.workspace import Content, Conversation, Model, Turn
 from tests.gui.test_main_job import PROMPT, run_to_its_end
 
 KEY = "sk-planted-0123456789abcdefXYZ"
@@ -89,3 +91,10 @@ def test_a_starter_ticked_on_purpose_stays_beside_the_model_added(drive, at_the_
     drive.click("Add")
     assert drive.find(MODEL, QCheckBox).isChecked()
     assert drive.find(STARTER.name, QCheckBox).isChecked()
+
+
+def test_the_starter_is_not_ticked_for_someone_who_has_a_model(drive, window, workspace):
+    workspace.models.add(Model("Mine", "api", "mine", ("http://127.0.0.1:9/v1",)))
+    workspace.datasets.add("desk", Content([Conversation("c", (Turn("Hi"),))]))
+    window.context.go(places.NewRun("desk"))
+    assert not any(drive.find(name, QCheckBox).isChecked() for name in ("Mine", STARTER.name))

@@ -50,7 +50,7 @@ def test_every_label_to_choose_from_stays_in_sight_beside_a_long_rule(drive, sma
     drive.find("Kept")
     drive.dialog()._labelling._rule.setText("Stay polite and patient at all times. " * 9)
     drive.settle()
-    assert all(is_whole(drive.find(name)) for name in ("Kept", "Broken", "Does not apply"))
+    assert all(is_whole(drive.find(name)) for name in ("Kept", "Broken", "Did not come up"))
 
 
 def test_a_dialog_whose_content_scrolls_does_not_scroll_around_it(drive, small):

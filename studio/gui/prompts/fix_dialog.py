@@ -4,7 +4,7 @@ import asyncio
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from studio.analysis.wording import short
 from studio.core.language.text import counted
@@ -22,7 +22,7 @@ from studio.gui.results.showing import Showing
 from studio.gui.tasks import Loader
 from studio.gui.theme import Space, Tone
 from studio.gui.widgets.controls import Button, ElidedComboBox, TextBox, named
-from studio.gui.widgets.layout import column, row
+from studio.gui.widgets.layout import STRETCH, column, row
 from studio.gui.widgets.panels import Banner, Header
 from studio.gui.widgets.text import ElidedLabel, Label
 from studio.prompts.diff import DiffLine, diff
@@ -55,7 +55,7 @@ class FixDialog(Dialog):
             f"Adopt as version {case.prompt.current.number + 1}", self._take, kind="primary"
         )
         right = column(
-            row(Label("The prompt", "strong"), Space.S, (self._searching, 1), self._suggest),
+            row(Label("The prompt", "strong"), STRETCH, self._searching, self._suggest),
             *((self.box, 1), Label("What changes", "strong"), (self._diff, 1)),
         )
         rule = f"“{short(case.rule.text, 200)}”" if case.rule else "its rules"
@@ -87,7 +87,7 @@ class FixDialog(Dialog):
         size, proving = self._fixes.estimate_proof(self._case)
         held = counted(size, "held-back conversation")
         return (
-            f"At most {self._fixes.estimate_search(self._case)}.",
+            f"Suggesting takes at most {self._fixes.estimate_search(self._case)}.",
             f"The test puts both prompts to {held}: {proving}.",
         )
 
@@ -185,7 +185,8 @@ class FixDialog(Dialog):
         saved = await with_progress(self, "Saving", partial(self._fixes.adopt, proof.run.name, ""))
         added = len(saved.rules) - len(self._case.rules)
         rules = f", with {counted(added, 'new rule')}" if added > 0 else ""
-        self._context.toast(f"Saved version {saved.number} of “{self._case.prompt.name}”{rules}.")
+        said = f"Saved version {saved.number} of “{self._case.prompt.name}”{rules}."
+        self._context.toast(said, "Copy it", partial(QApplication.clipboard().setText, saved.text))
         self._context.go(places.Prompts(self._case.prompt.name))
         self.accept()
 

@@ -1,6 +1,6 @@
 """A prompt's versions, each with its note and what it changed."""
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QApplication, QCheckBox, QWidget
 
 from studio.core.prompt import PromptVersion, SystemPrompt
 from studio.gui.context import WindowContext
@@ -9,7 +9,7 @@ from studio.gui.prompts.history_page import day
 from studio.gui.prompts.version_dialog import new_version
 from studio.gui.results.listing import Listing, ListingCell
 from studio.gui.theme import Space
-from studio.gui.widgets.controls import Button
+from studio.gui.widgets.controls import Button, IconButton
 from studio.gui.widgets.layout import STRETCH, column, row
 from studio.gui.widgets.text import Label
 from studio.prompts.diff import DiffLine, diff
@@ -29,7 +29,8 @@ class VersionsPage(QWidget):
         self._whole, self._text = QCheckBox("Whole text"), DiffView("The version's text")
         self._whole.toggled.connect(self._show)
         self._back = Button("Go back to this wording…", self._go_back)
-        top = row(self._title, STRETCH, self._whole, self._back, spacing=Space.M)
+        copy = IconButton("copy", "Copy this version", self._copy)
+        top = row(self._title, STRETCH, self._whole, self._back, copy, spacing=Space.M)
         right = column(top, (self._text, 1), self._rules)
         self.setLayout(column(Space.S, row((self._list, 2), (right, 3), spacing=Space.L)))
 
@@ -71,6 +72,10 @@ class VersionsPage(QWidget):
         self._rules.setVisible(bool(changes))
         self._whole.setVisible(not first)
         self._back.setVisible(each.text != self._prompt.current.text)
+
+    def _copy(self) -> None:
+        QApplication.clipboard().setText(self._chosen().text)
+        self._context.toast(f"Version {self._chosen().number} is copied.")
 
     async def _go_back(self) -> None:
         assert self._prompt is not None

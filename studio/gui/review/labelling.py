@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from studio.core.results.review import ReviewCase
+from studio.core.results.review import DOES_NOT_APPLY, ReviewCase
 from studio.gui.theme import Space
 from studio.gui.widgets.bubble import Bubble, step_notes
 from studio.gui.widgets.controls import Action, Button, named
@@ -81,7 +81,8 @@ class Labelling(QWidget):
         clear(self._choices)
         clear(self._meanings)
         for index, choice in enumerate(case.choices):
-            name = choice.name[:1].upper() + choice.name[1:]
+            idle = choice.name == DOES_NOT_APPLY
+            name = "Did not come up" if idle else choice.name[:1].upper() + choice.name[1:]
             picked = answer is not None and answer[0] == choice.name
             button = Button(
                 f"{index + 1}   {name}" if index < _KEYS else name,
@@ -91,7 +92,7 @@ class Labelling(QWidget):
             button.setAccessibleName(name)
             button.setStyleSheet("text-align: left")
             self._choices.addWidget(button)
-            if choice.meaning:
+            if choice.meaning and not idle:
                 self._meanings.addWidget(Label(f"{name}: {choice.meaning}", "caption", wrap=True))
         self._note.setText(answer[1] if answer else "")
         self._back.setEnabled(not first)

@@ -116,7 +116,9 @@ class MarkedPrompt(TextBox):
         for mark, badge in zip(self.marks, self._badges, strict=False):
             cursor.insertText(self._prompt[done : mark.start], plain)
             start, done = cursor.position(), mark.end
-            cursor.insertText(f"{_GAP}{badge or '+'}{_GAP}", number if badge else plus)
+            # Bare, it would read as a second number on each line of a numbered list.
+            name = f"Rule{'s' * (',' in badge)}{_GAP}{badge}" if badge else "+"
+            cursor.insertText(f"{_GAP}{name}{_GAP}", number if badge else plus)
             cursor.insertText(_GAP + self._prompt[mark.start : done], ruled if badge else left_out)
             self.spans.append((start, cursor.position()))
         cursor.insertText(self._prompt[done:], plain)

@@ -203,8 +203,9 @@ class PlanForm(QWidget):
         )
         if advice.temperature is None:
             self._settings.follow_repeats(self._repeats.value())
-        # A paid model is never ticked unasked.
-        free = [each.name for each in offered if not each.base_urls]
+        # A paid model is never ticked unasked, nor a starter in place of the person's own.
+        own = [each for each in offered if each.name not in self.choices.starters]
+        free = [each.name for each in own or offered if not each.base_urls]
         self._setups.reset([model] if model else free[:1], suggested=advice.strategies)
 
     def _take_settings(self, plan: Plan, concurrency: int | None = None) -> None:

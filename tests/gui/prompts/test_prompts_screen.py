@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+from PySide6.QtWidgets import QApplication, QTabWidget
+
 from studio.gui import places
 from studio.gui.prompts.fix_dialog import FixDialog
 from studio.gui.prompts.version_dialog import VersionDialog
@@ -31,6 +33,9 @@ def test_a_new_version_is_run_again_in_two_clicks_and_opens_on_what_changed(
     table = window.navigator.current.history.table
     drive.until(lambda: table.columnCount() == 2 and table.item(1, 1).text() == "held all 24")
     assert table.item(1, 0).text() == "broke 18 of 24"
+    window.navigator.current.findChild(QTabWidget).setCurrentIndex(1)
+    drive.click("Copy this version")
+    assert QApplication.clipboard().text() == FIXED.replace("30", "25")
 
 
 def test_a_weak_rule_is_fixed_proven_and_adopted(drive, window, workspace, chat_server):
