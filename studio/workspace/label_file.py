@@ -14,6 +14,9 @@ from studio.datasets.plain_rows import read_rows
 
 _NEEDED = ("conversation", "turn", "rule", "value")
 _OPTIONAL = ("setup", "repeat", "note")
+_STRAIGHT = str.maketrans(
+    "“”\N{LEFT SINGLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}", "\"\"''"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,4 +80,5 @@ def _whole(number: str) -> str:
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.casefold().split())
+    """A word processor may have curled its quotes."""
+    return " ".join(text.casefold().translate(_STRAIGHT).split())

@@ -12,7 +12,6 @@ import random
 import subprocess
 import sys
 import tempfile
-import time
 from itertools import pairwise
 from pathlib import Path
 
@@ -48,7 +47,7 @@ def cases(count):
 
 
 def judged(spec, count, kinds, others):
-    """For each case, by rule id, "kept", "broken" or another status. And the seconds taken."""
+    """For each case, by rule id, "kept", "broken" or another status. And the CPU seconds taken."""
     chats, own = [], {}
     for at, (_, turn, text, unrelated) in enumerate(cases(count)):
         chats.append(Conversation(str(at), (turn,)))
@@ -61,9 +60,7 @@ def judged(spec, count, kinds, others):
         recorded, judge = map(workspace.models.resolve, ("recorded", spec))
         plan = Plan((Setup("recorded", recorded),), judge=judge, concurrency=1)
         workspace.runs.create("cases", plan, "judged")
-        began = time.monotonic()
         workspace.runs.execute("judged")
-        seconds = time.monotonic() - began
         scores = {int(e.call.key.thread.conversation): e for e in workspace.runs.scores("judged")}
     words = [
         {
@@ -74,12 +71,13 @@ def judged(spec, count, kinds, others):
         }
         for at in range(count)
     ]
-    return words, seconds
+    # The model's worker has ended by now, so its time is among the children's.
+    return words, sum(os.times()[:4])
 
 
 def report(name, words, seconds, kinds):
     half = len(words) // 2
-    print(f"{name}: {seconds / len(words):.1f} s a turn")
+    print(f"{name}: {seconds / len(words):.1f} s of CPU time a turn", flush=True)
     for kind in kinds:
         breaks, kept = ([each[kind] for each in words[side::2]] for side in (0, 1))
         right = breaks.count("broken") + kept.count("kept")

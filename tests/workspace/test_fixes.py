@@ -7,6 +7,7 @@ import pytest
 from studio.cli.app import main
 from studio.core.dataset import Content
 from studio.core.errors import HoldfastError
+from studio.core.model import Price
 from studio.core.rule import RuleSet
 from studio.workspace.fixes.proving import AlreadyUsed
 from tests.fakes.judging import POLITE
@@ -36,6 +37,20 @@ def test_a_fix_is_written_proven_on_unseen_chats_and_adopted(workspace, chat_ser
     assert FIX in workspace.datasets.conversation("shop", "c0").system
     with pytest.raises(HoldfastError, match="Run it again"):
         workspace.fixes.case("first")
+
+
+def test_the_writer_is_under_the_spend_cap_too(workspace, chat_server, bot):
+    dear, case = (
+        replace(bot, source="writer", price=Price(1000, 1000)),
+        workspace.fixes.case("first"),
+    )
+    chat_server.requests.clear()
+    with pytest.raises(HoldfastError, match="writer's next call could pass the spend cap"):
+        workspace.fixes.suggest(case, dear, spend_cap=0.5)
+    assert not chat_server.requests
+    _, spent = workspace.fixes.suggest(case, dear, tries=1, spend_cap=50)
+    # The writer reads over 100 tokens at $1,000 a million; all the bot's replies cost under a cent.
+    assert spent > 0.1
 
 
 def test_held_back_chats_are_not_silently_used_again(workspace, chat_server):

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from studio.core.engine import Usage
 from studio.core.errors import HoldfastError
+from studio.core.language.text import dollars
 from studio.core.model import Model
 from studio.core.progress import Progress
 from studio.core.rule import Rule
 from studio.core.run import Plan, Run
 from studio.core.score import Scored, Status
+from studio.engines.prices import cost_of
 from studio.engines.registry import require_any_prompt
 from studio.improving import split, writer
 from studio.improving.saying_less import says_less
@@ -17,6 +20,7 @@ from studio.improving.split import SplitGroup
 from studio.improving.writer import BrokenReply
 from studio.prompts.by_model.asking import fitted_to
 from studio.running.estimate import Estimate
+from studio.running.spend import worst_case
 from studio.workspace.fixes.cases import FixCase, FixCases, broken_replies
 from studio.workspace.prompts.rerunning import automatic_cap
 
@@ -39,26 +43,36 @@ class Suggesting(FixCases):
         spend_cap: float | None = None,
         progress: Progress | None = None,
     ) -> tuple[Search, float]:
-        """What `model` proposed in so many tries, and what trying it cost.
+        """What `model` proposed in so many tries, and what writing and trying it cost.
 
-        With no cap, one is set a little over the estimate.
+        With no cap, the tries get one a little over the estimate.
         """
         require_any_prompt(model, "suggest a fix")
         if not 1 <= tries <= MOST_TRIES:
             raise HoldfastError(f"The number of tries must be from 1 to {MOST_TRIES}, not {tries}.")
         if not case.breaks:
             raise HoldfastError("Nothing broke there, so the writer has nothing to go on.")
-        groups, cap = _groups(case), spend_cap or automatic_cap(self.estimate_search(case, tries))
+        groups, cap = _groups(case), automatic_cap(self.estimate_search(case, tries))
         chats = {
             key: self._datasets.conversation(case.dataset, key) for key in split.ids_of(groups)
         }
         run: Run | None = None
+        written = 0.0
+
+        def spent() -> float:
+            return written + (self._runs.tally(run.name).spend if run else 0.0)
 
         def propose(
             text: str, breaks: Sequence[BrokenReply], tried: Sequence[tuple[str, str]], seed: int
         ) -> str:
+            nonlocal written
             request = fitted_to(model, writer.asking(text, breaks, tried, seed))
+            most = worst_case(model, request)
+            if spend_cap:
+                _require_room(model, most, spend_cap, spent())
             [answer] = self._models.ask(model, [request], progress)
+            cost = cost_of(model, Usage(answer.prompt_tokens, answer.completion_tokens))
+            written += (most or 0.0) if cost is None else cost
             if not answer.answered:
                 why = answer.cause or "It gave no reply"
                 raise HoldfastError(f"{model.name} could not suggest a fix: {why}.", answer.error)
@@ -66,12 +80,13 @@ class Suggesting(FixCases):
 
         def try_out(text: str) -> Tryout:
             nonlocal run
+            left = spend_cap - written if spend_cap else cap
             if run is None:
-                plan = replace(_plan(case), spend_cap=cap)
+                plan = replace(_plan(case), spend_cap=left)
                 run = self._create(case, case.dataset, plan, groups, "trying fixes")
             else:
                 setups = *run.plan.setups, case.setup(f"Candidate {len(run.plan.setups)}", text)
-                run = self._runs.extend(run.name, replace(run.plan, setups=setups))
+                run = self._runs.extend(run.name, replace(run.plan, setups=setups, spend_cap=left))
             replies = self._finish(run, progress)
             own = replies[run.plan.setups[-1].name]
             breaks = tuple(broken_replies(own, chats, case.rule))
@@ -80,7 +95,20 @@ class Suggesting(FixCases):
         found = search(
             case.text, case.breaks, propose, lambda t: self.faults(case, t), try_out, tries
         )
-        return found, self._runs.tally(run.name).spend if run else 0.0
+        return found, spent()
+
+
+def _require_room(model: Model, most: float | None, cap: float, spent: float) -> None:
+    if most is None:
+        raise HoldfastError(
+            f"The price of “{model.name}” is unknown, so the spend cap of {dollars(cap)} could "
+            "not be kept. Set its price in Models."
+        )
+    if spent + most >= cap:
+        raise HoldfastError(
+            f"The writer's next call could pass the spend cap of {dollars(cap)}; "
+            f"{dollars(spent)} is spent. Raise the cap to go on."
+        )
 
 
 def _plan(case: FixCase) -> Plan:
