@@ -9,7 +9,7 @@ from studio.core.engine import Finish, Outcome, Request
 from studio.core.model import Model
 from studio.diagnosis.cases import DiagnosisCase
 from studio.diagnosis.report import Bill
-from studio.running.estimate import tokens_in
+from studio.running.estimating.sizes import tokens_in
 from studio.running.session import Sessions
 from studio.store.execution import calls
 from studio.store.execution.calls import ThreadRows

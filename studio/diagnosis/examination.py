@@ -16,7 +16,7 @@ from studio.diagnosis.ablations import Ablation, ablations
 from studio.diagnosis.asking import Asking
 from studio.diagnosis.cases import NO_HISTORY, WITH_TOOLS, DiagnosisCase
 from studio.diagnosis.report import Cause, Diagnosis, Probing, Trial
-from studio.running.estimate import tokens_in
+from studio.running.estimating.sizes import tokens_in
 from studio.scoring.grader import Grader
 from studio.scoring.job import Job
 from studio.scoring.judge.judge import Judge

@@ -5,21 +5,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from studio.core.codec import to_json
 from studio.core.dataset import Dataset
 from studio.core.errors import Cancelled, HoldfastError
 from studio.core.language import names
 from studio.core.language.text import listed
 from studio.core.model import Model
 from studio.core.progress import Progress, ProgressStep
-from studio.core.rule import JUDGE, RuleSet
-from studio.core.run import Plan, Run, State, Tally, Wording
+from studio.core.rule import RuleSet
+from studio.core.run import Plan, Run, State, Tally
 from studio.core.score import Scored, Status
 from studio.core.strategy import Strategy
 from studio.engines.registry import abilities, require_any_prompt
 from studio.running import planning, record, spend, strategies
 from studio.running.blocking import run_blocking
-from studio.running.estimate import Estimate, estimate
+from studio.running.estimate import Estimate
+from studio.running.estimating import estimate
 from studio.running.execution import Execution
 from studio.running.queue import Queue
 from studio.running.rescoring import stored_pass
@@ -28,6 +28,7 @@ from studio.store.arrays import columns
 from studio.store.content import conversations, datasets, rules
 from studio.store.execution import calls, runs
 from studio.store.verdicts import review, scored, scores
+from studio.workspace import edited_rules
 from studio.workspace.cautions import Cautions
 from studio.workspace.datasets.filling import Filling
 from studio.workspace.datasets.keeping import SavedDatasets
@@ -226,7 +227,7 @@ class RunsApi:
             if afresh:
                 _check_judged(run)
             execution = self._execution(run, progress or Progress())
-            present, changed = self._present_rules(run), None
+            present, changed = edited_rules.present(self._db, run), None
             try:
                 changed = run_blocking(execution.rescore(present, afresh=afresh))
             finally:
@@ -237,7 +238,9 @@ class RunsApi:
         if changed is None:
             raise Cancelled
         if present != run.rules_version:
-            review.carry_over(self._db, run.id, self._taught(run.rules_version, present))
+            review.carry_over(
+                self._db, run.id, edited_rules.taught(self._db, run.rules_version, present)
+            )
         columns.pack(self._db, run.id)
         return changed
 
@@ -276,15 +279,7 @@ class RunsApi:
 
     def outdated(self, name: str) -> bool:
         """Whether its dataset's rules have been edited since, which `rescore` would apply."""
-        run = self.get(name)
-        if run.wording is not Wording.WHOLE or not runs.has_dataset(self._db, run.id):
-            return False
-        dataset = datasets.get(self._db, run.dataset)
-        if dataset.rules_version == run.rules_version:
-            return False
-        if dataset.conversations_version == run.conversations_version:
-            return True
-        return self._merged_rules(run, dataset) != rules.load(self._db, run.rules_version).rules
+        return edited_rules.outdated(self._db, self.get(name))
 
     def allow(self, name: str) -> None:
         """Let a run that came in a bundle contact the models and addresses that it names."""
@@ -387,38 +382,6 @@ class RunsApi:
             pass  # The run carries the reason.
         except Exception:
             logging.getLogger(__name__).exception("The run “%s” stopped on a fault.", run.name)
-
-    def _taught(self, old: str, new: str) -> dict[int, int]:
-        """The rows of the rules whose examples alone have changed, before and after."""
-
-        def bare(version: str) -> dict[str, int]:
-            return {
-                to_json(replace(rule, params={**rule.params, "examples": []})): row
-                for row, rule in rules.load(self._db, version).by_row.items()
-                if rule.scorer == JUDGE
-            }
-
-        before, after = bare(old), bare(new)
-        return {row: after[rule] for rule, row in before.items() if after.get(rule, row) != row}
-
-    def _present_rules(self, run: Run) -> str:
-        if not runs.has_dataset(self._db, run.id):
-            return run.rules_version
-        dataset = datasets.get(self._db, run.dataset)
-        if dataset.conversations_version == run.conversations_version:
-            return dataset.rules_version
-        return rules.save(self._db, self._merged_rules(run, dataset))
-
-    def _merged_rules(self, run: Run, dataset: Dataset) -> RuleSet:
-        """The dataset's rules, except those of conversations edited since the run pinned them."""
-        same = conversations.keys_in_both(
-            self._db, run.conversations_version, dataset.conversations_version
-        )
-        new = rules.load(self._db, dataset.rules_version).rules
-        old = rules.load(self._db, run.rules_version).rules
-        own = {key: kept for key, kept in old.own.items() if key not in same}
-        own |= {key: edited for key, edited in new.own.items() if key in same}
-        return RuleSet(new.shared, own)
 
 
 def _check_judged(run: Run) -> None:

@@ -43,7 +43,7 @@ def test_running_again_says_what_got_better(workspace, bot, tmp_path, capsys):
     (tmp_path / "new.md").write_text(FIXED)
     assert not main(["prompts", "save", "shop", str(tmp_path / "new.md"), "--keep-rules"])
     assert not main(["prompts", "again", "shop"])
-    assert 'better: Never say "sorry". (kept 25%, now 100%)' in capsys.readouterr().out
+    assert 'better: Never say "sorry". (broke 18 of 24 before,' in capsys.readouterr().out
     assert not main(["prompts", "history", "shop", "--json"])
     rows = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
     assert [(r["version"], r["broke"]) for r in rows if r["rule"] == "r2"] == [(1, 18), (2, 0)]

@@ -11,7 +11,7 @@ from studio.core.rule import Rule, RuleSet, Scope
 from studio.datasets import limits, summary
 from studio.datasets.search import EVERYTHING, SearchFilter, Words
 from studio.datasets.summary import DatasetSummary
-from studio.running.estimate import tokens_in
+from studio.running.estimating.sizes import tokens_in
 from studio.scoring.scopes import timelines
 from studio.store.content import browsing, conversations, rules
 from studio.workspace.datasets.keeping import SavedDatasets
