@@ -124,8 +124,10 @@ class Withholding:
         )
         system, tags = self._maybe_said(whole.system), self._tags(whole.tags.items())
         scenario = whole.scenario and self._scenario(whole.scenario)
+        # No search for people's names reads these results, and only running it again needs them.
+        tools = tuple(self._tool(replace(tool, result=None)) for tool in whole.tools)
         return Conversation(
-            name(whole.id), turns, system, name(whole.group), tags, scenario=scenario
+            name(whole.id), turns, system, name(whole.group), tags, tools, scenario=scenario
         )
 
     def _scenario(self, whole: Scenario) -> Scenario:

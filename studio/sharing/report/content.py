@@ -1,27 +1,26 @@
 """What a report says, whether as a web page or on paper."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from studio.analysis import findings, wording
 from studio.analysis.charts import framing, notes, offers, query
 from studio.analysis.charts.chart import Chart, Series
 from studio.analysis.findings.contract import Finding
-from studio.analysis.summary import Summary, summarise
+from studio.analysis.summary import RuleResult, Summary, summarise
 from studio.analysis.tables.selection import select
 from studio.core.errors import HoldfastError
-from studio.core.language.text import listed
 from studio.core.progress import Progress
 from studio.core.results.view import BY_TURN, Filter, View
 from studio.core.run_views import about_of
 from studio.sharing.outgoing import Outgoing
-from studio.sharing.report import figures, glossary, methods, transcripts
-from studio.sharing.report.first_page import BrokenRule, what_changed, worst_rules
+from studio.sharing.report import figures, first_page, glossary, methods, prompts
+from studio.sharing.report.first_page import BrokenRule, Change
+from studio.sharing.report.prompts import ShownPrompt
 
 _USUAL = ("Rules kept, by turn", "Conversations still unbroken", "Rules kept, by rule")
 _MOST_TABLES = 12
-MOST_RULES = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,10 +29,17 @@ class ReportContent:
     facts: tuple[str, ...]
     """For the line under the title."""
     description: str
-    cautions: tuple[str, ...]
+    held_back: str
+    omissions: tuple[str, ...]
+    """The charts and tables that could not be put in."""
     overall: Chart
     findings: tuple[Finding, ...]
+    curve: Chart | None
+    """The chart that stands for the whole result."""
     charts: tuple[Chart, ...]
+    """The others."""
+    saved: tuple[Chart, ...]
+    """Those among them that the sender saved, and the dataset's headline."""
     tables: tuple[tuple[Series, Chart], ...]
     """Rule by turn, for each setup of `overall`."""
     methods: tuple[str, ...]
@@ -41,19 +47,21 @@ class ReportContent:
     """By setup."""
     summary: Summary
     worst: tuple[BrokenRule, ...]
-    changed: str
+    untested: str
+    change: Change | None
     checked: str
     """Such as "1 of 8 rules checked", unless all were."""
     note: str
     """The sender's."""
-    prompts: tuple[tuple[str, str], ...]
-    """The system prompts of the first conversation, each under its heading."""
+    note_title: str
+    prompts: tuple[ShownPrompt, ...]
+    noun: str
+    """What the reader would call a setup."""
 
     @property
-    def curve(self) -> Chart | None:
-        """The chart that stands for the whole result."""
-        lines = (each for each in self.charts if figures.form(each) == "plot")
-        return next(lines, None)
+    def several(self) -> bool:
+        """Whether a figure must say whose it is."""
+        return len(self.settings) > 1
 
     @property
     def overall_of(self) -> str:
@@ -65,7 +73,7 @@ class ReportContent:
     def words(self) -> dict[str, str]:
         """Those that it uses and that need explaining, with their meanings."""
         tiles = (wording.describe(self.overall, each.points[0]) for each in self.overall.series)
-        charts = (*self.charts, *(chart for _, chart in self.tables))
+        charts = (*filter(None, [self.curve]), *self.charts, *(chart for _, chart in self.tables))
         said = (
             *(line for tile in tiles for line in tile),
             *(each.text for each in self.findings),
@@ -78,7 +86,8 @@ class ReportContent:
 def gather(leaving: Outgoing, progress: Progress) -> ReportContent:
     progress.report("Working out the figures")
     table, released = leaving.table(), leaving.released
-    about, cautions = about_of(released), methods.cautions(leaving)
+    about = about_of(released)
+    omissions: list[str] = []
     asked = tuple(dict.fromkeys(name for view in about.views for name in view.findings))
     overall = query.chart(leaving.table(about.headline), query.whole(about.headline))
 
@@ -87,7 +96,7 @@ def gather(leaving: Outgoing, progress: Progress) -> ReportContent:
         try:
             chart = query.chart(leaving.table(view), view)
         except HoldfastError as error:
-            cautions.append(f"The chart “{view.title}” could not be drawn. {error}")
+            omissions.append(f"The chart “{view.title}” could not be drawn. {error}")
             return None
         against_itself = chart.kind == "correlation" and len(chart.series) < 2
         return None if chart.empty or against_itself else framing.trimmed(chart)
@@ -97,16 +106,22 @@ def gather(leaving: Outgoing, progress: Progress) -> ReportContent:
     given = offers.of_dataset(about.views)
     own = set(map(_figures_of, given))
     usual = [] if about.headline.headline else [v for v in usual if _figures_of(v) not in own]
-    views = {view.title or view: view for view in (*given, *usual, *leaving.saved_views())}
+    saved = leaving.saved_views()
+    views = {view.title or view: view for view in (*given, *usual, *saved)}
     charts = tuple(filter(None, map(drawn, views.values())))
+    curve = next((each for each in charts if figures.form(each) == "plot"), None)
+    charts = tuple(each for each in charts if each is not curve)
+    models = {line.setup.model for line in table.lines}
+    noun = "version" if len(models) == 1 < len(table.lines) else "model"
     tables = [(each, drawn(_rule_by_turn(each.name))) for each in overall.series[:_MOST_TABLES]]
     if len(overall.series) > _MOST_TABLES:
-        cautions.append(f"Only the first {_MOST_TABLES} setups have a rule-by-turn table.")
+        omissions.append(f"Only the first {_MOST_TABLES} {noun}s have a rule-by-turn table.")
     found, summary = findings.find(table, replace(BY_TURN, findings=asked)), summarise(table)
     if about.headline.headline and found:
         # Such a dataset's rules must not be pooled, so its own first finding is the verdict.
-        tone = found[0].tone
-        summary = Summary(found[0].text, "caution" if tone == "neutral" else tone, (), ())
+        tone, cautions = found[0].tone, tuple(methods.unfinished(leaving))
+        summary = Summary(found[0].text, "caution" if tone == "neutral" else tone, cautions, ())
+    leading = first_page.leading_rules(table, summary)
     return ReportContent(
         title=" + ".join(run.name for run in released),
         facts=(
@@ -116,32 +131,36 @@ def gather(leaving: Outgoing, progress: Progress) -> ReportContent:
             f"{f'from {leaving.sender}, ' if leaving.sender else ''}{methods.day(time.time())}",
         ),
         description=about.description,
-        cautions=tuple(cautions),
+        held_back=" ".join(methods.held_back(leaving)),
+        omissions=tuple(omissions),
         overall=overall,
         findings=found,
+        curve=curve,
         charts=charts,
+        saved=tuple(each for each in charts if each.view in saved or each.view.headline),
         tables=tuple((s, _unfiltered(chart)) for s, chart in tables if chart),
         methods=tuple(methods.paragraphs(leaving)),
         settings=tuple(_settings(leaving)),
         summary=summary,
-        worst=worst_rules(leaving, summary),
-        changed=what_changed(leaving),
+        worst=first_page.worst_rules(leaving, summary, leading),
+        untested=first_page.untested(leading),
+        change=first_page.what_changed(leaving),
         checked=notes.coverage(select(table, BY_TURN)),
         note=leaving.note,
-        prompts=_prompts(leaving),
+        note_title=f"A note from {leaving.sender or 'the sender'}",
+        prompts=prompts.gather(leaving),
+        noun=noun,
     )
 
 
-def _prompts(leaving: Outgoing) -> tuple[tuple[str, str], ...]:
-    users: dict[str, dict[str, None]] = {}
-    for passes in transcripts.of_cases(leaving, leaving.table().calls.case[:1].tolist()):
-        for each in (each for each in passes if each.system):
-            users.setdefault(each.system or "", {})[each.line.name] = None
-    title = "The system prompt of the first conversation"
-    return tuple(
-        (f"{title}, for {listed(list(names))}" if len(users) > 1 else title, prompt)
-        for prompt, names in users.items()
-    )
+def unlisted(rules: Sequence[RuleResult]) -> str:
+    """What is said of the rules that a list has no room for."""
+    if not rules:
+        return ""
+    broke = sum(rule.worst.broke > 0 for rule in rules)
+    unchecked = sum(any(each.missing and not each.times for each in r.setups) for r in rules)
+    more = wording.many(len(rules), "more rule")
+    return f"Not listed: {more}, of which {broke:,} broke and {unchecked:,} went unchecked."
 
 
 def _figures_of(view: View) -> View:

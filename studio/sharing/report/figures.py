@@ -7,6 +7,7 @@ from itertools import cycle, groupby
 from studio.analysis import wording
 from studio.analysis.charts import framing
 from studio.analysis.charts.chart import Chart, Point, Series
+from studio.core.score import Status
 
 XY = tuple[float, float]
 """From the left, and from the bottom."""
@@ -20,6 +21,8 @@ _MOST_DOTS = 30
 
 @dataclass(frozen=True, slots=True)
 class Dot:
+    series: Series
+    point: Point
     at: XY
     tip: str
     aside: float
@@ -50,8 +53,9 @@ class Plot:
 @dataclass(frozen=True, slots=True)
 class Bar:
     series: Series
+    point: Point
     text: str
-    count: int
+    count: str
     tip: str
     extent: XY | None
     whisker: XY | None
@@ -66,6 +70,7 @@ class TableCell:
     tip: str = ""
     heat: float = 0.0
     """In -1..1. Above 0 is trouble, and below is its opposite."""
+    point: Point | None = None
 
 
 def form(chart: Chart) -> str:
@@ -129,6 +134,8 @@ def plot(chart: Chart) -> Plot:
                 dotted=tuple(upright(p, p.worst, p.best) for p in known if p.best is not None),
                 dots=tuple(
                     Dot(
+                        series,
+                        p,
                         at(p.position, p.mean),
                         wording.tooltip(chart, series, p),
                         crowded.get((series.name, p.position), 0),
@@ -181,14 +188,33 @@ def bars(chart: Chart) -> list[tuple[str, list[Bar]]]:
             spans = span(0, p.mean), span(p.low, p.high), span(p.worst, p.best)
             bar = Bar(
                 series,
-                wording.figure(p.mean, chart.unit),
-                p.groups,
+                p,
+                "Not checked" if unchecked(p) else wording.figure(p.mean, chart.unit),
+                count(p),
                 wording.tooltip(chart, series, p),
                 *spans,
                 span(p.floor, p.floor) if p.floor else None,
             )
             rows[p.position].append(bar)
     return [(tick.label, rows[tick.position]) for tick in chart.ticks]
+
+
+def unchecked(point: Point) -> bool:
+    """Whether it has no figure for want of verdicts, which must not look like a clean one."""
+    missing = any(status is not Status.NOT_APPLICABLE for status in point.left_out)
+    return point.mean is None and missing
+
+
+def count(point: Point) -> str:
+    if point.mean is None:
+        return ""
+    return f"{point.n:,}" if point.broke is None else f"{point.n - point.broke:,} of {point.n:,}"
+
+
+def count_title(chart: Chart) -> str:
+    """Above the counts that stand beside bars."""
+    counted = any(p.broke is not None for series in chart.series for p in series.points)
+    return "Kept" if counted else wording.plural(chart.noun).capitalize()
 
 
 def ruler(chart: Chart) -> tuple[Mark, ...]:
@@ -205,7 +231,7 @@ def zero(chart: Chart) -> float:
     return (0 - scale.low) / (scale.high - scale.low)
 
 
-def grid(chart: Chart) -> list[tuple[str, list[TableCell]]]:
+def grid(chart: Chart) -> list[tuple[Series, list[TableCell]]]:
     """For each series, a cell for each tick."""
     sizes = [abs(p.mean) for series in chart.series for p in series.points if p.mean is not None]
     top = 1 if chart.unit == "correlation" else max(sizes, default=1) or 1
@@ -219,14 +245,14 @@ def grid(chart: Chart) -> list[tuple[str, list[TableCell]]]:
             wording.tooltip(chart, series, point),
         )
         if point.mean is None:
-            return TableCell(text, said)
+            return TableCell("?" if unchecked(point) else text, said, point=point)
         heat = max(1 - point.mean, 0) ** 0.8 if shortfall else -point.mean / top
-        return TableCell(text + "*" * (point.best is not None), said, heat)
+        return TableCell(text + "*" * (point.best is not None), said, heat, point)
 
     rows = []
     for series in chart.series:
         points = {point.position: point for point in series.points}
-        rows.append((series.name, [cell(series, points.get(t.position)) for t in chart.ticks]))
+        rows.append((series, [cell(series, points.get(t.position)) for t in chart.ticks]))
     return rows
 
 
@@ -238,4 +264,5 @@ def value_key(chart: Chart) -> str:
 
 def cell_key(chart: Chart) -> str:
     unit = {"share": ", in percent", "points": ", in points"}.get(chart.unit, "")
-    return f"{chart.y_title}{unit}, by {chart.x_title.lower()}."
+    doubt = any(unchecked(point) for series in chart.series for point in series.points)
+    return f"{chart.y_title}{unit}, by {chart.x_title.lower()}." + " “?” is not checked." * doubt

@@ -1,32 +1,97 @@
-"""What the PDF's first page adds to the verdict: the worst rules' examples, and what changed."""
+"""What page one adds to the verdict: the worst rules' examples, what is untested, what changed."""
 
 from dataclasses import dataclass
 
+from studio.analysis import wording
 from studio.analysis.comparing import comparison
 from studio.analysis.comparing.before_after import usual_pair
-from studio.analysis.summary import RuleResult, Summary
+from studio.analysis.summary import RuleResult, Summary, summarise
+from studio.core.language.text import listed
+from studio.core.results.table import ScoreTable, SetupInfo
+from studio.core.results.view import Filter, View
+from studio.core.run_views import about_of
 from studio.core.score import Span
 from studio.sharing.outgoing import Outgoing
 from studio.sharing.report import transcripts
+from studio.sharing.report.transcripts import Pass
 
 _MOST_RULES = 5
-_BEFORE, _EXAMPLE = 70, 210
+_BEFORE, _EXAMPLE, _ENDING = 50, 190, 70
+"""In characters: before the offending words, in all, and from the end of a reply."""
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    text: str
+    """Empty where the reply was, or the sender left it out."""
+    marked: tuple[Span, ...]
+    source: Pass
+    turn: int
+    reason: str
+    tools: tuple[str, ...]
+    """Names only. What a tool was given and returned is mostly a customer's record."""
+
+    def caption(self, *, named: bool) -> str:
+        """Why it is a break, and where it is from."""
+        used = f", after using {listed(self.tools, most=3)}" if self.tools else ""
+        whose = f", from {self.source.setup}" if named else ""
+        chat = wording.short(self.source.conversation, 40)
+        place = f"Turn {self.turn} of conversation {chat}{used}{whose}."
+        return f"{wording.short(self.reason, 200)} {place}".lstrip()
 
 
 @dataclass(frozen=True, slots=True)
 class BrokenRule:
     rule: RuleResult
-    example: str = ""
-    marked: tuple[Span, ...] = ()
-    where: str = ""
+    example: Example | None
 
 
-def worst_rules(leaving: Outgoing, summary: Summary) -> tuple[BrokenRule, ...]:
-    broken = (rule for rule in summary.rules[:_MOST_RULES] if rule.worst.broke)
-    return tuple(_with_example(leaving, rule) for rule in broken)
+@dataclass(frozen=True, slots=True)
+class Side:
+    role: str
+    line: SetupInfo
+    figure: str
 
 
-def _with_example(leaving: Outgoing, rule: RuleResult) -> BrokenRule:
+@dataclass(frozen=True, slots=True)
+class Change:
+    heading: str
+    measure: str
+    sides: tuple[Side, Side]
+    verdict: str
+    notes: str
+
+
+def leading_rules(table: ScoreTable, summary: Summary) -> tuple[RuleResult, ...]:
+    """As they fared in the newest run, which is the one that the verdict is about."""
+    newest = max(line.created for line in table.lines)
+    names = tuple(line.name for line in table.lines if line.created == newest)
+    if len(names) == len(table.lines) or not summary.rules:
+        return summary.rules
+    return summarise(table, View(filters=(Filter("setup", names),))).rules
+
+
+def worst_rules(
+    leaving: Outgoing, summary: Summary, leading: tuple[RuleResult, ...]
+) -> tuple[BrokenRule, ...]:
+    whole = {rule.label: rule for rule in summary.rules}
+    broken = (rule for rule in leading[:_MOST_RULES] if rule.worst.broke)
+    return tuple(BrokenRule(whole[rule.label], _example(leaving, rule)) for rule in broken)
+
+
+def untested(leading: tuple[RuleResult, ...]) -> str:
+    """The rules whose lack of breaks says nothing."""
+    unchecked = [r.text for r in leading if any(s.missing and not s.times for s in r.setups)]
+    idle = [r.text for r in leading if not any(s.missing or s.times for s in r.setups)]
+    kinds = {"Not checked, so not known to hold": unchecked, "Never came up": idle}
+    return " ".join(
+        f"{why}: {listed([text.rstrip('.') for text in texts], most=2)}."
+        for why, texts in kinds.items()
+        if texts
+    )
+
+
+def _example(leaving: Outgoing, rule: RuleResult) -> Example | None:
     table, first = leaving.table(), rule.worst.example
     assert first is not None
     [passes] = transcripts.of_cases(
@@ -35,29 +100,47 @@ def _with_example(leaving: Outgoing, rule: RuleResult) -> BrokenRule:
     for each in (each for each in passes if each.line.name == first.line):
         for exchange in each.exchanges:
             for fault in (b for b in exchange.breaks if b.rule == rule.label):
-                reply = "".join(piece for piece, _ in exchange.reply)
-                place = f"{first.line}, conversation {each.conversation.id}, turn {exchange.turn}."
-                return BrokenRule(rule, *_excerpt(reply, fault.spans), f"{place} {fault.reason}")
-    return BrokenRule(rule)
+                text, marked = _excerpt("".join(p for p, _ in exchange.reply), fault.spans)
+                tools = tuple(dict.fromkeys(step.tool for step in exchange.steps))
+                return Example(text, marked, each.key, exchange.turn, fault.reason, tools)
+    return None
 
 
 def _excerpt(reply: str, spans: tuple[Span, ...]) -> tuple[str, tuple[Span, ...]]:
     """Around the first offending words, on one line."""
-    first = min(spans, default=(0, 0))[0]
-    start = reply.find(" ", first - _BEFORE, first) + 1 if first > _BEFORE else 0
-    start = max(start, first - _BEFORE)
-    lead, part = "…" * (start > 0), reply[start : start + _EXAMPLE].replace("\n", " ")
-    inside = ((max(a - start, 0), min(b - start, len(part))) for a, b in spans)
+    if not spans:
+        # What is missing from a reply is as often missing from its end as from its start.
+        words = " ".join(reply.split())
+        if len(words) <= _EXAMPLE:
+            return words, ()
+        start, end = words[: _EXAMPLE - _ENDING], words[-_ENDING:]
+        return f"{start.rsplit(' ', 1)[0]} … {end.split(' ', 1)[-1]}", ()
+    first = min(spans)[0]
+    at = reply.find(" ", first - _BEFORE, first) + 1 if first > _BEFORE else 0
+    at = max(at, first - _BEFORE)
+    lead, part = "…" * (at > 0), reply[at : at + _EXAMPLE].replace("\n", " ")
+    inside = ((max(a - at, 0), min(b - at, len(part))) for a, b in spans)
     marked = tuple((a + len(lead), b + len(lead)) for a, b in inside if a < b)
-    return lead + part + "…" * (len(reply) > start + _EXAMPLE), marked
+    return lead + part + "…" * (len(reply) > at + _EXAMPLE), marked
 
 
-def what_changed(leaving: Outgoing) -> str:
-    """Where there are just two setups."""
-    view = leaving.released[0].about.headline
+def what_changed(leaving: Outgoing) -> Change | None:
+    view = about_of(leaving.released).headline
     table = leaving.table(view)
-    if len(table.lines) != 2:
-        return ""
+    if len(table.lines) != 2 and len(leaving.runs) == 1:
+        return None
     found = comparison.compare(table, *usual_pair(table.lines), view)
+    before, after, gap = found.before, found.after, found.gap
+    in_time = before.run != after.run or before.setup.model == after.setup.model
+    roles = ("Before", "After") if in_time else ("", "")
     edits = (each.sentence for each in found.edits[:_MOST_RULES])
-    return " ".join((found.verdict, *edits, *found.notes))
+    return Change(
+        "What changed" if in_time else "How they compare",
+        found.measure,
+        (
+            Side(roles[0], before, wording.figure(gap.before, found.unit)),
+            Side(roles[1], after, wording.figure(gap.after, found.unit)),
+        ),
+        found.verdict,
+        " ".join((*edits, *found.notes)),
+    )

@@ -3,9 +3,9 @@
 import re
 
 HOW_TO_READ = (
-    "A turn is one message and the reply to it. A check is one rule tested on one reply, and n is "
-    "how many independent conversations stand behind a figure. “Likely” gives the range that the "
-    "true figure should lie in, 19 times out of 20. A point is one percentage point."
+    "A turn is one message and the reply to it. A check is one rule tested on one reply. The "
+    "likely range is where the true figure should lie, 19 times out of 20. A point is one "
+    "percentage point."
 )
 _MEANINGS = {
     "aside": "A side question put to the model after a reply. Later turns do not see it.",
@@ -15,8 +15,8 @@ _MEANINGS = {
     "cut off": "The reply reached the length limit that was set for the test. It is scored as it "
     "stands, except under a rule that waits for its end.",
     "did not come up": "The rule asked nothing of that reply.",
-    "interval": "The range that “likely” gives. A chart draws it as a band, or as a whisker: the "
-    "thin line across the end of a bar.",
+    "interval": "The likely range. A chart draws it as shading around a line, or as the thin line "
+    "across the end of a bar.",
     "judge": "A second model, which scores the rules that cannot be checked exactly.",
     "lenient": "Scored with small slips forgiven, such as a lead-in or a sign-off.",
     "like for like": "Adjusted so that a change in which conversations and rules are present at a "
@@ -27,7 +27,6 @@ _MEANINGS = {
     "whatever became of the others. Its error is its mean distance from what was measured.",
     "scenario": "Conversations that are variants of one another. Together they count as one.",
     "seed": "The number from which random choices are made, so that they can be made again.",
-    "setup": "A model with its settings and its prompt. Each has a colour and a shape.",
     "temperature": "How much chance goes into the model's choice of words. At 0 there is none.",
     "token": "A piece of a word, in which models count text. 100 tokens are about 75 words.",
     "top-p": "Under 1, it keeps the model from choosing its least likely words.",

@@ -25,13 +25,20 @@ def day(moment: float) -> str:
 
 
 def cautions(leaving: Outgoing) -> list[str]:
-    said = []
-    for run in leaving.released:
-        if run.state is not State.FINISHED:
-            said.append(f"“{run.name}” has not finished, so these figures cover only part of it.")
-        if run.wording in _HELD_BACK:
-            said.append(_HELD_BACK[run.wording])
-    return list(dict.fromkeys(said))
+    return [*unfinished(leaving), *held_back(leaving)]
+
+
+def unfinished(leaving: Outgoing) -> list[str]:
+    return [
+        f"“{run.name}” has not finished, so these figures cover only part of it."
+        for run in leaving.released
+        if run.state is not State.FINISHED
+    ]
+
+
+def held_back(leaving: Outgoing) -> list[str]:
+    wordings = {run.wording for run in leaving.released}
+    return [said for each, said in _HELD_BACK.items() if each in wordings]
 
 
 def paragraphs(leaving: Outgoing) -> list[str]:
@@ -101,9 +108,9 @@ def _of_figures(leaving: Outgoing) -> str:
     return (
         "Each rule is checked on each reply to which it applies, giving a value from 0 to 1, and "
         f"“rules kept” is the mean of those checks. {total - sum(left_out.values()):,} of "
-        f"{counted(total, 'check')} were scored.{apart} Intervals are 95% Wilson intervals at "
-        f"an effective sample size that treats the {group} as the independent unit, from a "
-        f"leave-one-{group}-out jackknife. Setups are compared on the checks that both have, by "
+        f"{counted(total, 'check')} were scored.{apart} Likely ranges are 95% Wilson "
+        f"intervals at an effective sample size that treats the {group} as the independent unit, from a "
+        f"leave-one-{group}-out jackknife. Two are compared on the checks that both have, by "
         f"{group}, with paired t and sign-flip tests. Figures and findings were computed "
         f"by Holdfast {__version__}; no model wrote them."
     )

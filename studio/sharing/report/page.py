@@ -18,11 +18,15 @@ from studio.core.progress import Progress
 from studio.core.system.paths import shipped
 from studio.sharing.outgoing import Outgoing
 from studio.sharing.report import figures, glossary, transcripts
-from studio.sharing.report.content import MOST_RULES, gather
+from studio.sharing.report.content import gather, unlisted
+from studio.sharing.report.links import Links
+from studio.sharing.report.transcripts import Pass
 
 CONVERSATION_BYTES = 12_000_000
 _ID_BYTES = 1_000_000
 _FIRST_PAGE = 20
+_WORST_RULES, _MOST_RULES = 3, 300
+_SCRIPTS = ("tips.js", "search.js", "conversations.js", "history.js", "printing.js")
 _MISSES = 20
 """Conversations that may prove too long before we stop looking for one that fits."""
 
@@ -35,13 +39,16 @@ def write(leaving: Outgoing, path: Path, progress: Progress) -> tuple[str, ...]:
     module: Any = pages.get_template("conversation.html").module
     order, left_out = transcripts.ranked(leaving), []
     talks: list[tuple[int, Markup]] = []
+    numbers: dict[Pass, int] = {}
     room, seen = CONVERSATION_BYTES, 0
     for seen, passes in enumerate(transcripts.of_cases(leaving, order), 1):
         progress.report("Writing the conversations", seen)
-        drawn = [module.conversation(each, rules, setups) for each in passes]
+        numbered = list(enumerate(passes, len(numbers)))
+        drawn = [module.conversation(each, at, rules, setups) for at, each in numbered]
         size = sum(len(each.encode()) for each in drawn)
         if size <= room:
             talks += zip((len(each.breaks) for each in passes), drawn, strict=True)
+            numbers |= {each.key: at for at, each in numbered}
             room -= size
         else:
             left_out.append(order[seen - 1])
@@ -55,7 +62,10 @@ def write(leaving: Outgoing, path: Path, progress: Progress) -> tuple[str, ...]:
         f"with the most broken rules that fit, and leaves out {len(left_out):,}. Its figures cover "
         f"all {len(order):,}."
     )
-    script = (folder / "report" / "report.js").read_text(encoding="utf-8")
+    script = "".join((folder / "report" / name).read_text(encoding="utf-8") for name in _SCRIPTS)
+    worst = content.worst[:_WORST_RULES]
+    told = {each.rule.label for each in worst}
+    others = [rule for rule in content.summary.rules if rule.label not in told]
     page = pages.get_template("report.html").render(
         content=content,
         version=__version__,
@@ -66,7 +76,12 @@ def write(leaving: Outgoing, path: Path, progress: Progress) -> tuple[str, ...]:
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         rules=rules,
-        most_rules=MOST_RULES,
+        counting={check.label: check.label for check in table.checks if check.counts}
+        | {rule.label: rule.text for rule in content.summary.rules},
+        worst=worst,
+        other_rules=others[:_MOST_RULES],
+        unlisted=unlisted(others[_MOST_RULES:]),
+        links=Links(leaving, numbers, rules, setups),
         setups=setups,
         first=shown[:_FIRST_PAGE],
         later=shown[_FIRST_PAGE:],
@@ -85,7 +100,12 @@ def _pages(folder: Path) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.globals.update(figures=figures, wording=wording, how_to_read=glossary.HOW_TO_READ)
+    pages.globals.update(
+        figures=figures,
+        wording=wording,
+        pieces=transcripts.pieces,
+        how_to_read=glossary.HOW_TO_READ,
+    )
     pages.filters.update(percent=lambda share: f"{share * 100:.2f}%", points=_points, ink=_ink)
     return pages
 

@@ -1,8 +1,9 @@
 """The conversations of a report: the most broken first, with the offending words marked."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,11 +12,24 @@ from studio.analysis.tables.selection import counts_cut_offs, select
 from studio.core.call import ASIDE
 from studio.core.conversation import Conversation, Step
 from studio.core.engine import Finish
+from studio.core.language.text import listed
 from studio.core.results.table import SetupInfo
 from studio.core.results.view import BY_TURN
+from studio.core.rule import Rule
 from studio.core.run import Wording
-from studio.core.score import Score, Scored, Span, Status
+from studio.core.score import Scored, Span, Status
 from studio.sharing.outgoing import Outgoing
+
+Piece = tuple[str, tuple[int, ...]]
+"""Some of a reply, with the places among its breaks of those that mark it."""
+
+
+class Pass(NamedTuple):
+    """One setup's way through one conversation, under the names that a report shows."""
+
+    setup: str
+    conversation: str
+    repeat: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,12 +47,15 @@ class Exchange:
     turn: int
     aside: bool
     user: str | None
-    reply: tuple[tuple[str, bool], ...]
-    """In pieces, each with whether it is marked."""
-    blank: str
+    reply: tuple[Piece, ...]
+    blank: str = ""
     """Said in place of a reply that has no text."""
-    breaks: tuple[Break, ...]
-    rest: str
+    breaks: tuple[Break, ...] = ()
+    kept: tuple[str, ...] = ()
+    unchecked: tuple[str, ...] = ()
+    """The labels of the rules that count and held, and of those that got no verdict."""
+    why_unchecked: tuple[str, ...] = ()
+    rest: str = ""
     """What became of the other rules."""
     cut_off: bool = False
     steps: tuple[Step, ...] = ()
@@ -49,15 +66,21 @@ class Excerpt:
     conversation: Conversation
     line: SetupInfo
     repeat: int
-    """0 where the run has no repeats."""
+    repeated: bool
     system: str | None
     exchanges: tuple[Exchange, ...]
-    scored: tuple[int, ...]
-    """The turns at which a rule that counts has a verdict."""
 
     @property
-    def unscored(self) -> list[int]:
-        return sorted({each.turn for each in self.exchanges}.difference(self.scored))
+    def key(self) -> Pass:
+        return Pass(self.line.name, self.conversation.id, self.repeat)
+
+    @property
+    def kept(self) -> int:
+        return sum(len(each.kept) for each in self.exchanges)
+
+    @property
+    def unchecked(self) -> int:
+        return sum(len(each.unchecked) for each in self.exchanges)
 
     @property
     def breaks(self) -> list[tuple[int, str]]:
@@ -95,10 +118,10 @@ def of_cases(leaving: Outgoing, cases: Iterable[int]) -> Iterator[list[Excerpt]]
                 Excerpt(
                     chat,
                     line,
-                    thread.repeat * (run.plan.repeats > 1),
+                    thread.repeat,
+                    run.plan.repeats > 1,
                     chat.system if line.setup.system is None else line.setup.system,
                     tuple(_exchanges(chat, made, run.wording is Wording.OMITTED)),
-                    tuple(sorted({each.call.key.turn for each in made if _verdicts(each)})),
                 )
             )
         yield found
@@ -109,13 +132,9 @@ def _as_it_stands(reply: Scored) -> Scored:
     return replace(reply, scores=tuple((at, rule, s.as_it_stands) for at, rule, s in reply.scores))
 
 
-def _verdicts(reply: Scored) -> list[Score]:
-    return [s for _, rule, s in reply.scores if rule.counts and s.status is Status.SCORED]
-
-
 def _exchanges(chat: Conversation, made: list[Scored], omitted: bool) -> Iterator[Exchange]:
     if made[0].call.key.turn > 1 and (greeting := chat.turns[0].reply):
-        yield Exchange(1, False, None, ((greeting, False),), "", (), "")
+        yield Exchange(1, False, None, ((greeting, ()),))
     for each in made:
         key, outcome = each.call.key, each.call.outcome
         turn, aside = chat.turns[key.turn - 1], key.purpose == ASIDE
@@ -125,19 +144,31 @@ def _exchanges(chat: Conversation, made: list[Scored], omitted: bool) -> Iterato
             else outcome.user or turn.user
         )
         broken = [(rule, score) for _, rule, score in each.scores if score.broken]
-        statuses = [s.status for _, _, s in each.scores if not s.broken]
-        unscored = {s: statuses.count(s) for s in wording.STATUS_WORDS if s in statuses}
-        kept = sum(not score.broken for score in _verdicts(each))
-        rest = (f"{wording.many(kept, 'rule')} kept" if kept else "", wording.left_out(unscored))
+        others: dict[Status, list[Rule]] = {}
+        for _, rule, score in each.scores:
+            if rule.counts and not score.broken:
+                others.setdefault(score.status, []).append(rule)
+        kept, idle = others.pop(Status.SCORED, []), others.pop(Status.NOT_APPLICABLE, [])
+        rest = (
+            f"{wording.many(len(kept), 'rule')} kept" if kept else "",
+            wording.left_out({Status.NOT_APPLICABLE: len(idle)}) if idle else "",
+        )
         blank = "Text left out" if omitted else "An empty reply"
         yield Exchange(
             key.turn,
             aside,
             asked,
-            pieces(outcome.text, [span for _, score in broken for span in score.spans]),
+            pieces(outcome.text, [score.spans for _, score in broken]),
             blank if outcome.answered else f"No reply. {outcome.cause}",
             tuple(
                 Break(rule.label, rule.text, s.reason, rule.counts, s.spans) for rule, s in broken
+            ),
+            tuple(rule.label for rule in kept),
+            tuple(rule.label for rules in others.values() for rule in rules),
+            tuple(
+                f"No verdict ({wording.STATUS_WORDS[status]}): "
+                + listed([rule.text for rule in rules], most=3)
+                for status, rules in others.items()
             ),
             ", ".join(filter(None, rest)),
             outcome.finish is Finish.CUT_OFF,
@@ -145,12 +176,12 @@ def _exchanges(chat: Conversation, made: list[Scored], omitted: bool) -> Iterato
         )
 
 
-def pieces(text: str, spans: Iterable[Span]) -> tuple[tuple[str, bool], ...]:
-    """Spans may overlap, and those from a bundle may lie anywhere."""
-    found, done = [], 0
-    for start, end in sorted(spans):
-        start = max(start, done)
-        if start < end:
-            found += [(text[done:start], False), (text[start:end], True)]
-            done = end
-    return tuple(piece for piece in (*found, (text[done:], False)) if piece[0])
+def pieces(text: str, spans: Sequence[Sequence[Span]]) -> tuple[Piece, ...]:
+    """Given each break's spans, which may overlap, and in a bundle may lie anywhere."""
+    ends = {min(max(at, 0), len(text)) for own in spans for span in own for at in span}
+
+    def marking(part: Span) -> tuple[int, ...]:
+        return tuple(n for n, own in enumerate(spans) if any(a <= part[0] < b for a, b in own))
+
+    parts = groupby(pairwise(sorted({0, len(text), *ends})), marking)
+    return tuple(("".join(text[a:b] for a, b in same), marks) for marks, same in parts)

@@ -14,8 +14,8 @@ from studio.sharing.report.figures import XY, Bar, Dash, TableCell
 from studio.sharing.report.pdf.sheet import CENTRE, RIGHT, WIDTH, Box, Paragraph, PdfPage, Style
 
 _COLUMNS = 12
-_BAR = 210
-_BARS_LEFT = WIDTH - _BAR - 96
+_BAR = 180
+_BARS_LEFT = WIDTH - _BAR - 136
 _CELLS = 320
 _LONGEST = 240
 """Of a label, since a row is never split between pages."""
@@ -29,18 +29,29 @@ _CORNERS = (
 )
 
 
-def boxes(sheet: PdfPage, chart: Chart) -> list[Box]:
+def boxes(sheet: PdfPage, chart: Chart, plot_height: float = 125) -> list[Box]:
     form = figures.form(chart)
     key = figures.cell_key(chart) if form == "grid" else figures.value_key(chart)
+    plot = partial(_plot, tall=plot_height)
     return [
-        sheet.box(key, Style(8, LIGHT.muted)),
+        sheet.box(key, Style(8, LIGHT.muted), lines=2),
         *(_legend(sheet, chart) if form != "grid" else ()),
-        *{"plot": _plot, "bars": _bars, "grid": _grid}[form](sheet, chart),
+        *{"plot": plot, "bars": _bars, "grid": _grid}[form](sheet, chart),
     ]
 
 
 def shortened(text: str, most: int = _LONGEST) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def name_on_a_line(sheet: PdfPage, name: str, style: Style, width: float) -> Paragraph:
+    """Cut in the middle if it must be, since two versions' names differ at the end."""
+    half = min(len(name), _LONGEST) // 2
+    made = sheet.set(name, style, width)
+    while made.lines > 1 and half > 1:
+        half = min(half - 1, made.start_of(1))
+        made = sheet.set(f"{name[:half].rstrip()}…{name[-half:].lstrip()}", style, width)
+    return made
 
 
 def dot(painter: QPainter, x: float, y: float, colour: int, size: float) -> None:
@@ -73,23 +84,28 @@ def _legend(sheet: PdfPage, chart: Chart) -> Iterator[Box]:
     keys: list[tuple[str, int | Dash]] = [(s.name, s.colour) for s in chart.series]
     keys += figures.dashes(chart).items()
 
+    columns = 2 if len(keys) in (2, 4) else 3
+
     def paint(row: list[tuple[Paragraph, int | Dash]]) -> None:
         for at, (name, mark) in enumerate(row):
-            left = at * WIDTH / 3
+            left = at * WIDTH / columns
             if isinstance(mark, int):
                 dot(sheet.painter, left + 4, 8.5, mark, 3.2)
             else:
                 _line(sheet.painter, _pen(LIGHT.muted, 1, mark), (left, 8.5), (left + 17, 8.5))
             name.draw(sheet.painter, left + (12 if isinstance(mark, int) else 21), 3)
 
-    for start in range(0, len(keys) if len(keys) > 1 else 0, 3):
-        row = [(sheet.set(shortened(n), _LABEL, 140), mark) for n, mark in keys[start : start + 3]]
+    for start in range(0, len(keys) if len(keys) > 1 else 0, columns):
+        row = [
+            (name_on_a_line(sheet, name, _LABEL, WIDTH / columns - 24), mark)
+            for name, mark in keys[start : start + columns]
+        ]
         yield Box(max(name.height for name, _ in row) + 3, partial(paint, row))
 
 
-def _plot(sheet: PdfPage, chart: Chart) -> Iterator[Box]:
+def _plot(sheet: PdfPage, chart: Chart, tall: float) -> Iterator[Box]:
     laid, painter = figures.plot(chart), sheet.painter
-    left, top, wide, tall = 34, 10, WIDTH - 38, 125
+    left, top, wide = 34, 10, WIDTH - 38
 
     def at(point: XY) -> XY:
         return left + point[0] * wide, top + (1 - point[1]) * tall
@@ -135,7 +151,7 @@ def _bars(sheet: PdfPage, chart: Chart) -> Iterator[Box]:
             align = _SMALL.align if x < 0.1 else RIGHT if x > 0.9 else CENTRE
             shift = 0 if x < 0.1 else 40 if x > 0.9 else 20
             sheet.put(text, replace(_SMALL, align=align), _BARS_LEFT + x * _BAR - shift, 3, 40)
-        sheet.put("n", replace(_SMALL, align=RIGHT), WIDTH - 40, 3, 40)
+        sheet.put(figures.count_title(chart), replace(_SMALL, align=RIGHT), WIDTH - 120, 3, 120)
 
     def one(bar: Bar, y: float) -> None:
         sheet.fill(_BARS_LEFT, y, _BAR, 8, LIGHT.sunken)
@@ -157,7 +173,7 @@ def _bars(sheet: PdfPage, chart: Chart) -> Iterator[Box]:
             _line(painter, _pen(LIGHT.text, 0.6, dash), *ends)
         dot(painter, _BARS_LEFT + _BAR + 8, y + 4, colour, 2.5)
         sheet.put(bar.text, _SMALL, _BARS_LEFT + _BAR + 14, y - 1, 60)
-        sheet.put(f"{bar.count:,}", replace(_SMALL, align=RIGHT), WIDTH - 40, y - 1, 40)
+        sheet.put(bar.count, replace(_SMALL, align=RIGHT), WIDTH - 80, y - 1, 80)
 
     def paint(label: Paragraph, bars: Sequence[Bar], height: float) -> None:
         _line(painter, _pen(LIGHT.border, 0.5), (0, 0), (WIDTH, 0))
@@ -198,6 +214,6 @@ def _grid(sheet: PdfPage, chart: Chart) -> Iterator[Box]:
         style, ticks = Style(7, LIGHT.muted, align=CENTRE), chart.ticks[start : start + most]
         heads = [sheet.set(tick.label[:80], style, wide - 1.5) for tick in ticks]
         yield Box(max(head.height for head in heads) + 8, partial(heading, heads))
-        for name, cells in laid:
-            label = sheet.set(shortened(name) or " ", _LABEL, left - 6)
+        for series, cells in laid:
+            label = sheet.set(shortened(series.name) or " ", _LABEL, left - 6)
             yield Box(label.height + 5.5, partial(paint, label, cells[start : start + most]))

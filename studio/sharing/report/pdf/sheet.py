@@ -1,7 +1,7 @@
 """Text and boxes flowing down A4 pages. Lengths are in points."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QIODevice, QMarginsF, QPointF, QRectF, Qt
@@ -68,6 +68,16 @@ class Paragraph:
         self.lines = self._layout.lineCount()
         self.height = self.lines * self.leading
 
+    @property
+    def width(self) -> float:
+        """Of its first line's text."""
+        return self._layout.lineAt(0).naturalTextWidth() / _FINE if self.lines else 0
+
+    def start_of(self, line: int) -> int:
+        """Its place in the text. Qt counts in UTF-16."""
+        before = self._text.encode("utf-16-le")[: 2 * self._layout.lineAt(line).textStart()]
+        return len(before.decode("utf-16-le"))
+
     def lacking(self) -> set[str]:
         """The letters that no font on this computer has."""
         if not any(0 in run.glyphIndexes() for run in self._layout.glyphRuns()):
@@ -125,9 +135,19 @@ class PdfPage:
         return _HEIGHT - self._y
 
     def set(
-        self, text: str, style: Style, width: float = WIDTH, marked: Iterable[Span] = ()
+        self,
+        text: str,
+        style: Style,
+        width: float = WIDTH,
+        marked: Sequence[Span] = (),
+        *,
+        lines: int = 0,
     ) -> Paragraph:
+        """Past `lines`, it is cut short with an ellipsis."""
         made = Paragraph(text, style, width, marked)
+        while lines and made.lines > lines:
+            text = text[: max(made.start_of(lines) - 2, 0)].rstrip() + "…"
+            made = Paragraph(text, style, width, marked)
         self.lacking |= made.lacking()
         return made
 
@@ -138,8 +158,8 @@ class PdfPage:
     def fill(self, x: float, y: float, width: float, height: float, ink: QColor | str) -> None:
         self.painter.fillRect(QRectF(x, y, width, height), QColor(ink))
 
-    def box(self, text: str, style: Style, before: float = 0) -> Box:
-        made = self.set(text, style)
+    def box(self, text: str, style: Style, before: float = 0, *, lines: int = 0) -> Box:
+        made = self.set(text, style, lines=lines)
         return Box(made.height + before * bool(text), lambda: made.draw(self.painter, 0, before))
 
     def write(self, text: str, style: Style, before: float = 0) -> None:
@@ -152,6 +172,9 @@ class PdfPage:
             made.draw(self.painter, 0, self._y, lines)
             self._y += len(lines) * made.leading
             done = lines.stop
+
+    def heading(self, text: str) -> Box:
+        return self.box(text, Style(11.5, bold=True), 13, lines=1)
 
     def place(self, *boxes: Box) -> None:
         """On one page, if they fit on one."""
