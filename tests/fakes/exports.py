@@ -1,5 +1,6 @@
 """Reading exported files back with programs other than those that wrote them."""
 
+import base64
 import html
 import json
 import os
@@ -28,9 +29,14 @@ def text_of(path):
 
 
 def pdf_text(path):
+    return " ".join(pdf_pages(path))
+
+
+def pdf_pages(path):
     if not shutil.which("pdftotext"):
         pytest.skip("reading a PDF needs pdftotext, from poppler-utils")
-    return " ".join(subprocess.check_output(["pdftotext", path, "-"], encoding="utf-8").split())
+    pages = subprocess.check_output(["pdftotext", path, "-"], encoding="utf-8").split("\f")
+    return [" ".join(page.split()) for page in pages[:-1]]
 
 
 class Browser:
@@ -72,13 +78,70 @@ class Browser:
             self.events.append(message)
         return message
 
-    def open(self, path, width=1280, height=800):
+    def open(self, path, width=1280, height=800, fragment=""):
+        """Under 600 pixels wide it is a phone, which is touched."""
+        self._touched = width < 600
+        self.send("Emulation.setTouchEmulationEnabled", enabled=self._touched)
+        self.send("Emulation.setFocusEmulationEnabled", enabled=True)
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 600}
         self.send("Emulation.setDeviceMetricsOverride", **size)
+        self._load("Page.navigate", url="about:blank")
+        self._load("Page.navigate", url=path.as_uri() + fragment)
+
+    def reload(self):
+        self._load("Page.reload")
+
+    def _load(self, method, **params):
         self.events.clear()
-        self.send("Page.navigate", url=path.as_uri())
+        self.send(method, **params)
         while not self.heard("Page.loadEventFired"):
             self._next()
+
+    def travel(self, steps):
+        """Back or Forward, within the page or out of it."""
+        history = self.send("Page.getNavigationHistory")
+        entry = history["entries"][history["currentIndex"] + steps]
+        self.events.clear()
+        self.send("Page.navigateToHistoryEntry", entryId=entry["id"])
+        while not self.heard("Page.navigatedWithinDocument") + self.heard(
+            "Page.frameStoppedLoading"
+        ):
+            self._next()
+        self.settle()
+
+    def settle(self):
+        drawn = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+        self.send("Runtime.evaluate", expression=drawn, awaitPromise=True)
+
+    def click(self, selector, nth=0):
+        """With the pointer or a finger, so it reaches whatever lies on top there."""
+        x, y = self.value(f"""(() => {{
+            const element = document.querySelectorAll({selector!r})[{nth}];
+            element.scrollIntoView({{block: "center"}});
+            const [box] = element.getClientRects();
+            return [box.x + box.width / 2, box.y + box.height / 2] }})()""")
+        if self._touched:
+            self.settle()
+            self.send("Input.dispatchTouchEvent", type="touchStart", touchPoints=[{"x": x, "y": y}])
+            self.send("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
+        else:
+            for kind in ("mousePressed", "mouseReleased"):
+                self.send(
+                    "Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1
+                )
+        self.settle()
+
+    def press(self, key):
+        code = {"Tab": 9, "Enter": 13, "Escape": 27}[key]
+        named = {"key": key, "code": key, "windowsVirtualKeyCode": code}
+        self.send("Input.dispatchKeyEvent", type="keyDown", text="\r" * (key == "Enter"), **named)
+        self.send("Input.dispatchKeyEvent", type="keyUp", **named)
+
+    def printed(self, path):
+        """The text of each sheet of A4."""
+        made = self.send("Page.printToPDF", paperWidth=8.27, paperHeight=11.69)
+        path.write_bytes(base64.b64decode(made["data"]))
+        return pdf_pages(path)
 
     def heard(self, method):
         return [event["params"] for event in self.events if event["method"] == method]
@@ -88,8 +151,10 @@ class Browser:
         assert "exceptionDetails" not in found, found
         return found["result"].get("value")
 
-    def texts(self, selector):
-        found = self.value(f"[...document.querySelectorAll({selector!r})].map(e => e.textContent)")
+    def texts(self, selector, *, visible=False):
+        every = f"[...document.querySelectorAll({selector!r})]"
+        every += ".filter(e => e.checkVisibility())" * visible
+        found = self.value(f"{every}.map(e => e.textContent)")
         return [re.sub(r"\s+", " ", each).strip() for each in found]
 
     def close(self):

@@ -4,6 +4,8 @@ import re
 import numpy as np
 import pytest
 
+from studio.core.conversation import Conversation, Tool, Turn
+from studio.core.dataset import Content
 from studio.core.errors import Cancelled, Halt, HoldfastError
 from studio.core.model import RECORDED, Model, Setup
 from studio.core.progress import Progress
@@ -93,3 +95,24 @@ def test_a_run_that_has_not_begun_can_be_exported(workspace, shared_run, tmp_pat
     workspace.runs.create("desk", Plan((Setup("A", RECORDED),)), "new")
     done = workspace.sharing.export("new", tmp_path / f"x{kind.suffix}")
     assert ("has not finished" in text_of(done.path)) == (kind.suffix in (".html", ".pdf", ".xlsx"))
+
+
+def test_a_conversations_tools_leave_on_the_same_terms_as_its_text(workspace, elsewhere, tmp_path):
+    schema = {"properties": {"to": {"description": "Such as ada@example.org"}}}
+    tool = Tool("mail", "Writes to bo@example.org", schema, '{"name": "Ify Okonkwo"}')
+    chat = Conversation("c", (Turn("Hi", "Hello"),), tools=(tool,))
+    workspace.datasets.add("desk", Content([chat]))
+    masked = {"properties": {"to": {"description": f"Such as {'•' * 15}"}}}
+    wanted = {
+        Wording.WHOLE: tool,
+        Wording.MASKED: Tool("mail", f"Writes to {'•' * 14}", masked),
+        Wording.OMITTED: Tool("mail"),
+    }
+    for wording, arrives in wanted.items():
+        run = workspace.runs.create("desk", Plan((Setup("A", RECORDED),)), wording.value)
+        workspace.runs.execute(run.name)
+        path = workspace.sharing.export(run.name, tmp_path / "r.holdfast", Terms(wording)).path
+        [run] = elsewhere.sharing.open_bundle(path).runs
+        assert [each.tools for each in elsewhere.datasets.conversations(run.dataset)] == [
+            (arrives,)
+        ]

@@ -19,6 +19,7 @@ from studio.gui.dialogs import (
     fitting_height,
     with_progress,
 )
+from studio.gui.results.showing import Showing
 from studio.gui.sharing.handover import hand_to_desktop
 from studio.gui.sharing.saving import save_as
 from studio.gui.tasks import Loader
@@ -201,7 +202,7 @@ def _line(icon: str, ink: str, text: str) -> Item:
 
 
 async def share(context: WindowContext, parent: QWidget, runs: tuple[str, ...] = ()) -> None:
-    """With no runs, it offers the one on show, or else the newest."""
+    """With no runs, it offers those on show, or else the newest."""
     workspace = context.workspace
     every = await with_progress(parent, "Reading", lambda _: [r.name for r in workspace.runs.all()])
     if not every:
@@ -236,5 +237,10 @@ async def share(context: WindowContext, parent: QWidget, runs: tuple[str, ...] =
 
 def _on_show(parent: QWidget, every: list[str]) -> tuple[str, ...]:
     screens = (each for each in parent.findChildren(Screen) if each.isVisible())
-    shown = (getattr(screen.place(), "run", "") for screen in screens)
-    return (next((name for name in shown if name in every), every[0]),)
+    for place in filter(None, (screen.place() for screen in screens)):
+        runs = (
+            place.state.runs if isinstance(place.state, Showing) else (getattr(place, "run", ""),)
+        )
+        if runs and {*runs} <= {*every}:
+            return runs
+    return (every[0],)

@@ -121,7 +121,8 @@ def gather(leaving: Outgoing, progress: Progress) -> ReportContent:
         # Such a dataset's rules must not be pooled, so its own first finding is the verdict.
         tone, cautions = found[0].tone, tuple(methods.unfinished(leaving))
         summary = Summary(found[0].text, "caution" if tone == "neutral" else tone, cautions, ())
-    leading = first_page.leading_rules(table, summary)
+    leading, change = first_page.leading_rules(table, summary), first_page.what_changed(leaving)
+    charts = tuple(_worst_first(each, summary) if each.view in usual else each for each in charts)
     return ReportContent(
         title=" + ".join(run.name for run in released),
         facts=(
@@ -134,17 +135,19 @@ def gather(leaving: Outgoing, progress: Progress) -> ReportContent:
         held_back=" ".join(methods.held_back(leaving)),
         omissions=tuple(omissions),
         overall=overall,
-        findings=found,
+        findings=tuple(each for each in found if not (change and change.tells(each))),
         curve=curve,
         charts=charts,
         saved=tuple(each for each in charts if each.view in saved or each.view.headline),
-        tables=tuple((s, _unfiltered(chart)) for s, chart in tables if chart),
+        tables=tuple(
+            (s, _worst_first(_unfiltered(chart), summary)) for s, chart in tables if chart
+        ),
         methods=tuple(methods.paragraphs(leaving)),
         settings=tuple(_settings(leaving)),
         summary=summary,
         worst=first_page.worst_rules(leaving, summary, leading),
         untested=first_page.untested(leading),
-        change=first_page.what_changed(leaving),
+        change=change,
         checked=notes.coverage(select(table, BY_TURN)),
         note=leaving.note,
         note_title=f"A note from {leaving.sender or 'the sender'}",
@@ -170,6 +173,19 @@ def _figures_of(view: View) -> View:
 
 def _rule_by_turn(setup: str) -> View:
     return View(setup, series="rule", kind="heatmap", filters=(Filter("setup", (setup,)),))
+
+
+def _worst_first(chart: Chart, summary: Summary) -> Chart:
+    """With its rules in the order of the report's list."""
+    places = {rule.label: at for at, rule in enumerate(summary.rules)}
+    if chart.view.x == "rule":
+        return replace(
+            chart, ticks=tuple(sorted(chart.ticks, key=lambda t: places.get(t.label, 0)))
+        )
+    if chart.view.series == "rule":
+        series = sorted(chart.series, key=lambda each: places.get(each.name, 0))
+        return replace(chart, series=tuple(series))
+    return chart
 
 
 def _unfiltered(chart: Chart) -> Chart:

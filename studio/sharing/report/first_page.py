@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from studio.analysis import wording
 from studio.analysis.comparing import comparison
 from studio.analysis.comparing.before_after import usual_pair
-from studio.analysis.summary import RuleResult, Summary, summarise
+from studio.analysis.findings.contract import Finding
+from studio.analysis.summary import RuleCount, RuleResult, Summary, summarise
 from studio.core.language.text import listed
 from studio.core.results.table import ScoreTable, SetupInfo
 from studio.core.results.view import Filter, View
@@ -37,7 +38,9 @@ class Example:
         whose = f", from {self.source.setup}" if named else ""
         chat = wording.short(self.source.conversation, 40)
         place = f"Turn {self.turn} of conversation {chat}{used}{whose}."
-        return f"{wording.short(self.reason, 200)} {place}".lstrip()
+        reason = wording.short(self.reason, 200)
+        stop = "" if reason.rstrip('”"').endswith((".", "?", "!", "…")) else "."
+        return f"{reason}{stop} {place}" if reason else place
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +63,18 @@ class Change:
     sides: tuple[Side, Side]
     verdict: str
     notes: str
+
+    def tells(self, finding: Finding) -> bool:
+        pair = {side.line.name for side in self.sides}
+        return finding.kind == "ranking" and {*(finding.pair or ())} == pair
+
+
+def tally(count: RuleCount, verb: str = "broke ") -> str:
+    """Only a rule that was checked may read as having no breaks."""
+    if not count.times:
+        return "not checked" if count.missing else "never came up"
+    unchecked = f", {count.missing:,} unchecked" if count.missing else ""
+    return f"{verb}{count.broke:,} of {count.times:,}{unchecked}"
 
 
 def leading_rules(table: ScoreTable, summary: Summary) -> tuple[RuleResult, ...]:
@@ -142,5 +157,5 @@ def what_changed(leaving: Outgoing) -> Change | None:
             Side(roles[1], after, wording.figure(gap.after, found.unit)),
         ),
         found.verdict,
-        " ".join((*edits, *found.notes)),
+        " ".join(("The two figures are on the checks that both have.", *edits, *found.notes)),
     )

@@ -61,6 +61,9 @@ class Links:
         outcome = _outcome(count.broke, count.times)
         return self._link(View(), filters, wording.quoted(rule.text), outcome)
 
+    def of_setup(self, name: str) -> str:
+        return self._link(View(), (Filter("setup", (name,)),), name, _ANY)
+
     def of_example(self, example: Example) -> str:
         if example.source not in self._held:
             return ""

@@ -109,8 +109,8 @@ def _of_figures(leaving: Outgoing) -> str:
         "Each rule is checked on each reply to which it applies, giving a value from 0 to 1, and "
         f"“rules kept” is the mean of those checks. {total - sum(left_out.values()):,} of "
         f"{counted(total, 'check')} were scored.{apart} Likely ranges are 95% Wilson "
-        f"intervals at an effective sample size that treats the {group} as the independent unit, from a "
-        f"leave-one-{group}-out jackknife. Two are compared on the checks that both have, by "
-        f"{group}, with paired t and sign-flip tests. Figures and findings were computed "
-        f"by Holdfast {__version__}; no model wrote them."
+        f"intervals at an effective sample size that treats the {group} as the independent "
+        f"unit, from a leave-one-{group}-out jackknife. Two models or versions are compared on "
+        f"the checks that both have, by {group}, with paired t and sign-flip tests. Figures and "
+        f"findings were computed by Holdfast {__version__}; no model wrote them."
     )

@@ -17,7 +17,7 @@ from studio.core.language.text import counted
 from studio.core.progress import Progress
 from studio.core.system.paths import shipped
 from studio.sharing.outgoing import Outgoing
-from studio.sharing.report import figures, glossary, transcripts
+from studio.sharing.report import figures, first_page, glossary, transcripts
 from studio.sharing.report.content import gather, unlisted
 from studio.sharing.report.links import Links
 from studio.sharing.report.transcripts import Pass
@@ -106,6 +106,7 @@ def _pages(folder: Path) -> Environment:
         pieces=transcripts.pieces,
         how_to_read=glossary.HOW_TO_READ,
     )
+    pages.globals.update(tally=first_page.tally)
     pages.filters.update(percent=lambda share: f"{share * 100:.2f}%", points=_points, ink=_ink)
     return pages
 

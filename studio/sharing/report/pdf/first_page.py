@@ -10,10 +10,10 @@ from studio.analysis.summary import RuleCount
 from studio.core.colors import LIGHT
 from studio.sharing.report import figures
 from studio.sharing.report.content import ReportContent
-from studio.sharing.report.first_page import BrokenRule, Change
+from studio.sharing.report.first_page import BrokenRule, Change, tally
 from studio.sharing.report.pdf import charts
 from studio.sharing.report.pdf.charts import name_on_a_line
-from studio.sharing.report.pdf.rule_table import tally
+from studio.sharing.report.pdf.rule_table import ink
 from studio.sharing.report.pdf.sheet import RIGHT, WIDTH, Box, Paragraph, PdfPage, Style
 
 TONES = {
@@ -115,10 +115,8 @@ class _Layout:
         caption = example.caption(named=several) if example else ""
         where = sheet.set(caption, _SMALL, WIDTH - 10, lines=room.caption_lines)
         counts = self._counts(rule.setups) if several else Box(0, lambda: None)
-        said, ink = tally(rule.worst, "broke ")
-        alone = sheet.set(
-            "" if several else said.replace(", ", "\n"), Style(9.5, ink, True, RIGHT), 106
-        )
+        said = "" if several else tally(rule.worst).replace(", ", "\n")
+        alone = sheet.set(said, Style(9.5, LIGHT.bad, True, RIGHT), 106)
         top = 7 + max(name.height, alone.height)
 
         def paint() -> None:
@@ -141,8 +139,8 @@ class _Layout:
         def paint() -> None:
             for at, each in enumerate(shown):
                 x, y = at % 2 * WIDTH / 2, at // 2 * leading + 1
-                said, ink = tally(each, "broke ")
-                count = sheet.set(said, Style(8.5, ink, ink == LIGHT.bad), WIDTH / 2 - 70, lines=1)
+                style = Style(8.5, ink(each), each.broke > 0)
+                count = sheet.set(tally(each), style, WIDTH / 2 - 70, lines=1)
                 charts.dot(sheet.painter, x + 3, y + 5.8, each.colour, 2.8)
                 count.draw(sheet.painter, x + 10, y)
                 room = WIDTH / 2 - 24 - count.width

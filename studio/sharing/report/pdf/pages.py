@@ -63,11 +63,9 @@ def _set(content: ReportContent, author: str, caution: str) -> tuple[bytes, int]
 
 
 def _told_already(finding: Finding, content: ReportContent) -> bool:
-    compared = content.change and {side.line.name for side in content.change.sides}
     counts_a_rule = finding.kind in ("weakest", "must_never") and bool(finding.rule)
-    if finding.text == content.summary.verdict or (counts_a_rule and content.summary.rules):
-        return True
-    return finding.kind == "ranking" and {*(finding.pair or ())} == compared
+    summary = content.summary
+    return finding.text == summary.verdict or (counts_a_rule and bool(summary.rules))
 
 
 def _findings(sheet: PdfPage, content: ReportContent, *, with_overall: bool) -> None:
@@ -94,13 +92,14 @@ def _methods(sheet: PdfPage, content: ReportContent) -> None:
     for name, settings in content.settings:
         sheet.need(40)
         sheet.write(name, _TITLE, 6)
-        sheet.write(" · ".join(f"{key}: {value}" for key, value in settings.items()), _NOTE)
+        said = " · ".join(f"{key}: {value}" for key, value in settings.items())
+        sheet.write(" ".join(said.split()), _SMALL)
+    for prompt in content.prompts:
+        _prompt(sheet, prompt)
     sheet.need(50)
     sheet.write("Words used here", _TITLE, 8)
     words = (f"“{word}”: {meaning}" for word, meaning in content.words.items())
-    sheet.write(" ".join((HOW_TO_READ, *words)), _NOTE)
-    for prompt in content.prompts:
-        _prompt(sheet, prompt)
+    sheet.write("\n".join((HOW_TO_READ, *words)), _SMALL)
 
 
 def _prompt(sheet: PdfPage, prompt: ShownPrompt) -> None:

@@ -5,26 +5,25 @@ from collections.abc import Sequence
 from studio.analysis.summary import RuleCount, RuleResult
 from studio.core.colors import LIGHT
 from studio.sharing.report.content import ReportContent, unlisted
-from studio.sharing.report.pdf.sheet import RIGHT, WIDTH, Box, PdfPage, Style
+from studio.sharing.report.first_page import tally
+from studio.sharing.report.pdf.sheet import RIGHT, WIDTH, Box, Paragraph, PdfPage, Style
 
 _MOST_RULES = 60
 _COLUMNS, _COLUMN = 4, 72
+_LINES_BESIDE = 3
+"""A longer rule takes the whole width, above its counts."""
 
 
-def tally(count: RuleCount, verb: str = "") -> tuple[str, str]:
-    """The count and its ink. Only a rule that was checked may read as having no breaks."""
-    if not count.times:
-        return ("not checked", LIGHT.warning) if count.missing else ("never came up", LIGHT.muted)
-    said = f"{verb}{count.broke:,} of {count.times:,}"
-    said += f", {count.missing:,} unchecked" if count.missing else ""
-    return said, LIGHT.bad if count.broke else LIGHT.warning if count.missing else LIGHT.text
+def ink(count: RuleCount) -> str:
+    if count.broke or count.missing:
+        return LIGHT.bad if count.broke else LIGHT.warning
+    return LIGHT.text if count.times else LIGHT.muted
 
 
 def write(sheet: PdfPage, content: ReportContent) -> None:
     rules = content.summary.rules
-    widest = max(rules, key=lambda rule: len(rule.setups), default=None)
-    every = [widest, *rules] if widest else []
-    names = list(dict.fromkeys(each.setup for rule in every for each in rule.setups))
+    fullest = sorted(rules, key=lambda rule: -len(rule.setups))
+    names = list(dict.fromkeys(each.setup for rule in fullest for each in rule.setups))
     for start in range(0, len(names), _COLUMNS):
         shown = names[start : start + _COLUMNS]
         head = _head(sheet, shown if content.several else [""])
@@ -56,17 +55,23 @@ def _head(sheet: PdfPage, names: Sequence[str]) -> Box:
 def _row(sheet: PdfPage, rule: RuleResult, names: Sequence[str]) -> Box:
     left, counts = WIDTH - len(names) * _COLUMN, {each.setup: each for each in rule.setups}
     text = "Must never break: " * rule.must_never_break + " ".join(rule.text.split())
-    label = sheet.set(text[:4000], Style(8.5), left - 6, lines=12)
-    tallies = (tally(counts[name]) if name in counts else ("–", LIGHT.muted) for name in names)
-    cells = [
-        sheet.set(said.replace(", ", "\n"), Style(8, ink, ink == LIGHT.bad, RIGHT), _COLUMN)
-        for said, ink in tallies
-    ]
+    label, top = sheet.set(text[:4000], Style(8.5), left - 6), 3.5
+    if label.lines > _LINES_BESIDE:
+        label = sheet.set(text[:4000], Style(8.5), lines=8)
+        top += label.height
+
+    def cell(count: RuleCount | None) -> Paragraph:
+        if count is None:
+            return sheet.set("–", Style(8, LIGHT.muted, align=RIGHT), _COLUMN)
+        style = Style(8, ink(count), count.broke > 0, RIGHT)
+        return sheet.set(tally(count, "").replace(", ", "\n"), style, _COLUMN)
+
+    cells = [cell(counts.get(name)) for name in names]
 
     def paint() -> None:
         sheet.fill(0, 0, WIDTH, 0.5, LIGHT.border)
         label.draw(sheet.painter, 0, 3)
-        for at, cell in enumerate(cells):
-            cell.draw(sheet.painter, left + at * _COLUMN, 3.5)
+        for at, each in enumerate(cells):
+            each.draw(sheet.painter, left + at * _COLUMN, top)
 
-    return Box(max(each.height for each in (label, *cells)) + 6, paint)
+    return Box(max(label.height + 3, *(top + each.height for each in cells)) + 3, paint)
