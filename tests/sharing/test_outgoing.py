@@ -97,22 +97,22 @@ def test_a_run_that_has_not_begun_can_be_exported(workspace, shared_run, tmp_pat
     assert ("has not finished" in text_of(done.path)) == (kind.suffix in (".html", ".pdf", ".xlsx"))
 
 
-def test_a_conversations_tools_leave_on_the_same_terms_as_its_text(workspace, elsewhere, tmp_path):
+@pytest.mark.parametrize("wording", Wording)
+def test_a_conversations_tools_leave_on_the_same_terms_as_its_text(
+    workspace, elsewhere, tmp_path, wording
+):
     schema = {"properties": {"to": {"description": "Such as ada@example.org"}}}
     tool = Tool("mail", "Writes to bo@example.org", schema, '{"name": "Ify Okonkwo"}')
     chat = Conversation("c", (Turn("Hi", "Hello"),), tools=(tool,))
     workspace.datasets.add("desk", Content([chat]))
+    workspace.runs.execute(workspace.runs.create("desk", Plan((Setup("A", RECORDED),)), "r").name)
+    path = workspace.sharing.export("r", tmp_path / "r.holdfast", Terms(wording)).path
+    [run] = elsewhere.sharing.open_bundle(path).runs
+    [arrived] = elsewhere.datasets.conversations(run.dataset)
     masked = {"properties": {"to": {"description": f"Such as {'•' * 15}"}}}
     wanted = {
         Wording.WHOLE: tool,
         Wording.MASKED: Tool("mail", f"Writes to {'•' * 14}", masked),
         Wording.OMITTED: Tool("mail"),
     }
-    for wording, arrives in wanted.items():
-        run = workspace.runs.create("desk", Plan((Setup("A", RECORDED),)), wording.value)
-        workspace.runs.execute(run.name)
-        path = workspace.sharing.export(run.name, tmp_path / "r.holdfast", Terms(wording)).path
-        [run] = elsewhere.sharing.open_bundle(path).runs
-        assert [each.tools for each in elsewhere.datasets.conversations(run.dataset)] == [
-            (arrives,)
-        ]
+    assert arrived.tools == (wanted[wording],)

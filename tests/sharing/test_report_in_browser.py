@@ -454,3 +454,15 @@ def test_no_word_of_the_trade_comes_before_the_methods(browser, bank):
         .flatMap(e => [e.title, e.ariaLabel, e.placeholder]).join(' ')"""
     said = " ".join((*browser.texts(parts), browser.value(hints)))
     assert re.findall(r"(?i)\b(?:setups?|whiskers?|n|top-p|intervals?)\b", said) == []
+
+
+def test_a_crowded_page_one_is_still_printed_on_one_sheet(browser, workspace, tmp_path):
+    rules = [f"Rule{n}x " + "asks for a great many things " * 12 for n in range(4)]
+    made = {f"{'Long name ' * 6}{n}": np.eye(4)[:, :2, None].repeat(4, 2) for n in range(4)}
+    results.store(workspace, "r", results.table(made, rules=rules))
+    terms = Terms(note="Read this. " * 100)
+    browser.open(workspace.sharing.export("r", tmp_path / "r.html", terms).path)
+    first, second, *_ = browser.printed(tmp_path / "printed.pdf")
+    assert first.count("Unfortunately that tent") == 3 and "Rules kept, by turn" in first
+    assert second.startswith("The other rules")
+    assert browser.value("document.getElementById('answer').getAttribute('class')") == ""

@@ -119,8 +119,11 @@ def gather(leaving: Outgoing, progress: Progress) -> ReportContent:
     found, summary = findings.find(table, replace(BY_TURN, findings=asked)), summarise(table)
     if about.headline.headline and found:
         # Such a dataset's rules must not be pooled, so its own first finding is the verdict.
-        tone, cautions = found[0].tone, tuple(methods.unfinished(leaving))
-        summary = Summary(found[0].text, "caution" if tone == "neutral" else tone, cautions, ())
+        tone = found[0].tone
+        summary = Summary(found[0].text, "caution" if tone == "neutral" else tone, (), ())
+    if not any("not finished" in each for each in summary.cautions):
+        # A summary knows nothing of a run that has no score yet.
+        summary = replace(summary, cautions=(*summary.cautions, *methods.unfinished(leaving)))
     leading, change = first_page.leading_rules(table, summary), first_page.what_changed(leaving)
     charts = tuple(_worst_first(each, summary) if each.view in usual else each for each in charts)
     return ReportContent(

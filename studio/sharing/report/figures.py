@@ -189,7 +189,7 @@ def bars(chart: Chart) -> list[tuple[str, list[Bar]]]:
             bar = Bar(
                 series,
                 p,
-                "Not checked" if unchecked(p) else wording.figure(p.mean, chart.unit),
+                _beside_bar(chart, p),
                 count(p),
                 wording.tooltip(chart, series, p),
                 *spans,
@@ -203,6 +203,13 @@ def unchecked(point: Point) -> bool:
     """Whether it has no figure for want of verdicts, which must not look like a clean one."""
     missing = any(status is not Status.NOT_APPLICABLE for status in point.left_out)
     return point.mean is None and missing
+
+
+def _beside_bar(chart: Chart, point: Point) -> str:
+    """An empty bar would otherwise read as nothing kept."""
+    if point.mean is None and point.left_out:
+        return "Not checked" if unchecked(point) else "Never came up"
+    return wording.figure(point.mean, chart.unit)
 
 
 def count(point: Point) -> str:

@@ -79,9 +79,10 @@ def tally(count: RuleCount, verb: str = "broke ") -> str:
 
 def leading_rules(table: ScoreTable, summary: Summary) -> tuple[RuleResult, ...]:
     """As they fared in the newest run, which is the one that the verdict is about."""
-    newest = max(line.created for line in table.lines)
-    names = tuple(line.name for line in table.lines if line.created == newest)
-    if len(names) == len(table.lines) or not summary.rules:
+    begun = {each.setup for rule in summary.rules for each in rule.setups}
+    made = {line.name: line.created for line in table.lines if line.name in begun}
+    names = tuple(name for name, created in made.items() if created == max(made.values()))
+    if len(names) == len(made):
         return summary.rules
     return summarise(table, View(filters=(Filter("setup", names),))).rules
 

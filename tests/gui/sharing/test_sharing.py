@@ -1,6 +1,7 @@
 import asyncio
 import zipfile
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QDropEvent
@@ -8,9 +9,12 @@ from PySide6.QtGui import QAction, QDropEvent
 from studio.core.run import Wording
 from studio.gui import places
 from studio.gui.app import open_workspace
+from studio.gui.results.showing import Showing
 from studio.gui.sharing.handover import Handover
 from studio.sharing.outgoing import Terms
 from studio.workspace import Content, Conversation, Plan, Setup, Turn, Workspace
+from tests.fakes import results
+from tests.fakes.exports import pdf_pages
 
 
 @pytest.fixture
@@ -69,6 +73,23 @@ def test_a_bundle_with_personal_details_asks_first_and_takes_only_ticked_tags(
     with zipfile.ZipFile(tmp_path / "out.holdfast") as bundle:
         text = bundle.read("1/conversations.jsonl").decode()
     assert ("Quill" in text, "owes us money" in text, "1984" in text) == (leaves, True, False)
+
+
+def test_the_file_menu_shares_all_the_runs_on_show_with_the_note_on_page_one(
+    window, drive, workspace, tmp_path
+):
+    for name, kept in (("old", 0), ("new", 1)):
+        results.store(workspace, name, results.table(np.full((10, 2), kept)))
+    window.context.go(places.Results("new", state=Showing(("new", "old"))))
+    shown(drive, "new + old")
+    menu(window, "Share a result…")
+    drive.click("PDF summary")
+    drive.paste("Your note", "Ready for Monday.")
+    drive.click("Save…")
+    drive.pick_file(tmp_path / "out.pdf")
+    shown(drive, "Saved out.pdf")
+    first = pdf_pages(tmp_path / "out.pdf")[0]
+    assert "Ready for Monday." in first and "Better than before" in first
 
 
 def test_a_workspace_too_damaged_to_open_is_restored_before_the_window(

@@ -172,7 +172,7 @@ def _bars(sheet: PdfPage, chart: Chart) -> Iterator[Box]:
             ends = ((_BARS_LEFT + each * _BAR, y + down) for each in span or ())
             _line(painter, _pen(LIGHT.text, 0.6, dash), *ends)
         dot(painter, _BARS_LEFT + _BAR + 8, y + 4, colour, 2.5)
-        sheet.put(bar.text, _SMALL, _BARS_LEFT + _BAR + 14, y - 1, 60)
+        sheet.put(bar.text, _SMALL, _BARS_LEFT + _BAR + 14, y - 1, 90)
         sheet.put(bar.count, replace(_SMALL, align=RIGHT), WIDTH - 80, y - 1, 80)
 
     def paint(label: Paragraph, bars: Sequence[Bar], height: float) -> None:
