@@ -1,5 +1,6 @@
 import json
 import re
+import zipfile
 
 import numpy as np
 import pytest
@@ -107,12 +108,13 @@ def test_a_conversations_tools_leave_on_the_same_terms_as_its_text(
     workspace.datasets.add("desk", Content([chat]))
     workspace.runs.execute(workspace.runs.create("desk", Plan((Setup("A", RECORDED),)), "r").name)
     path = workspace.sharing.export("r", tmp_path / "r.holdfast", Terms(wording)).path
-    [run] = elsewhere.sharing.open_bundle(path).runs
-    [arrived] = elsewhere.datasets.conversations(run.dataset)
+    assert elsewhere.sharing.open_bundle(path).added
+    with zipfile.ZipFile(path) as bundle:
+        [sent] = json.loads(bundle.read("1/conversations.jsonl"))["tools"]
     masked = {"properties": {"to": {"description": f"Such as {'•' * 15}"}}}
     wanted = {
         Wording.WHOLE: tool,
         Wording.MASKED: Tool("mail", f"Writes to {'•' * 14}", masked),
         Wording.OMITTED: Tool("mail"),
     }
-    assert arrived.tools == (wanted[wording],)
+    assert Tool(**sent) == wanted[wording]
