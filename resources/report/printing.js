@@ -10,7 +10,7 @@ addEventListener("beforeprint", () => {
   const answer = byId("answer");
   answer.classList.add("paper");
   let zoom = 1;
-  for (; zoom > SMALLEST; zoom -= 0.05) {
+  for (; zoom > SMALLEST; zoom -= 0.02) {
     answer.style.width = `${SHEET.width / zoom}px`;
     if (answer.offsetHeight * zoom <= SHEET.height) break;
   }

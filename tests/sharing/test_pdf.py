@@ -64,7 +64,7 @@ def test_page_one_holds_all_its_parts_however_long_and_many_they_are(workspace, 
     first, *rest = pdf_pages(workspace.sharing.export(runs, tmp_path / "r.pdf", terms).path)
     parts = ("Rule0x", "A note from Support", "What changed", "Not checked", "Rules kept, by turn")
     assert [each for each in (*parts, "are masked with") if each not in first] == []
-    assert first.count("Unfortunately that tent") >= (3 if setups == 2 else 1)
+    assert first.count("Unfortunately that tent") >= (2 if setups == 2 else 1)
     assert "The end." in rest[0] and all(f"Rule{n}x" in " ".join(rest) for n in range(30))
 
 

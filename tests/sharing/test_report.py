@@ -77,7 +77,7 @@ def test_each_kind_of_fit_has_its_own_dash_and_its_note_says_whose_it_is():
 def test_a_profile_is_captioned_as_the_bars_that_it_is_drawn_as():
     chart = query.chart(results.table(np.ones((4, 1, 3))), View(x="rule", kind="profile"))
     assert figures.caption(chart) == figures.caption(replace(chart, kind="bars"))
-    assert "95%" in figures.caption(chart)
+    assert "Thin lines" in figures.caption(chart)
 
 
 def test_a_caption_says_what_an_unusual_measure_is_and_what_a_falling_line_starts_from():

@@ -121,7 +121,7 @@ def test_the_rules_come_worst_first_and_lead_to_the_marked_words(workspace, brow
     browser.open(workspace.sharing.export("bank", tmp_path / "bank.html").path)
     said = "broke 14 of the 19 times that it came up"
     assert browser.texts(".ranked h3") == ["No advice.", "Warm.", "Brief."]
-    assert browser.texts(".bars:not(.ruler) > span") == ["No advice.", "Warm.", "Brief."]
+    assert browser.texts(".by-turn [scope=row]") == ["No advice.", "Warm.", "Brief."]
     assert browser.texts("#worst .count") == [said]
     assert "(2 of 3 rules checked)" in browser.texts(".tile p")[0]
     browser.click("#worst .count")

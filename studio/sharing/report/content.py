@@ -119,13 +119,11 @@ def gather(leaving: Outgoing, progress: Progress) -> ReportContent:
     found, summary = findings.find(table, replace(BY_TURN, findings=asked)), summarise(table)
     if about.headline.headline and found:
         # Such a dataset's rules must not be pooled, so its own first finding is the verdict.
-        tone = found[0].tone
-        summary = Summary(found[0].text, "caution" if tone == "neutral" else tone, (), ())
+        summary = Summary(found[0].text, found[0].tone, (), ())
     if not any("not finished" in each for each in summary.cautions):
         # A summary knows nothing of a run that has no score yet.
         summary = replace(summary, cautions=(*summary.cautions, *methods.unfinished(leaving)))
     leading, change = first_page.leading_rules(table, summary), first_page.what_changed(leaving)
-    charts = tuple(_worst_first(each, summary) if each.view in usual else each for each in charts)
     return ReportContent(
         title=" + ".join(run.name for run in released),
         facts=(
@@ -179,16 +177,10 @@ def _rule_by_turn(setup: str) -> View:
 
 
 def _worst_first(chart: Chart, summary: Summary) -> Chart:
-    """With its rules in the order of the report's list."""
+    """With its rows in the order of the report's list."""
     places = {rule.label: at for at, rule in enumerate(summary.rules)}
-    if chart.view.x == "rule":
-        return replace(
-            chart, ticks=tuple(sorted(chart.ticks, key=lambda t: places.get(t.label, 0)))
-        )
-    if chart.view.series == "rule":
-        series = sorted(chart.series, key=lambda each: places.get(each.name, 0))
-        return replace(chart, series=tuple(series))
-    return chart
+    series = sorted(chart.series, key=lambda each: places.get(each.name, 0))
+    return replace(chart, series=tuple(series))
 
 
 def _unfiltered(chart: Chart) -> Chart:

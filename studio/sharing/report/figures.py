@@ -84,7 +84,9 @@ def caption(chart: Chart) -> str:
     # The window keeps this for a tooltip. The usual measure is explained once, in the methods.
     usual = chart.view.measure == "kept" and chart.kind != "correlation"
     parts = (chart.view.description, "" if usual else chart.help)
-    return " ".join(filter(None, (*parts, framing.caption(drawn, spelled_out=True))))
+    # A report says once, in plain words, what a likely range is.
+    marks = framing.caption(drawn, spelled_out=True).replace(", a 95% interval", "")
+    return " ".join(filter(None, (*parts, marks)))
 
 
 def dashes(chart: Chart) -> dict[str, Dash]:

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
@@ -34,7 +35,9 @@ _MISSES = 20
 def write(leaving: Outgoing, path: Path, progress: Progress) -> tuple[str, ...]:
     content, table, folder = gather(leaving, progress), leaving.table(), shipped("resources")
     pages = _pages(folder / "report")
-    rules = {label: at for at, label in enumerate(dict.fromkeys(c.label for c in table.checks))}
+    # A run that is under way may score a further rule while its conversations are being read.
+    rules: dict[str, int] = defaultdict(lambda: len(rules))
+    rules |= {label: at for at, label in enumerate(table.rule_labels)}
     setups = {line.name: at for at, line in enumerate(table.lines)}
     module: Any = pages.get_template("conversation.html").module
     order, left_out = transcripts.ranked(leaving), []
