@@ -80,6 +80,7 @@ def test_of_two_runs_the_examples_are_from_the_newer_and_its_prompt_is_told_as_c
     first, *rest = pdf_pages(workspace.sharing.export(["v2", "v1"], tmp_path / "r.pdf").path)
     assert "Turn 2 of conversation c3, from A (v2)" in first and "from A (v1)" not in first
     assert first.index("Before:") < first.index("After:") and "50%" in first and "98%" in first
+    assert "Better: “No advice” broke 20 of 20 before, and broke 0 of 20 after." in first
     methods = " ".join(rest)
     assert "Removed: Avoid advice. Added: Never give advice." in methods
     assert methods.count("Sign off as Penny.") == 1

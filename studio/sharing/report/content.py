@@ -16,7 +16,7 @@ from studio.core.results.view import BY_TURN, Filter, View
 from studio.core.run_views import about_of
 from studio.sharing.outgoing import Outgoing
 from studio.sharing.report import figures, first_page, glossary, methods, prompts
-from studio.sharing.report.first_page import BrokenRule, Change
+from studio.sharing.report.first_page import BeforeAfter, BrokenRule
 from studio.sharing.report.prompts import ShownPrompt
 
 _USUAL = ("Rules kept, by turn", "Conversations still unbroken", "Rules kept, by rule")
@@ -48,7 +48,7 @@ class ReportContent:
     summary: Summary
     worst: tuple[BrokenRule, ...]
     untested: str
-    change: Change | None
+    change: BeforeAfter | None
     checked: str
     """Such as "1 of 8 rules checked", unless all were."""
     note: str

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from studio.analysis import wording
-from studio.analysis.comparing import comparison
+from studio.analysis.comparing import changes, comparison
 from studio.analysis.comparing.before_after import usual_pair
 from studio.analysis.findings.contract import Finding
 from studio.analysis.summary import RuleCount, RuleResult, Summary, summarise
@@ -16,13 +16,13 @@ from studio.sharing.outgoing import Outgoing
 from studio.sharing.report import transcripts
 from studio.sharing.report.transcripts import Pass
 
-_MOST_RULES = 5
+_MOST_RULES, _MOST_MOVED = 5, 3
 _BEFORE, _EXAMPLE, _ENDING = 50, 190, 70
 """In characters: before the offending words, in all, and from the end of a reply."""
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class ShownBreak:
     text: str
     """Empty where the reply was, or the sender left it out."""
     marked: tuple[Span, ...]
@@ -46,7 +46,7 @@ class Example:
 @dataclass(frozen=True, slots=True)
 class BrokenRule:
     rule: RuleResult
-    example: Example | None
+    example: ShownBreak | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,11 +57,13 @@ class Side:
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class BeforeAfter:
     heading: str
     measure: str
     sides: tuple[Side, Side]
     verdict: str
+    moved: tuple[tuple[str, str], ...]
+    """The rules that clearly got "worse" or "better", each with its counts."""
     notes: str
 
     def tells(self, finding: Finding) -> bool:
@@ -107,7 +109,7 @@ def untested(leading: tuple[RuleResult, ...]) -> str:
     )
 
 
-def _example(leaving: Outgoing, rule: RuleResult) -> Example | None:
+def _example(leaving: Outgoing, rule: RuleResult) -> ShownBreak | None:
     table, first = leaving.table(), rule.worst.example
     assert first is not None
     [passes] = transcripts.of_cases(
@@ -118,7 +120,7 @@ def _example(leaving: Outgoing, rule: RuleResult) -> Example | None:
             for fault in (b for b in exchange.breaks if b.rule == rule.label):
                 text, marked = _excerpt("".join(p for p, _ in exchange.reply), fault.spans)
                 tools = tuple(dict.fromkeys(step.tool for step in exchange.steps))
-                return Example(text, marked, each.key, exchange.turn, fault.reason, tools)
+                return ShownBreak(text, marked, each.key, exchange.turn, fault.reason, tools)
     return None
 
 
@@ -140,7 +142,7 @@ def _excerpt(reply: str, spans: tuple[Span, ...]) -> tuple[str, tuple[Span, ...]
     return lead + part + "…" * (len(reply) > at + _EXAMPLE), marked
 
 
-def what_changed(leaving: Outgoing) -> Change | None:
+def what_changed(leaving: Outgoing) -> BeforeAfter | None:
     view = about_of(leaving.released).headline
     table = leaving.table(view)
     if len(table.lines) != 2 and len(leaving.runs) == 1:
@@ -149,14 +151,23 @@ def what_changed(leaving: Outgoing) -> Change | None:
     before, after, gap = found.before, found.after, found.gap
     in_time = before.run != after.run or before.setup.model == after.setup.model
     roles = ("Before", "After") if in_time else ("", "")
-    edits = (each.sentence for each in found.edits[:_MOST_RULES])
-    return Change(
+    edits = [each.sentence for each in found.edits[:_MOST_RULES]]
+    if edits:
+        edits.insert(0, f"Not in them: {wording.many(len(found.edits), 'rule')} that changed.")
+    overall, lead = found.verdict.removesuffix(found.remarks).rstrip(), changes.lead(found)
+    moved = [
+        (each.way, f"{wording.quoted(each.text, 90)} {each.counts.lower()}.")
+        for each in changes.listed(found) * bool(lead)
+        if each.way in ("worse", "better")
+    ]
+    return BeforeAfter(
         "What changed" if in_time else "How they compare",
         found.measure,
         (
             Side(roles[0], before, wording.figure(gap.before, found.unit)),
             Side(roles[1], after, wording.figure(gap.after, found.unit)),
         ),
-        found.verdict,
+        f"{lead} {overall}" if lead else overall,
+        tuple(moved[:_MOST_MOVED]),
         " ".join(("The two figures are on the checks that both have.", *edits, *found.notes)),
     )

@@ -21,7 +21,7 @@ from studio.analysis.tables.selection import narrow, select
 from studio.core.results.view import Filter, View
 from studio.sharing.outgoing import Outgoing
 from studio.sharing.report.figures import unchecked
-from studio.sharing.report.first_page import Example
+from studio.sharing.report.first_page import ShownBreak
 from studio.sharing.report.transcripts import Pass
 
 _BROKE, _UNCHECKED, _ANY = "broke", "unchecked", ""
@@ -64,7 +64,7 @@ class Links:
     def of_setup(self, name: str) -> str:
         return self._link(View(), (Filter("setup", (name,)),), name, _ANY)
 
-    def of_example(self, example: Example) -> str:
+    def of_example(self, example: ShownBreak) -> str:
         if example.source not in self._held:
             return ""
         return self._pick("the example", {self._held[example.source]: example.turn})

@@ -32,11 +32,14 @@ _CORNERS = (
 def boxes(sheet: PdfPage, chart: Chart, plot_height: float = 125) -> list[Box]:
     form = figures.form(chart)
     key = figures.cell_key(chart) if form == "grid" else figures.value_key(chart)
-    plot = partial(_plot, tall=plot_height)
+    if form == "plot":
+        drawn = _plot(sheet, chart, plot_height)
+    else:
+        drawn = (_bars if form == "bars" else _grid)(sheet, chart)
     return [
         sheet.box(key, Style(8, LIGHT.muted), lines=2),
         *(_legend(sheet, chart) if form != "grid" else ()),
-        *{"plot": plot, "bars": _bars, "grid": _grid}[form](sheet, chart),
+        *drawn,
     ]
 
 

@@ -10,7 +10,7 @@ from studio.analysis.summary import RuleCount
 from studio.core.colors import LIGHT
 from studio.sharing.report import figures
 from studio.sharing.report.content import ReportContent
-from studio.sharing.report.first_page import BrokenRule, Change, tally
+from studio.sharing.report.first_page import BeforeAfter, BrokenRule, tally
 from studio.sharing.report.pdf import charts
 from studio.sharing.report.pdf.charts import name_on_a_line
 from studio.sharing.report.pdf.rule_table import ink
@@ -149,7 +149,7 @@ class _Layout:
 
         return Box((len(shown) + 1) // 2 * leading + 1, paint)
 
-    def _change(self, change: Change) -> Iterator[Box]:
+    def _change(self, change: BeforeAfter) -> Iterator[Box]:
         sheet = self._sheet
 
         def sides() -> None:
@@ -167,8 +167,10 @@ class _Layout:
 
         yield sheet.heading(change.heading)
         yield Box(27, sides)
-        lines = self._room.prose_lines + 1
-        yield self._boxed(self._prose("The comparison", change.verdict, _BODY, WIDTH, lines), 2)
+        lines = self._room.prose_lines + 2
+        moved = (f"{way.capitalize()}: {said}" for way, said in change.moved)
+        text = "\n".join((change.verdict, *moved))
+        yield self._boxed(self._prose("The comparison", text, Style(8.5), WIDTH, lines), 2)
         yield self._boxed(self._prose("The comparison's notes", change.notes, _SMALL, WIDTH), 1)
 
     def _prose(
