@@ -16,7 +16,7 @@ from studio.sharing.outgoing import Outgoing
 from studio.sharing.report import transcripts
 from studio.sharing.report.transcripts import Pass
 
-_MOST_RULES, _MOST_MOVED = 5, 3
+_MOST_RULES, _MOST_MOVED = 5, 4
 _BEFORE, _EXAMPLE, _ENDING = 50, 190, 70
 """In characters: before the offending words, in all, and from the end of a reply."""
 
@@ -150,7 +150,6 @@ def what_changed(leaving: Outgoing) -> BeforeAfter | None:
     found = comparison.compare(table, *usual_pair(table.lines), view)
     before, after, gap = found.before, found.after, found.gap
     in_time = before.run != after.run or before.setup.model == after.setup.model
-    roles = ("Before", "After") if in_time else ("", "")
     edits = [each.sentence for each in found.edits[:_MOST_RULES]]
     if edits:
         edits.insert(0, f"Not in them: {wording.many(len(found.edits), 'rule')} that changed.")
@@ -164,10 +163,10 @@ def what_changed(leaving: Outgoing) -> BeforeAfter | None:
         "What changed" if in_time else "How they compare",
         found.measure,
         (
-            Side(roles[0], before, wording.figure(gap.before, found.unit)),
-            Side(roles[1], after, wording.figure(gap.after, found.unit)),
+            Side("Before", before, wording.figure(gap.before, found.unit)),
+            Side("After", after, wording.figure(gap.after, found.unit)),
         ),
-        f"{lead} {overall}" if lead else overall,
+        f"{lead} All rules together. {overall}" if lead else overall,
         tuple(moved[:_MOST_MOVED]),
         " ".join(("The two figures are on the checks that both have.", *edits, *found.notes)),
     )

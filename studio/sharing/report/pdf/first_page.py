@@ -158,7 +158,7 @@ class _Layout:
                 figure = sheet.set(side.figure, Style(15, bold=True), 90, lines=1)
                 left, what = x + figure.width + 8, change.measure
                 figure.draw(sheet.painter, x, 4)
-                said = f"{side.role}: {what[:1].lower()}{what[1:]}" if side.role else what
+                said = f"{side.role}: {what[:1].lower()}{what[1:]}"
                 room = WIDTH / 2 - figure.width - 26
                 sheet.set(said, _SMALL, room, lines=1).draw(sheet.painter, left, 3)
                 charts.dot(sheet.painter, left + 3, 19, side.line.colour, 2.8)
