@@ -52,6 +52,13 @@ def export(
     note: Annotated[
         str, typer.Option(metavar="TEXT", help="A few words for the top of a report or a PDF.")
     ] = "",
+    compare: Annotated[
+        tuple[str, str] | None,
+        typer.Option(
+            metavar="BEFORE AFTER",
+            help="The two to compare on page one of a report or a PDF, as a chart names them.",
+        ),
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would leave.")] = False,
     force: Force = False,
 ) -> None:
@@ -60,7 +67,7 @@ def export(
 
     runs, terms = (
         [run, *(also or ())],
-        Terms(text, tuple(mask or ()), sender, tuple(tag or ()), note),
+        Terms(text, tuple(mask or ()), sender, tuple(tag or ()), note, compare),
     )
     with open_workspace() as workspace:
         warn_if_outdated(workspace, runs)

@@ -6,7 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from studio.analysis.comparing.before_after import usual_pair
 from studio.core.conversation import Conversation
+from studio.core.errors import HoldfastError
+from studio.core.language import names
 from studio.core.language.text import well_formed
 from studio.core.results.table import ScoreTable
 from studio.core.results.view import BY_TURN, View
@@ -40,6 +43,8 @@ class Terms:
     """Tags that may leave although they identify people."""
     note: str = ""
     """A few words from the sender, for the top of a report or a PDF."""
+    compare: tuple[str, str] | None = None
+    """Before and after, as a chart names them, for page one. Empty names take the usual pair."""
 
 
 class Outgoing:
@@ -75,6 +80,7 @@ class Outgoing:
             mask = Mask(grader, known, secrets, self.people.known)
             self._held = Withholding(self.wording, mask, self.people.ticked)
         self.released = tuple(map(self._released, self.runs))
+        self.pair = terms.compare and self._pair(*terms.compare)
 
     @property
     def secrets(self) -> tuple[str, ...]:
@@ -138,6 +144,20 @@ class Outgoing:
             package = self._without_paths(outgoing.package(self.db, runs.again(self.db, run)))
             package = self.people.package(package)
             yield self._held.package(package) if self._held else package
+
+    def _pair(self, before: str, after: str) -> tuple[str, str] | None:
+        """Under the names that they leave with."""
+        lines = self._read_table(BY_TURN).lines
+        shown = {own.name: line.name for own, line in zip(lines, self.table().lines, strict=True)}
+        for name in filter(None, (before, after)):
+            if name not in shown:
+                raise names.unknown(name, "model or version", shown)
+        if before and before == after:
+            raise HoldfastError("Choose a different before and after.")
+        if len(lines) < 2:
+            return None
+        before, after = usual_pair(lines, before, after)
+        return shown[before], shown[after]
 
     def _released(self, run: Run) -> Run:
         paths = self._paths

@@ -42,11 +42,14 @@ def preview(leaving: Outgoing, kind: ExportFormat) -> ExportPreview:
     ]
     stays = ["API keys, paths on this computer and plugin code"]
     if kind.holds in ("conversations", "figures"):
+        if leaving.pair:
+            leaves.append(f"On page one, the comparison of {listed(leaving.pair)}")
         stays.append("Filters and switches set in Results. Save the view to send its chart")
     if omitted:
         stays.append("All that was said: prompts, messages, replies and reasons for verdicts")
     elif kind.holds == "figures":
         leaves.append("The system prompt, and a few lines of a reply for each of the worst rules")
+        leaves.append("The ids of those replies' conversations, and the names of the tools used")
         stays.append("The user's messages and all other replies")
     elif kind.holds == "replies":
         leaves.append(f"{answers}, with the reasons for their verdicts")

@@ -6,6 +6,7 @@ from studio.cli.app import main
 from studio.core.conversation import Conversation, Turn
 from studio.core.dataset import Content
 from studio.core.rule import Rule, RuleSet
+from tests.fakes import results
 
 
 @pytest.fixture
@@ -48,6 +49,16 @@ def test_a_dry_run_writes_nothing_and_the_flags_reach_the_file(holdfast, tmp_pat
     assert [(r["run"], r["reply"]) for r in rows] == [("first", None)] * 10 + [
         ("second", None)
     ] * 10
+
+
+def test_a_report_compares_the_pair_that_is_named(holdfast, workspace, tmp_path):
+    results.store(workspace, "r", results.table({"A": [[1]] * 9, "B": [[1]] * 9, "C": [[0]] * 9}))
+    holdfast("export r out.html")
+    assert "Before:" not in (tmp_path / "out.html").read_text()
+    holdfast("export r out.html --compare C B")
+    assert "From C to B, 1 rule got better" in (tmp_path / "out.html").read_text()
+    assert "no model or version named “D”" in holdfast("export r out.html --compare C D", 1)
+    assert "different before and after" in holdfast("export r out.html --compare C C", 1)
 
 
 def test_a_pipeline_fails_with_its_own_status(holdfast, workspace, chat_server):

@@ -45,10 +45,15 @@ _READABLE = (".html", ".pdf", ".xlsx", ".csv")
 
 class ShareDialog(PromptDialog):
     def __init__(
-        self, workspace: "Workspace", parent: QWidget, runs: tuple[str, ...], others: list[str]
+        self,
+        workspace: "Workspace",
+        parent: QWidget,
+        runs: tuple[str, ...],
+        others: list[str],
+        pair: tuple[str, str] | None = None,
     ) -> None:
-        """`others` are the runs that may be chosen in place of `runs`."""
-        self._workspace = workspace
+        """`others` may be chosen in place of `runs`, of which `pair` are being compared."""
+        self._workspace, self._pair = workspace, pair
         self._choices = [runs, *((name,) for name in others if (name,) != runs)]
         self._run = named(ElidedComboBox(), "Run")
         self._run.addItems([" + ".join(each) for each in self._choices])
@@ -111,7 +116,8 @@ class ShareDialog(PromptDialog):
         words = self._secrets.text().split(",") if wording is not Wording.WHOLE else ()
         tags = tuple(tag for tag, box in self._tags.items() if box.isChecked())
         secrets = tuple(each.strip() for each in words)
-        return Terms(wording, secrets, self._sender.text(), tags, self._note.text())
+        pair = None if self._run.currentIndex() else self._pair
+        return Terms(wording, secrets, self._sender.text(), tags, self._note.text(), pair)
 
     def _chose_text(self) -> None:
         self.text_chosen = True
@@ -208,8 +214,10 @@ async def share(context: WindowContext, parent: QWidget, runs: tuple[str, ...] =
     if not every:
         context.toast("There is no result to share yet.")
         return
-    runs = runs or _on_show(parent, every)
-    dialog = ShareDialog(workspace, parent, runs, every)
+    showing = _on_show(parent, every)
+    runs = runs or showing.runs
+    pair = showing.pair if runs == showing.runs else None
+    dialog = ShareDialog(workspace, parent, runs, every, pair)
     if not await ask(dialog):
         return
     runs, kind, terms = dialog.runs, dialog.format, dialog.terms
@@ -235,12 +243,11 @@ async def share(context: WindowContext, parent: QWidget, runs: tuple[str, ...] =
     )
 
 
-def _on_show(parent: QWidget, every: list[str]) -> tuple[str, ...]:
-    screens = (each for each in parent.findChildren(Screen) if each.isVisible())
+def _on_show(parent: QWidget, every: list[str]) -> Showing:
+    screens = (each for each in parent.window().findChildren(Screen) if each.isVisible())
     for place in filter(None, (screen.place() for screen in screens)):
-        runs = (
-            place.state.runs if isinstance(place.state, Showing) else (getattr(place, "run", ""),)
-        )
-        if runs and {*runs} <= {*every}:
-            return runs
-    return (every[0],)
+        alone = Showing((getattr(place, "run", ""),))
+        showing = place.state if isinstance(place.state, Showing) else alone
+        if showing.runs and {*showing.runs} <= {*every}:
+            return showing
+    return Showing((every[0],))

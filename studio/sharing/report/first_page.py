@@ -145,9 +145,9 @@ def _excerpt(reply: str, spans: tuple[Span, ...]) -> tuple[str, tuple[Span, ...]
 def what_changed(leaving: Outgoing) -> BeforeAfter | None:
     view = about_of(leaving.released).headline
     table = leaving.table(view)
-    if len(table.lines) != 2 and len(leaving.runs) == 1:
+    if not leaving.pair and len(table.lines) != 2 and len(leaving.runs) == 1:
         return None
-    found = comparison.compare(table, *usual_pair(table.lines), view)
+    found = comparison.compare(table, *(leaving.pair or usual_pair(table.lines)), view)
     before, after, gap = found.before, found.after, found.gap
     in_time = before.run != after.run or before.setup.model == after.setup.model
     edits = [each.sentence for each in found.edits[:_MOST_RULES]]

@@ -92,6 +92,23 @@ def test_the_file_menu_shares_all_the_runs_on_show_with_the_note_on_page_one(
     assert "Ready for Monday." in first and "Better than before" in first
 
 
+def test_sharing_from_compare_puts_that_pair_on_page_one(window, drive, workspace, tmp_path):
+    made = {name: np.ones((10, 2)) for name in ("Ash", "Birch", "Cedar", "bo@example.org")}
+    made["Cedar"][:, 1] = 0
+    results.store(workspace, "r", results.table(made))
+    comparing = Showing(("r",), pair=("bo@example.org", "Cedar"))
+    window.context.go(places.Results("r", state=comparing))
+    shown(drive, "got worse")
+    drive.click("Share…")
+    drive.click("PDF summary")
+    shown(drive, "On page one, the comparison of")
+    drive.click("Save…")
+    drive.pick_file(tmp_path / "out.pdf")
+    shown(drive, "Saved out.pdf")
+    first = pdf_pages(tmp_path / "out.pdf")[0]
+    assert f"From {'•' * 14} #1 to Cedar, 1 rule got worse" in first and "bo@" not in first
+
+
 def test_a_workspace_too_damaged_to_open_is_restored_before_the_window(
     drive, tmp_path, monkeypatch
 ):
