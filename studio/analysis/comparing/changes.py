@@ -113,6 +113,6 @@ def _of_edit(edit: RuleEdit) -> Change:
     old, new = edit.before, edit.after
     latest = new or old
     assert latest is not None
-    before, after = (each and (each.broke, each.times) for each in (old, new))
+    before, after = ((each.broke, each.times) if each else None for each in (old, new))
     was = old.text if old and old.text != latest.text else ""
     return Change(latest.text, edit.change, before, after, was=was)

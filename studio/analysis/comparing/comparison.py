@@ -236,7 +236,8 @@ def _counted(parts: tuple[RuleChange, ...], cells: Cells) -> tuple[RuleChange, .
     table, texts = cells.rows.table, cells.rows.rule_texts
     sides = rule_edits.in_common(*(cells.rows.take(cells.cell == side) for side in (0, 1)))
     # A rule that was edited may share its label with some that were not.
-    alike = np.intersect1d(*(table.wording_of_check[np.unique(side.check)] for side in sides))
+    old, new = (table.wording_of_check[np.unique(side.check)] for side in sides)
+    alike = np.intersect1d(old, new)
     counts = []
     for side in sides:
         side = side.take(np.isin(table.wording_of_check, alike)[side.check])

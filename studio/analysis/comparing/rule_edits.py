@@ -42,7 +42,9 @@ class RuleEdit:
 def in_common(before: Rows, after: Rows) -> tuple[Rows, Rows]:
     """Each without the conversations that the other lacks."""
     twin = before.table.twin_of_case
-    shared = np.isin(twin, np.intersect1d(*(twin[np.unique(s.case)] for s in (before, after))))
+    shared = np.isin(
+        twin, np.intersect1d(twin[np.unique(before.case)], twin[np.unique(after.case)])
+    )
     return before.take(shared[before.case]), after.take(shared[after.case])
 
 

@@ -159,10 +159,10 @@ class ComparePage(QWidget):
 
     def _show(self, found: Comparison, narrowed: Comparison) -> None:
         self._changes, gap, rule = narrowed, found.gap, self._asked.rule
-        overall, moved = found.verdict.removesuffix(found.remarks).rstrip(), changes.lead(found)
-        self.verdict.setText(moved or overall)
+        overall, lead = found.verdict.removesuffix(found.remarks).rstrip(), changes.lead(found)
+        self.verdict.setText(lead or overall)
         self._overall.setText(f"All rules together. {overall}")
-        self._overall.setVisible(bool(moved))
+        self._overall.setVisible(bool(lead))
         sides = ((found.before, gap.before), (found.after, gap.after))
         levels = " and ".join(f"{wording.figure(at, found.unit)} for {s.name}" for s, at in sides)
         shared = wording.many(gap.groups, found.group_noun)
