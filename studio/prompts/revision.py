@@ -1,12 +1,18 @@
 """What a change to a prompt's wording means for its rules."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 
 from studio.core.rule import JUDGE, Rule
 from studio.prompts.citations import letters, marks
-from studio.prompts.identity import matched
+from studio.prompts.identity import cited, matched
 from studio.prompts.offline import suggest_rules
+
+_WORD = re.compile(r"\w+(?:[.,]\d+)*")
+_EDITED = 0.6
+"""How alike a new passage must be to one that went, to be an edit of it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,13 +65,17 @@ def proposals(
     before, after = ({_gist(rule) for rule in each} for each in (was, now))
     like, reread = matched(was, rules), {rule.id for rule in was if _gist(rule) not in after}
     standing, passages = set(map(letters, all_passages(new))), passages_of(old, rules)
+    read = {rule.id: cited(rule) for rule in was}
     stale = [
         replace(rule, cites=tuple(own))
         for rule in rules
         if (own := passages[rule.id])
         and (
             standing.isdisjoint(map(letters, own))
-            or (like.get(rule.id) in reread and len(own) == 1)
+            or (
+                like.get(rule.id) in reread
+                and (len(own) == 1 or set(map(letters, own)) <= read[like[rule.id]])
+            )
         )
     ]
     fresh = [rule for rule in now if _gist(rule) not in before]
@@ -74,15 +84,27 @@ def proposals(
     known = {letters(rule.text) for rule in rules}
     taken = (*reserved, *present)
     number = max((int(k[1:]) for k in taken if k[1:].isdecimal() and len(k) < 10), default=0)
-    found = []
+    # A rule in a model's or a person's words has no twin in the offline reading to follow.
+    stood = set(map(letters, all_passages(old)))
+    gone = stood - standing
+    come = [each for each in all_passages(new) if letters(each) not in stood]
+    found = [
+        RuleProposal(rule, amended)
+        for rule in rules
+        if rule.id not in ids.values()
+        and (amended := _amended(rule, passages[rule.id], gone, come))
+    ]
+    followed = {each.id for each in found}
+    covered = frozenset[str]().union(*(cited(each.after) for each in found if each.after))
     for rule in fresh:
         if earlier := present.get(ids.get(rule.id, "")):
             found.append(RuleProposal(earlier, _following(earlier, rule)))
-        elif letters(rule.text) not in known:
+        elif letters(rule.text) not in known and not (covered and cited(rule) <= covered):
             number += 1
             alone = rule.forgetting({each.id for each in now})
             found.append(RuleProposal(None, replace(alone, id=f"r{number}")))
-    found += [RuleProposal(present[r.id], None) for r in stale if r.id not in ids.values()]
+    followed |= set(ids.values())
+    found += [RuleProposal(present[r.id], None) for r in stale if r.id not in followed]
     return tuple(each for each in found if each.before != each.after)
 
 
@@ -119,6 +141,33 @@ def _successors(stale: Sequence[Rule], fresh: Sequence[Rule]) -> dict[str, str]:
         if len(went) == len(came) == 1:
             ids[came[0]] = went[0]
     return ids
+
+
+def _amended(
+    rule: Rule, own: Sequence[str], gone: Collection[str], come: Sequence[str]
+) -> Rule | None:
+    """With the words swapped that were swapped in its passages, such as one figure for another."""
+    edited = [each for each in own if letters(each) in gone]
+    if rule.scorer != JUDGE or not (edited and come):
+        return None
+    text, cites = rule.text, list(own)
+    for passage in edited:
+        words = _WORD.findall(passage)
+        pairs = [(SequenceMatcher(None, words, _WORD.findall(each)), each) for each in come]
+        changes, successor = max(pairs, key=lambda pair: pair[0].ratio())
+        if changes.ratio() < _EDITED:
+            return None
+        places = [each.span() for each in _WORD.finditer(successor)]
+        for kind, a, b, c, d in changes.get_opcodes():
+            if kind == "equal":
+                continue
+            was = r"(?<!\w)" + r"\W+".join(map(re.escape, words[a:b])) + r"(?!\w)"
+            if kind != "replace" or len(said := [*re.finditer(was, text)]) != 1:
+                return None
+            now = successor[places[c][0] : places[d - 1][1]]
+            text = text[: said[0].start()] + now + text[said[0].end() :]
+        cites[cites.index(passage)] = successor
+    return replace(rule, text=text, cites=tuple(cites))
 
 
 def _following(earlier: Rule, read: Rule) -> Rule:

@@ -55,3 +55,18 @@ def test_a_whole_diff_gives_back_both_texts(old, new):
     lines = diff("\n".join(old), "\n".join(new), 100)
     sides = [[x.text for x in lines if x.sign in signs] for signs in (" -", " +")]
     assert sides == [old, new] if old != new else not lines
+
+
+def test_a_rule_made_of_a_list_follows_an_edit_to_one_item_and_is_not_doubled():
+    old = "Escalate to a human agent when:\n- Customer asks for a human\n- Refunds exceed $100\n"
+    [rule] = rules = suggest_rules(old)
+    [after] = applied(rules, proposals(old, old.replace("100", "150"), rules))
+    assert (after.id, after.text) == (rule.id, rule.text.replace("100", "150"))
+
+
+def test_a_rule_in_a_models_words_takes_the_figure_that_changed_in_its_passage():
+    lines = "Maximum refund amount you can approve: $100", "Larger refunds need a supervisor"
+    old = "# Policies\n" + "".join(f"- {line}\n" for line in lines)
+    rule = Rule("r1", "Approve at most $100; more needs a supervisor.", "judge", cites=lines)
+    [after] = applied([rule], proposals(old, old.replace("100", "1,500"), [rule]))
+    assert (after.id, after.text) == ("r1", "Approve at most $1,500; more needs a supervisor.")
