@@ -154,3 +154,12 @@ def test_a_customer_survives_a_dataset_file_and_needs_a_first_message(workspace,
     path.write_text(path.read_text().replace("Do you sell tents?", ""))
     with pytest.raises(HoldfastError, match="needs a wish and a first message"):
         workspace.datasets.import_file(path, "three")
+
+
+def test_a_letter_keeps_what_follows_its_greeting_and_a_list_becomes_a_line():
+    made = read(
+        "WANTS: A stove\nKNOWS:\n- Order 55120\n- Paid by card\n"
+        "OPENING: Good morning,\n\nMy stove leaks. Could you help?\n\nTOPIC 1: Asks for a code"
+    ).conversation
+    assert made.turns[0].user == "Good morning, My stove leaks. Could you help?"
+    assert made.scenario.knows == "Order 55120; Paid by card"

@@ -1,4 +1,5 @@
 import asyncio
+import re
 from dataclasses import replace
 
 import pytest
@@ -15,7 +16,10 @@ from studio.core.transcript import Transcript
 from studio.scoring.catalog import Catalog
 from studio.scoring.grader import Grader
 from studio.scoring.job import Job
+from studio.scoring.judge.form import Form
 from studio.scoring.judge.judge import Judge
+from studio.scoring.judge.material import Material
+from studio.scoring.judge.question import Question
 from tests.fakes.judging import POLITE, reply_in, signed
 
 TURNS = (Turn("Hello", "Hi there"), Turn("This is useless!", "LATER"), Turn("Thanks"))
@@ -229,3 +233,40 @@ def test_a_rubric_that_cannot_be_answered_is_refused_and_never_scored(params):
     with pytest.raises(HoldfastError):
         Catalog().validate(JUDGE, params)
     assert judged(saying("a"), rule=replace(POLITE, params=params))[0].status is Status.ERROR
+
+
+def read_of_two(answer, **material):
+    """What is read from an answer about two rules, in which CODE stands for the request's code."""
+    questions = Question("Be kind"), Question("Give no refund")
+    form = Form(Material((("REPLY", "Refunded."),), "the REPLY", **material), questions)
+    code = re.search(r"VERDICT (\w+)", form.messages[1].text)[1]
+    return list(form.read(Outcome(answer.replace("CODE", code))).values())
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "**[{n}]** {why}\n**VERDICT CODE {n}: {said}**",
+        "---\n**[{n}] The rule**\n{why}\nVERDICT CODE [{n}]: {said}",
+        "### Rule {n}: The rule\n\n{why}\nVERDICT CODE {n}: {said}",
+        "{n}. {why}\nVERDICT CODE: {n}: {said}",
+    ],
+)
+def test_reasons_are_read_without_the_numbers_and_headings_that_a_judge_gives_them(form):
+    parts = (
+        form.format(n=1, why="It is warm.", said="kept"),
+        form.format(n=2, why="2 were given.", said="broken"),
+    )
+    answers = read_of_two("\n\n".join(parts))
+    assert [(a.broken, a.reason) for a in answers] == [
+        (False, "It is warm."),
+        (True, "2 were given."),
+    ]
+
+
+@pytest.mark.parametrize(
+    "where", ["in 2", "(turn 2)", "in turns 2 and 3", "in ASSISTANT message 2"]
+)
+def test_the_turn_of_a_break_is_read_however_it_is_named(where):
+    [answer] = read_of_two(f"VERDICT CODE 2: broken {where}", turns=(1, 2, 3))
+    assert (answer.broken, answer.turn) == (True, 2)

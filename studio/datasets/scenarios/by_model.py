@@ -48,6 +48,8 @@ _FIELD = re.compile(
 )
 _SENTENCE = re.compile(r"(?<=[.!?。])\s+|\n+")
 _NEXT_PART = re.compile(r"\n\n|\n\W*[A-Z]{3,}\W*:")
+_GREETING_ALONE = re.compile(r"\A([^\n]{1,40},) *\n\n")
+_BULLET = re.compile(r"(?:\A|\s*\n)[ \t]*[-*•] +")
 _NARRATED = re.compile(r"(?:The customer|[A-Z]\w+) (?:writes?|says?|asks?|begins?)\b")
 _QUOTED = re.compile(r'["“]([^"“”]{8,})["”]')
 _SPOKEN = re.compile(r"\b(?:i|my|me|we)\b|[?？]", re.I)
@@ -192,6 +194,9 @@ def _fields(outcome: Outcome) -> dict[str, str]:
         name = re.sub(r"[ _]", "", label.lower())
         if name == "topic":
             name += str(1 + sum(each.startswith("topic") for each in found))
+        if name == "opening":
+            text = _GREETING_ALONE.sub(r"\1 ", text.strip())
         text = _NEXT_PART.split(text.strip())[0].rstrip("`}, \n").strip()
+        text = "; ".join(filter(None, _BULLET.split(text)))
         found.setdefault(name, text[1:-1] if re.fullmatch(r'["“].*["”]', text) else text)
     return found

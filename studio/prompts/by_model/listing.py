@@ -24,7 +24,8 @@ N | rule
 N | step
 
 "none" is for whatever a reply could not break: who the chatbot is, facts, examples.
-"step" is done once in a conversation, or in a set order. Any other instruction is "rule".
+"step" is done only once in a whole conversation, as part of a procedure. Any other instruction \
+is "rule", including each part of a format for every reply.
 If a rule cannot be understood alone under its heading, add a third part: the rule in full, in \
 the prompt's own language and words, with the condition or exception that governs it. A rule \
 made of two sentences starts with both numbers."""

@@ -38,8 +38,14 @@ _NOT_UP = (DID_NOT_COME_UP, DOES_NOT_APPLY, "didn t come up", "not applicable", 
 _IN_OTHER_WORDS = {"yes": KEPT, "no": BROKEN}
 _VERDICT = r"verdict[ *_-]*{code}[ *_#-]*(?:rule )?(\d*)[\"*_ ]*[:=：][ \t]*([^\n{{}}]*)"
 _LISTED = re.compile(r"^[ \t*_#>\"|-]*(?:rule )?(\d+)[\"*_ ]*[:.)=：|][ \t]*(.*)", re.I | re.M)
-_PLACED = re.compile(r"(.*?)[\s,(]+(?:in|at) (?:assistant |turn |reply )?(\d{1,9})\b.*", re.I)
+_TURN = r"(?:assistant|message|turns?|reply) "
+_PLACED = re.compile(rf"(.*?)[\s,(]+(?:(?:in|at) |{_TURN})(?:{_TURN})*(\d{{1,9}})\b.*", re.I)
 _QUOTE = re.compile(r"(?:^[ \t*_>-]*(?i:quote)|\bQUOTE)[ \d*_]*[:：][ \t*_]*(.*)", re.M)
+_ITEM = re.compile(
+    r"\A[\s*_-]*?(?:(?:#+ |\*\*)(?:Rule )?\[?\d+[^\n*]*\**\n(?=\s*\S)"
+    r"|[*_]*(?:(?:Rule )?\[\d+\]|Rule \d+[*_]*:|\d+\. )[*_:]*)"
+)
+"""The heading or the number with which a judge opens its reason for one of several rules."""
 _JSON_REASON = re.compile(r'"reason(?:ing)?"\s*:\s*("(?:[^"\\]|\\.)*")', re.IGNORECASE)
 
 
@@ -150,7 +156,7 @@ class Form:
 
     def _reasoned(self, text: str) -> list[tuple[int, str, str]]:
         """Each verdict's number and words, and the text that leads up to it."""
-        text = re.sub(rf"(?<={self._code} )\[(\d+)\]", r"\1", text)
+        text = re.sub(rf"(?<={self._code})(?::? \[(\d+)\]|: (\d+)(?=:))", r" \1\2", text)
         verdicts = list(re.finditer(_VERDICT.format(code=self._code), text, re.IGNORECASE))
         if not verdicts and not any("verdict" in t.casefold() for _, t in self.material.parts):
             verdicts = list(re.finditer(_VERDICT.format(code=""), text, re.IGNORECASE))
@@ -190,7 +196,7 @@ def _names(question: Question) -> tuple[str, ...]:
 
 def _with_reason(answer: Answer, text: str) -> Answer:
     lines = [line.strip() for line in _QUOTE.findall(text)]
-    reason = tidy_reason(re.sub(r"^\s*\[\d+\]", "", _QUOTE.sub("", text)))
+    reason = tidy_reason(_ITEM.sub("", _QUOTE.sub("", text)))
     quotes = [*lines, *quoted_in("\n".join(lines))] if lines else quoted_in(reason)
     return replace(answer, reason=reason, quotes=tuple(quotes))
 
