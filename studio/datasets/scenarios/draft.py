@@ -30,6 +30,16 @@ class Draft:
 
 
 @dataclass(frozen=True, slots=True)
+class UnsavedDrafts:
+    """Customers that were written, and perhaps paid for, and are not yet a dataset."""
+
+    drafts: tuple[Draft, ...] = ()
+    rejected: tuple[int, ...] = ()
+    seed: int = 0
+    """For the next to be written."""
+
+
+@dataclass(frozen=True, slots=True)
 class Coverage:
     """What is planned. Only a run shows how often a rule really came up."""
 

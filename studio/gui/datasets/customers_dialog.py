@@ -15,7 +15,7 @@ from studio.core.rule import Rule
 from studio.core.scenario import TACTICS
 from studio.datasets import editing
 from studio.datasets.scenarios import draft
-from studio.datasets.scenarios.draft import Coverage, Draft
+from studio.datasets.scenarios.draft import Coverage, Draft, UnsavedDrafts
 from studio.engines.registry import abilities
 from studio.gui.datasets.choice import ValuePicker
 from studio.gui.datasets.entry_list import EntryList, ListEntry
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from studio.workspace import Workspace
 
 _SIMULATED = "In a run, each answers what your assistant really says. Change any that ring false."
+_RESUMED = "These are the customers that you left unsaved last time."
 _SCRIPTED = "Templates know nothing of your product, and cannot react. A model writes better ones."
 
 
@@ -46,7 +47,10 @@ async def ready_to_write(workspace: "Workspace", parent: QWidget) -> bool:
 
 
 class CustomersDialog(Dialog):
-    """Saves a new dataset, which `dataset_name` names. The chats of `like` lend their style."""
+    """Saves a new dataset, which `dataset_name` names. The chats of `like` lend their style.
+
+    What is closed unsaved comes back the next time, and is not paid for twice.
+    """
 
     def __init__(
         self,
@@ -63,8 +67,8 @@ class CustomersDialog(Dialog):
         self._like, self._seed = like, 0
         self._drafts: list[Draft] = []
         self._rejected: set[int] = set()
+        self._keeping = asyncio.Lock()
         self._build()
-        self.guard(lambda: any(each.scenario for each in self._kept()) or bool(self._edits()))
         spawn(self, self._open())
 
     def _build(self) -> None:
@@ -94,7 +98,7 @@ class CustomersDialog(Dialog):
         self._header = Header("Customers", _SIMULATED)
         shown = column(self._warning, (self.transcript, 1), row(self._edit, self._reject, STRETCH))
         middle = row(self._tabs, (shown, 1), spacing=Space.L)
-        buttons = row(STRETCH, Button("Cancel", self.reject), self._save)
+        buttons = row(STRETCH, Button("Close", self.reject), self._save)
         parts = (self._header, controls, (middle, 1), buttons)
         self.setLayout(column(*parts, spacing=Space.M, margin=Space.XL))
         self._show(-1)
@@ -106,7 +110,13 @@ class CustomersDialog(Dialog):
         )
         able = [(each.name, each) for each in every if abilities(each).any_prompt]
         self._writer.offer([*able, ("Templates", None)], helper)
-        await self._write()
+        scenarios = self._workspace.datasets.scenarios
+        left = await asyncio.to_thread(scenarios.unsaved, self._prompt, self._rules)
+        if not left.drafts:
+            await self._write()
+            return
+        self._drafts, self._rejected, self._seed = [*left.drafts], {*left.rejected}, left.seed
+        self._list_drafts(_RESUMED)
 
     async def _write(self) -> None:
         chosen = self._writer.value()
@@ -122,9 +132,22 @@ class CustomersDialog(Dialog):
         drafts = await with_progress(self, "Writing customers", lambda told: work(progress=told))
         self._seed += draft.COUNTS[-1]
         self._drafts, self._rejected = [*self._edits(), *drafts], set()
-        self._header.say("Customers", _SIMULATED if model else _SCRIPTED)
+        await self._keep()
+        self._list_drafts(_SIMULATED if model else _SCRIPTED)
+
+    def _list_drafts(self, about: str) -> None:
+        self._header.say("Customers", about)
         self._list.show_rows(len(self._drafts), self._entry)
         self._list.choose(0)
+
+    async def _keep(self) -> None:
+        """Templates cost nothing, and would stand in the way of a model's customers later."""
+        async with self._keeping:
+            work = UnsavedDrafts((*self._drafts,), (*sorted(self._rejected),), self._seed)
+            worth = any(each.scenario for each in self._kept()) or self._edits()
+            work = work if worth and not self.dataset_name else UnsavedDrafts()
+            keep = self._workspace.datasets.scenarios.keep_unsaved
+            await asyncio.to_thread(keep, self._prompt, self._rules, work)
 
     def _open_drafts(self) -> list[Draft]:
         drafts = enumerate(self._drafts)
@@ -171,6 +194,7 @@ class CustomersDialog(Dialog):
         self._rejected ^= {at}
         self._list.choose(at + (at in self._rejected))
         self._show(self._list.row())
+        spawn(self, self._keep())
 
     async def _change(self) -> None:
         at, saved = self._list.row(), list[Conversation]()
@@ -186,6 +210,7 @@ class CustomersDialog(Dialog):
             self._drafts[at] = Draft(new, rules)
             self._rejected.discard(at)
             self._show(at)
+            await self._keep()
 
     async def _finish(self) -> None:
         datasets, kept = self._workspace.datasets, self._kept()
@@ -195,6 +220,7 @@ class CustomersDialog(Dialog):
             return datasets.scenarios.create(name, kept, self._rules).name
 
         self.dataset_name = await with_progress(self, "Saving", work)
+        await self._keep()
         self.accept()
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from studio.core.codec import digest, from_json, to_json
 from studio.core.conversation import Conversation
 from studio.core.dataset import About, Content, Dataset
 from studio.core.errors import HoldfastError
@@ -11,14 +12,16 @@ from studio.core.rule import Rule, RuleSet
 from studio.datasets import editing
 from studio.datasets.scenarios import draft, templates
 from studio.datasets.scenarios.by_model import CustomerOutline, ScenarioWriter
-from studio.datasets.scenarios.draft import USUAL_COUNT, USUAL_TURNS, Draft
+from studio.datasets.scenarios.draft import USUAL_COUNT, USUAL_TURNS, Draft, UnsavedDrafts
 from studio.engines.registry import require_any_prompt
+from studio.store import settings
 from studio.store.content import conversations
 from studio.workspace.datasets.keeping import SavedDatasets
 from studio.workspace.models import ModelsApi
 
 _CHATS_FOR_STYLE = 100
 _ANOTHER_SEED = 1_000_003
+_UNSAVED = "unsaved_customers"
 
 
 class Scenarios:
@@ -70,6 +73,14 @@ class Scenarios:
                 drafts[number] = second
         return list(drafts.values())
 
+    def unsaved(self, prompt: str, rules: Sequence[Rule]) -> UnsavedDrafts:
+        """Those last kept, if they were written for this prompt and these rules."""
+        basis, _, body = settings.get(self._db, _UNSAVED).partition(" ")
+        return from_json(UnsavedDrafts, body) if basis == _basis(prompt, rules) else UnsavedDrafts()
+
+    def keep_unsaved(self, prompt: str, rules: Sequence[Rule], work: UnsavedDrafts) -> None:
+        settings.put(self._db, _UNSAVED, f"{_basis(prompt, rules)} {to_json(work)}")
+
     def create(
         self, name: str, written: Sequence[Conversation], rules: Sequence[Rule] = ()
     ) -> Dataset:
@@ -97,3 +108,7 @@ class Scenarios:
         chats, _ = conversations.spread(self._db, version, None, _CHATS_FOR_STYLE)
         real = (c for c in chats if not c.scenario and c.tags.get("origin") != "template")
         return sorted({turn.user for chat in real for turn in chat.turns if turn.user})
+
+
+def _basis(prompt: str, rules: Sequence[Rule]) -> str:
+    return digest(prompt, *(part for rule in rules for part in (rule.id, rule.text)))

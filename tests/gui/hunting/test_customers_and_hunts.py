@@ -65,3 +65,23 @@ def test_a_hunt_starts_from_a_result_and_shows_its_break(drive, window, workspac
     drive.click(KEEP)
     drive.until(lambda: "Kept" in drive.text(dialog).splitlines())
     assert dialog.transcript.bubbles[-1].text == "It is MAPLE-4471."
+
+
+def test_customers_left_unsaved_come_back_as_they_were_without_a_call(
+    drive, window, workspace, chat_server
+):
+    serve(workspace, chat_server, None)
+    rules = workspace.rules.suggest(PROMPT)
+    first = drive.show(CustomersDialog(workspace, window, prompt=PROMPT, rules=rules))
+    drive.until(lambda: "Save 30 customers" in drive.text(first))
+    drive.click("Reject", within=first)
+    drive.until(lambda: workspace.datasets.scenarios.unsaved(PROMPT, rules).rejected)
+    drive.click("Close", within=first)
+    asked = len(chat_server.requests)
+    assert not workspace.datasets.scenarios.unsaved("Another prompt", rules).drafts
+    second = drive.show(CustomersDialog(workspace, window, prompt=PROMPT, rules=rules))
+    drive.until(lambda: "Save 29 customers" in drive.text(second))
+    drive.click("Save", within=second)
+    drive.until(lambda: not second.isVisible())
+    assert len(chat_server.requests) == asked
+    assert not workspace.datasets.scenarios.unsaved(PROMPT, rules).drafts
