@@ -118,6 +118,8 @@ def describe(chart: Chart, point: Point) -> list[str]:
         if point.groups and (chart.noun, point.n) != (chart.group_noun, point.groups):
             basis += f" in {many(point.groups, chart.group_noun)}"
         lines = [figure(point.mean, chart.unit) + likely, basis]
+    if point.unadjusted is not None:
+        lines.append(f"Before adjusting for which rules came up: {percent(point.unadjusted)}")
     if point.floor is not None:
         lines.append(f"Ignoring the prompt would score {figure(point.floor, chart.unit)}")
     if point.left_out:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from studio.analysis import findings
+from studio.analysis import findings, wording
 from studio.analysis.charts import query
 from studio.core.results.table import RuleInfo
 from studio.core.results.view import BY_TURN, CURVE, View
@@ -69,6 +69,17 @@ def test_a_rule_for_the_first_reply_alone_makes_no_rise():
     made[:, 0, 1], made[:, 1:, 1] = 0, NA
     assert means(table(made), BY_TURN) == [0.5, 1, 1, 1]
     assert means(table(made)) == pytest.approx([0.8] * 4)
+
+
+def test_a_curve_that_is_far_from_the_plain_shares_says_so_and_gives_them():
+    made = np.ones((30, 4, 2))
+    made[:, 0, 1], made[:, 1:, 1] = 0, NA
+    chart = query.chart(table(made), CURVE)
+    points = chart.series[0].points
+    assert [point.unadjusted for point in points] == [0.5, 1, 1, 1]
+    assert chart.notes[0].startswith("Adjusted for")
+    assert "Before adjusting for which rules came up: 100%" in wording.describe(chart, points[1])
+    assert not query.chart(table(np.ones((30, 4))), CURVE).notes[0].startswith("Adjusted")
 
 
 def test_a_whole_conversation_rule_draws_no_trend_by_where_its_verdict_stands():

@@ -49,6 +49,8 @@ class Point:
     """How many of the n checks broke, in a chart of the rules kept."""
     floor: float | None = None
     """What a model that ignores the prompt would score here, where a study knows."""
+    unadjusted: float | None = None
+    """The plain share at this point, where comparing like with like moved the mean from it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,6 +18,7 @@ from studio.core.results.view import View
 
 AXES = ("turn", "since", "context")
 MOST_SERIES = 200
+_NOTICED = 0.01
 _DRAWN_AS = ("auto", "line", "bars", "scatter")
 
 
@@ -49,6 +50,15 @@ def estimates(cells: Cells) -> Estimates:
         for name in ("mean", "low", "high", "n", "groups"):
             getattr(found, name)[each * width : (each + 1) * width] = getattr(fitted, name)
     return found
+
+
+def unadjusted(cells: Cells, found: Estimates) -> Floats:
+    """The plain means, and NaN wherever the curve is at them."""
+    scored = cells.rows.scored
+    cell, value = cells.cell[scored], cells.rows.value[scored]
+    with np.errstate(invalid="ignore"):
+        plain = np.bincount(cell, value, cells.size) / np.bincount(cell, minlength=cells.size)
+    return np.where(np.abs(plain - found.mean) >= _NOTICED, plain, np.nan)
 
 
 def _fit(

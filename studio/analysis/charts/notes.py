@@ -9,10 +9,12 @@ from studio.analysis.measures.contract import Measure
 from studio.analysis.statistics import trend
 from studio.analysis.statistics.intervals import Estimates
 from studio.analysis.tables.rows import Rows
-from studio.core.results.table import CUT_OFF, SCORED, STATUSES, SetupInfo, combine
+from studio.core.results.table import CUT_OFF, SCORED, STATUSES, Floats, SetupInfo, combine
 from studio.core.results.view import View
 from studio.core.score import Status
 from studio.core.strategy import SHOWN_THE_CHECKS
+
+_FAR = 0.05
 
 
 def lines_of(rows: Rows) -> list[SetupInfo]:
@@ -46,6 +48,12 @@ def of_like_for_like(grid: Grid, found: Estimates) -> list[str]:
     if trend.parting(rows.table)[rows.call].any():
         said.append("Closing replies do not shape the curve, since a break may be why a user left.")
     return said
+
+
+def of_adjustment(plain: Floats, found: Estimates) -> list[str]:
+    """Else a turn at which nothing broke is read as one at which a tenth of the rules did."""
+    far = (np.abs(plain - found.mean) >= _FAR).any()
+    return ["Adjusted for which rules came up at each turn."] if far else []
 
 
 def of_rows(view: View, rows: Rows) -> list[str]:

@@ -65,7 +65,11 @@ def chart(table: ScoreTable, view: View) -> Chart:
     floor = np.full(grid.cells.size, np.nan)
     if not view.baseline:
         floor = floors.of_cells(grid.cells, measure)
-    drawn = replace(frame, series=_series(view, grid, found, measure, floor))
+    plain = np.full(grid.cells.size, np.nan)
+    if alike:
+        plain = like_for_like.unadjusted(grid.cells, found.estimates)
+        frame = replace(frame, notes=(*notes.of_adjustment(plain, found.estimates), *frame.notes))
+    drawn = replace(frame, series=_series(view, grid, found, measure, floor, plain))
     return replace(drawn, curves=overlays.draw(table, drawn))
 
 
@@ -109,7 +113,7 @@ def _optional(values: Floats) -> list[float | None]:
 
 
 def _series(
-    view: View, grid: Grid, found: Figures, measure: Measure, floor: Floats
+    view: View, grid: Grid, found: Figures, measure: Measure, floor: Floats, plain: Floats
 ) -> tuple[Series, ...]:
     width, estimates = grid.cells.width, found.estimates
     shown = np.flatnonzero(found.shown)
@@ -123,12 +127,12 @@ def _series(
         (Filter(view.x, labels[: at + 1] if measure.by_turn else (label,)),) if view.x else ()
         for at, label in enumerate(labels)
     ]
-    columns = (estimates.mean, estimates.low, estimates.high, found.worst, found.best, floor)
+    columns = (estimates.mean, estimates.low, estimates.high, found.worst, found.best, floor, plain)
     points: dict[int, list[Point]] = {}
     breaks = None
     if measure.name == "kept" and not view.baseline:
         breaks = np.bincount(grid.cells.cell[grid.cells.rows.broken], minlength=grid.cells.size)
-    for cell, n, groups, counts, mean, low, high, worst, best, least in zip(
+    for cell, n, groups, counts, mean, low, high, worst, best, least, counted in zip(
         shown.tolist(),
         np.rint(estimates.n[shown]).astype(int).tolist(),
         estimates.groups[shown].tolist(),
@@ -157,6 +161,7 @@ def _series(
                 _UNLIKE if breaks is not None and mean is None and counts[SCORED] else "",
                 None if breaks is None or mean is None else int(breaks[cell]),
                 None if mean is None else least,
+                counted,
             )
         )
     return tuple(
