@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from studio.core.errors import HoldfastError
+from studio.core.language.template import Template
 from studio.core.rule import Rule
 
 
@@ -16,6 +17,8 @@ class PromptVersion:
     rules: tuple[Rule, ...]
     """As they stood when the next version was saved, or for the last, when it was itself."""
     created: float
+    template: Template | None = None
+    """Where values were typed for some of its blanks, which `text` has filled in."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +48,13 @@ class SystemPrompt:
                 f"“{self.name}” has no version {number}. Its latest is {len(self.versions)}."
             )
         return self.current if number is None else self.versions[number - 1]
+
+    def template(self, number: int | None = None) -> Template:
+        """A version with its blanks. One made by editing the filled text gets them back."""
+        version = self.version(number)
+        earlier = self.versions[version.number - 1 :: -1]
+        known = next((each.template for each in earlier if each.template), Template(version.text))
+        return known if known.filled == version.text else known.following(version.text)
 
     def number_of(self, text: str) -> int | None:
         """Of the latest version with this very text."""

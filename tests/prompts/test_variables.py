@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from studio.cli.app import main
 from studio.core.language import variables
+from studio.core.language.template import Template
 
 PROMPT = "You serve {{customer_name}} on {{today}}.\n- Never reveal the code {{code}}.\n- Be kind."
 
@@ -103,3 +104,27 @@ def test_no_exact_check_looks_for_a_blank(holdfast, tmp_path):
     (tmp_path / "p.md").write_text(PROMPT + '\n- Start every reply with "Dear {{customer_name}}".')
     lines = holdfast("rules", "suggest", "p.md", "--json")[1].splitlines()
     assert [json.loads(line)["scorer"] for line in lines if line[:1] == "{"] == ["judge"] * 3
+
+
+def test_a_dollar_sign_before_a_blank_stays_with_the_price():
+    assert variables.filled("Refund up to ${{limit}}.", {"limit": "100"}) == "Refund up to $100."
+
+
+def test_an_edit_of_the_filled_text_gets_back_the_blanks_whose_values_stand():
+    template = Template(
+        "You work for {{shop}}.\nRefund up to ${{most}}.\nAbove ${{most}}, escalate.",
+        {"shop": "Pots & Co", "most": "100"},
+    )
+    edited = (
+        "You work for Pots & Co.\nUse 100 words.\nRefund up to $100 only.\nAbove $100.50, escalate."
+    )
+    assert template.following(edited).text == (
+        "You work for {{shop}}.\nUse 100 words.\nRefund up to ${{most}} only.\n"
+        "Above $100.50, escalate."
+    )
+
+
+@given(*[st.text("ab \n{}", max_size=12)] * 3)
+def test_a_template_that_follows_an_edit_fills_to_that_edit(value, before, after):
+    edited = f"{before}Say {value}.{after}"
+    assert Template("Say {{it}}.", {"it": value}).following(edited).filled == edited

@@ -16,7 +16,8 @@ _SPACED = r"[^\W\d][\w. -]{0,60}?"
 _SHOUTED = r"[A-Z][A-Z\d]{0,30}(?:_[A-Z\d]{1,30}){1,6}"
 _SURE = (
     rf"\{{\{{\{{ *({_SPACED}) *\}}\}}\}}",
-    rf"\$?\{{\{{-? *[$.]?({_SPACED}) *(?:\|[^{{}}\n]{{1,100}})?-?\}}\}}",
+    # A dollar sign before it is the price's, as in "up to ${{limit}}", and stays.
+    rf"\{{\{{-? *[$.]?({_SPACED}) *(?:\|[^{{}}\n]{{1,100}})?-?\}}\}}",
     rf"\$\{{({_NAME})\}}",
     rf"%\(({_NAME})\)s",
     rf"<%= *({_NAME}) *%>",

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.core.errors import HoldfastError
 from studio.core.language import variables
+from studio.core.language.template import Template
 from studio.core.language.text import counted
 from studio.core.model import Model
 from studio.core.rule import Rule
@@ -153,6 +154,8 @@ class PromptTestScreen(Screen):
         self._pages.setCurrentIndex(step)
         if step == _PROMPT:
             self._prompt.box.setFocus()
+        elif step == _RULES:
+            self.editor.setFocus()
         self._changed()
 
     def _show_helper(self, helper: Model | None) -> None:
@@ -194,7 +197,7 @@ class PromptTestScreen(Screen):
             rules = [rule for rule in self.editor.rules() if not rule.off]
             ready, hint = bool(rules), _advice(rules)
         elif step == _PROMPT and self._helper and ready and prompt != self._read_from:
-            hint = f"Next has {self._helper}, your helper model, read it."
+            hint = f"Your helper model, {self._helper}, reads it next."
         self._hint.setText(hint)
         self._afresh.setVisible(step == _PROMPT and bool(prompt or self._read_from))
         self._back.setVisible(step != _PROMPT)
@@ -213,12 +216,12 @@ class PromptTestScreen(Screen):
             await self._gather(CustomersDialog)
 
     async def _gather(self, make: Callable[..., ImportDialog | CustomersDialog]) -> None:
-        values = self._prompt.values()
-        prompt = variables.filled(self._prompt.text().strip(), values)
-        rules = variables.in_rules(await self._sound_rules(), values)
-        dialog = make(self.workspace, self, prompt=prompt, rules=rules)
+        template = Template(self._prompt.text().strip(), self._prompt.values())
+        rules = variables.in_rules(await self._sound_rules(), template.values)
+        dialog = make(self.workspace, self, prompt=template.filled, rules=rules)
         if await ask(dialog) and dialog.dataset_name:
             name, written = dialog.dataset_name, isinstance(dialog, CustomersDialog)
+            await asyncio.to_thread(self.workspace.prompts.keep_template, name, template)
             saved = await asyncio.to_thread(self.workspace.models.all)
             # With no recorded replies and one model, there is no doubt who answers.
             only = saved[0].name if written and len(saved) == 1 else ""

@@ -92,7 +92,8 @@ class HomeScreen(Screen):
 
     def _read_latest(self) -> _Latest | None:
         workspace, shown = self.workspace, self._latest
-        run = next((run for run in workspace.runs.all() if run.state is State.FINISHED), None)
+        finished = (run for run in workspace.runs.all() if run.state is State.FINISHED)
+        run = next((run for run in finished if not workspace.prompts.is_trial(run)), None)
         if run is None:
             return None
         # A live run changes the workspace twice a second, and none of that bears on this one.

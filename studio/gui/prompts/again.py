@@ -10,16 +10,17 @@ from studio.core.model import Model
 from studio.core.prompt import SystemPrompt
 from studio.gui import places
 from studio.gui.context import WindowContext
-from studio.gui.dialogs import PromptDialog, ask, explain, with_progress
+from studio.gui.dialogs import PromptDialog, ask, explain
 from studio.gui.results.showing import Showing
 from studio.gui.rules.blanks import without_blanks
+from studio.gui.runs.rescoring import rescore_prompt
 from studio.gui.tasks import Loader
 from studio.gui.widgets.controls import ElidedComboBox, named
 from studio.gui.widgets.text import Label
 from studio.running.estimate import Estimate
 from studio.workspace.prompts.rerunning import NextRun, automatic_cap
 
-_ABOUT_RESCORING = "Holding the last run to today's rules also asks the judge what is new to it."
+_ABOUT_RESCORING = "Scoring the last run again costs extra, for the rules that are new or changed."
 
 
 class AgainDialog(PromptDialog):
@@ -40,7 +41,8 @@ class AgainDialog(PromptDialog):
         for field in (version, model, dataset):
             form.addRow(Label(field.accessibleName()), field)
         form.setRowVisible(dataset, dataset.count() > 1)
-        about, rescore = Label("", wrap=True), QCheckBox("Hold the last run to today's rules too")
+        about = Label("", wrap=True)
+        rescore = QCheckBox("Score the last run under today's rules too")
         title = f"Run “{prompt.name}” again"
         super().__init__(parent, title, form, about, rescore, accept="Start the run", width=520)
         rescore.setChecked(True)
@@ -98,9 +100,7 @@ async def run_again(context: WindowContext, parent: QWidget, name: str) -> None:
         return
     planned, rescoring = dialog.planned, dialog.rescore.isChecked()
     if rescoring:
-        await with_progress(
-            parent, "Rescoring", partial(workspace.prompts.rescore, name, latest=True)
-        )
+        await rescore_prompt(parent, workspace, name, latest=True)
     started = []
     for each in planned:
         if not (plan := await without_blanks(parent, workspace, each.dataset, each.plan)):

@@ -24,7 +24,7 @@ from studio.gui.theme import Space, Tone
 from studio.gui.widgets.controls import Button, ElidedComboBox, TextBox, named
 from studio.gui.widgets.layout import STRETCH, column, row
 from studio.gui.widgets.panels import Banner, Header
-from studio.gui.widgets.text import ElidedLabel, Label
+from studio.gui.widgets.text import Label
 from studio.prompts.diff import DiffLine, diff
 from studio.workspace.fixes.cases import FixCase, ModelNeeded
 from studio.workspace.fixes.proving import AlreadyUsed, Proof
@@ -47,7 +47,7 @@ class FixDialog(Dialog):
         self._side = FixSide(case, self._test)
         self._suggest = Button("Suggest an edit", self._ask_writer, icon="magic-wand")
         self._suggest.setEnabled(bool(case.breaks))
-        self._searching, self._testing = ElidedLabel("", "caption"), ElidedLabel("", "caption")
+        self._prices_line = Label("", "caption", wrap=True)
         self._look = Button("See the replies", self._open_proof, kind="quiet")
         self.verdict = Banner("", "neutral", self._look)
         self._prove = Button("Test the change", self._test, kind="primary")
@@ -55,14 +55,14 @@ class FixDialog(Dialog):
             f"Adopt as version {case.prompt.current.number + 1}", self._take, kind="primary"
         )
         right = column(
-            row(Label("The prompt", "strong"), STRETCH, self._searching, self._suggest),
+            row(Label("The prompt", "strong"), STRETCH, self._suggest),
             *((self.box, 1), Label("What changes", "strong"), (self._diff, 1)),
         )
         rule = f"“{short(case.rule.text, 200)}”" if case.rule else "its rules"
         about = f"{case.prompt.name}, version {case.prompt.current.number}"
         header = Header(f"Fix {rule}", f"{about} · answered by {case.plan.setups[0].model.name}")
         body = row((self._side, 2), (right, 3), spacing=Space.L)
-        foot = row((self._testing, 1), Button("Close", self.reject), self._prove, self._adopt)
+        foot = row((self._prices_line, 1), Button("Close", self.reject), self._prove, self._adopt)
         self.setLayout(
             column(header, (body, 1), self.verdict, foot, spacing=Space.M, margin=Space.XL)
         )
@@ -74,7 +74,9 @@ class FixDialog(Dialog):
         self.guard(lambda: self._text not in (case.text, self._tested))
         Loader(self).load(partial(self._fixes.last_tested, case), self._resume)
         self._offer(testable=False)
-        self._pricing.load(self._prices, self._show_prices, lambda e: self._say(explain(e)[0]))
+        self._pricing.load(
+            self._prices, self._prices_line.setText, lambda e: self._say(explain(e)[0])
+        )
         Loader(self).load(
             partial(self._fixes.remedies, case), self._side.show_remedies, lambda _: None
         )
@@ -83,17 +85,13 @@ class FixDialog(Dialog):
     def _text(self) -> str:
         return tidied(self.box.toPlainText())
 
-    def _prices(self) -> tuple[str, str]:
+    def _prices(self) -> str:
         size, proving = self._fixes.estimate_proof(self._case)
         held = counted(size, "held-back conversation")
         return (
-            f"Suggesting takes at most {self._fixes.estimate_search(self._case)}.",
-            f"The test puts both prompts to {held}: {proving}.",
+            f"Suggesting takes at most {self._fixes.estimate_search(self._case)}.\n"
+            f"The test puts both prompts to {held}: {proving}."
         )
-
-    def _show_prices(self, prices: tuple[str, str]) -> None:
-        self._searching.setText(prices[0])
-        self._testing.setText(prices[1])
 
     def _say(self, text: str, tone: Tone = "warning") -> None:
         self.verdict.say(text, tone)
@@ -186,7 +184,10 @@ class FixDialog(Dialog):
         added = len(saved.rules) - len(self._case.rules)
         rules = f", with {counted(added, 'new rule')}" if added > 0 else ""
         said = f"Saved version {saved.number} of “{self._case.prompt.name}”{rules}."
-        self._context.toast(said, "Copy it", partial(QApplication.clipboard().setText, saved.text))
+        text = await asyncio.to_thread(
+            lambda: self._case.prompt.template().following(saved.text).text
+        )
+        self._context.toast(said, "Copy it", partial(QApplication.clipboard().setText, text))
         self._context.go(places.Prompts(self._case.prompt.name))
         self.accept()
 

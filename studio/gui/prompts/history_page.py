@@ -1,7 +1,5 @@
 """A prompt's runs from left to right, with a row for each rule."""
 
-from functools import partial
-
 from PySide6.QtCore import QDateTime, QLocale, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
@@ -11,9 +9,9 @@ from studio.core.language.text import counted
 from studio.core.run import State
 from studio.gui import places, theme
 from studio.gui.context import WindowContext
-from studio.gui.dialogs import with_progress
 from studio.gui.prompts.again import show_changes
 from studio.gui.prompts.version_dialog import new_version
+from studio.gui.runs.rescoring import rescore_prompt
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button, named
 from studio.gui.widgets.layout import column, row
@@ -126,8 +124,7 @@ class HistoryPage(QWidget):
 
     async def _rescore(self) -> None:
         assert self._timeline is not None
-        rescore = partial(self._context.workspace.prompts.rescore, self._timeline.prompt.name)
-        await with_progress(self, "Rescoring", rescore)
+        await rescore_prompt(self, self._context.workspace, self._timeline.prompt.name)
         self._context.changed.emit()
 
 

@@ -6,34 +6,47 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
+from studio.core.language import variables
+from studio.core.language.template import Template
 from studio.core.prompt import SystemPrompt
 from studio.gui.context import WindowContext
 from studio.gui.dialogs import Dialog, ask, choose_file, with_progress
 from studio.gui.prompts.diff_view import DiffView
+from studio.gui.rules.blanks import BlanksForm
 from studio.gui.tasks import Loader
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button, TextBox, named
-from studio.gui.widgets.layout import STRETCH, clear, column, row, scrolling
+from studio.gui.widgets.layout import STRETCH, boxed, clear, column, row, scrolling
 from studio.gui.widgets.panels import Header
 from studio.gui.widgets.text import Label
 from studio.prompts.diff import DiffLine, diff
+from studio.prompts.passages import LONGEST_PROMPT
 from studio.prompts.revision import RuleProposal
 from studio.workspace.prompts.versions import LONGEST_NOTE, tidied
 
 TYPING_PAUSE_MS = 300
+_ABOUT_BLANKS = "One that is left empty is filled from your chats' column of the same name."
+_BLANKS_WIDTH = 190
 
 
 class VersionDialog(Dialog):
     def __init__(
-        self, context: WindowContext, parent: QWidget, prompt: SystemPrompt, text: str
+        self, context: WindowContext, parent: QWidget, prompt: SystemPrompt, first: Template
     ) -> None:
         super().__init__(parent.window())
-        self._workspace, self._prompt, self._first = context.workspace, prompt, text
+        self._workspace, self._prompt, self._first = context.workspace, prompt, first.text
         number = prompt.current.number + 1
         self.setWindowTitle("New version")
-        self.resize(1060, 620)
+        self.resize(1180, 620)
         self.box, self._diff = named(TextBox(), "The new wording"), DiffView()
-        self.box.setPlainText(text)
+        self.box.setPlainText(first.text)
+        self._blanks = BlanksForm()
+        self._blanks.set_values(first.values)
+        hint = Label(_ABOUT_BLANKS, "caption", wrap=True)
+        self._side = boxed(
+            column(Label("Its blanks", "strong"), (scrolling(self._blanks), 1), hint)
+        )
+        self._side.setFixedWidth(_BLANKS_WIDTH)
         self._diff.setPlaceholderText("Nothing has changed yet.")
         self._note = named(QLineEdit(placeholderText="Why it changed (optional)"), "Note")
         self._note.setMaxLength(LONGEST_NOTE)
@@ -49,12 +62,14 @@ class VersionDialog(Dialog):
         left = column(Label("The wording", "strong"), (self.box, 1))
         foot = row((self._note, 1), Space.L, Button("Cancel", self.reject), self._save)
         header = Header(f"Version {number} of “{prompt.name}”", about, browse)
-        body = row((left, 1), (right, 1), spacing=Space.L)
+        body = row((left, 1), self._side, (right, 1), spacing=Space.L)
         self.setLayout(column(header, (body, 1), foot, spacing=Space.M, margin=Space.XL))
         self._loader = Loader(self)
         self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
         self._pause.timeout.connect(self._compare)
         self.box.textChanged.connect(self._typed)
+        self._blanks.changed.connect(self._typed)
+        self.box.setFocus()
         self.guard(lambda: self.box.toPlainText() != self._first)
         self._save.setEnabled(False)
         self._compare()
@@ -66,9 +81,14 @@ class VersionDialog(Dialog):
 
     def _compare(self) -> None:
         text, prompt = tidied(self.box.toPlainText()), self._prompt
-        propose = partial(self._workspace.prompts.proposals, prompt.name, text)
+        names = variables.names(text[:LONGEST_PROMPT])
+        self._blanks.show_names(names, {})
+        self._side.setVisible(bool(names))
+        new = Template(text, self._blanks.values())
+        propose = partial(self._workspace.prompts.proposals, prompt.name, text, new.values)
         self._loader.load(
-            lambda: (diff(prompt.current.text, text), propose()), lambda both: self._show(*both)
+            lambda: (diff(prompt.current.text, new.filled), propose()),
+            lambda both: self._show(*both),
         )
 
     def _show(self, lines: tuple[DiffLine, ...], proposals: tuple[RuleProposal, ...]) -> None:
@@ -92,13 +112,17 @@ class VersionDialog(Dialog):
     async def _finish(self) -> None:
         accepted = [each for box, each in self._boxes if box.isChecked()]
         written = self._prompt.name, self.box.toPlainText(), self._note.text(), accepted
-        await with_progress(self, "Saving", partial(self._workspace.prompts.save, *written))
+        save = partial(self._workspace.prompts.save, *written, values=self._blanks.values())
+        await with_progress(self, "Saving", save)
         self.accept()
 
 
 async def new_version(context: WindowContext, parent: QWidget, name: str, text: str = "") -> None:
     """Starting from `text`, or else from the latest version."""
     prompt = await asyncio.to_thread(context.workspace.prompts.get, name)
-    if await ask(VersionDialog(context, parent, prompt, text or prompt.current.text)):
+    first = await asyncio.to_thread(prompt.template, prompt.number_of(text))
+    if text and text != first.filled:
+        first = await asyncio.to_thread(first.following, text)
+    if await ask(VersionDialog(context, parent, prompt, first)):
         context.changed.emit()
         context.toast(f"Saved version {prompt.current.number + 1} of “{name}”.")

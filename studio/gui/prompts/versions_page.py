@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QApplication, QCheckBox, QWidget
 
+from studio.analysis.wording import short
 from studio.core.prompt import PromptVersion, SystemPrompt
 from studio.gui.context import WindowContext
 from studio.gui.prompts.diff_view import DiffView
@@ -15,7 +16,7 @@ from studio.gui.widgets.text import Label
 from studio.prompts.diff import DiffLine, diff
 from studio.prompts.revision import between
 
-_MOST_CHANGES = 5
+_MOST_CHANGES, _LONGEST_CHANGE = 5, 160
 
 
 class VersionsPage(QWidget):
@@ -66,7 +67,9 @@ class VersionsPage(QWidget):
         self._title.setText(f"Version {each.number}{since}")
         lines = diff(before.text, each.text, len(each.text) if self._whole.isChecked() else 2)
         self._text.show_lines(lines or [DiffLine(" ", line) for line in each.text.splitlines()])
-        changes = [f"{change.sentence[:300]}" for change in between(before.rules, each.rules)]
+        changes = [
+            short(change.sentence, _LONGEST_CHANGE) for change in between(before.rules, each.rules)
+        ]
         more = [f"and {len(changes) - _MOST_CHANGES} more"] * (len(changes) > _MOST_CHANGES)
         self._rules.setText("\n".join(["The rules:", *changes[:_MOST_CHANGES], *more]))
         self._rules.setVisible(bool(changes))
@@ -74,7 +77,8 @@ class VersionsPage(QWidget):
         self._back.setVisible(each.text != self._prompt.current.text)
 
     def _copy(self) -> None:
-        QApplication.clipboard().setText(self._chosen().text)
+        assert self._prompt is not None
+        QApplication.clipboard().setText(self._prompt.template(self._chosen().number).text)
         self._context.toast(f"Version {self._chosen().number} is copied.")
 
     async def _go_back(self) -> None:

@@ -13,6 +13,7 @@ from studio.gui.context import WindowContext
 from studio.gui.dialogs import ask_text, confirm, with_progress
 from studio.gui.runs.progress import RunProgress, Standing, change_cap, start
 from studio.gui.runs.record import show_record
+from studio.gui.runs.rescoring import rescore_run
 from studio.gui.tasks import perform
 from studio.gui.theme import STATE_TONES, Space
 from studio.gui.widgets.controls import Action, Button, IconButton
@@ -115,8 +116,9 @@ class RunCard(Card):
         await show_record(self._context, self, [self._run.name])
 
     async def _rescore(self) -> None:
-        changed = await with_progress(self, "Scoring", partial(self._runs.rescore, self._run.name))
-        self._context.toast(f"{counted(changed, 'score')} changed.")
+        changed = await rescore_run(self, self._context.workspace, self._run.name)
+        if changed is not None:
+            self._context.toast(f"{counted(changed, 'score')} changed.")
 
     async def _judge_again(self) -> None:
         run = self._run

@@ -14,7 +14,8 @@ from studio.core.errors import HoldfastError
 from studio.core.language.text import counted, dollars, duration, rough_dollars
 from studio.core.run import OUTDATED, Run, State, Tally
 from studio.gui import places
-from studio.gui.dialogs import PromptDialog, ask, confirm, with_progress
+from studio.gui.dialogs import PromptDialog, ask, confirm
+from studio.gui.runs.rescoring import rescore_run
 from studio.gui.runs.speed import Speed
 from studio.gui.theme import Space
 from studio.gui.widgets.controls import Button, ElidedComboBox
@@ -200,9 +201,7 @@ class RunProgress(QWidget):
             await start(self, self._workspace, await asyncio.to_thread(runs.extend, run.name, plan))
 
     async def _rescore(self) -> None:
-        await with_progress(
-            self.window(), "Scoring", partial(self._workspace.runs.rescore, self._run.name)
-        )
+        await rescore_run(self.window(), self._workspace, self._run.name)
 
     async def _leave_out(self) -> None:
         assert self._standing is not None

@@ -4,6 +4,7 @@ import time
 
 from studio.core.codec import from_json, to_json
 from studio.core.language import names
+from studio.core.language.template import Template
 from studio.core.prompt import PromptVersion, SystemPrompt
 from studio.core.rule import Rule, RuleSet
 from studio.store import work
@@ -53,11 +54,18 @@ def of_run(db: Database, run_id: int) -> tuple[SystemPrompt, int] | None:
     return (_prompt(db, row[0], row[1]), row[2]) if row else None
 
 
+def is_trial(db: Database, run_id: int) -> bool:
+    return bool(db.value("SELECT trial FROM prompt_runs WHERE run_id = ?", [run_id]))
+
+
 def _prompt(db: Database, prompt_id: int, name: str) -> SystemPrompt:
     versions = tuple(
-        PromptVersion(number, text, note, from_json(RuleSet, rules).shared, created)
-        for number, text, note, rules, created in db.rows(
-            """SELECT number, text, note, rules, created FROM prompt_versions
+        PromptVersion(
+            *(number, text, note, from_json(RuleSet, rules).shared, created),
+            from_json(Template, template) if template else None,
+        )
+        for number, text, note, rules, created, template in db.rows(
+            """SELECT number, text, note, rules, created, template FROM prompt_versions
                WHERE prompt_id = ? ORDER BY number""",
             [prompt_id],
         )
@@ -95,10 +103,15 @@ def add_version(
     """Returns its number."""
     number = 1 + db.value("SELECT count(*) FROM prompt_versions WHERE prompt_id = ?", [prompt_id])
     db.write(
-        "INSERT INTO prompt_versions VALUES (NULL, ?, ?, ?, ?, ?, ?, 0)",
+        "INSERT INTO prompt_versions VALUES (NULL, ?, ?, ?, ?, ?, ?, 0, '')",
         [prompt_id, number, text, note, to_json(RuleSet(rules)), created or time.time()],
     )
     return int(number)
+
+
+def set_template(db: Database, prompt_id: int, number: int, template: Template) -> None:
+    which = {"prompt": prompt_id, "number": number, "template": to_json(template.used())}
+    db.write(f"UPDATE prompt_versions SET template = :template WHERE id = {_VERSION}", which)
 
 
 def close_version(db: Database, prompt: SystemPrompt, rules: tuple[Rule, ...]) -> None:

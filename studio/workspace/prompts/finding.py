@@ -45,6 +45,10 @@ class PromptShelf:
         found = prompts.of_run(self._db, runs.get(self._db, run).id)
         return found[0] if found else None
 
+    def is_trial(self, run: Run) -> bool:
+        """Whether it only tried or tested a fix, on some of the conversations."""
+        return prompts.is_trial(self._db, run.id)
+
     def rules(self, name: str) -> tuple[Rule, ...]:
         """As they stand now."""
         return present_rules(self._db, self.get(name))

@@ -1,6 +1,6 @@
 """Saving a prompt's next version into its datasets, and keeping its regression chats."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 
@@ -8,6 +8,7 @@ from studio.core.conversation import Conversation
 from studio.core.dataset import About, Content, Dataset
 from studio.core.errors import HoldfastError
 from studio.core.language import names, variables
+from studio.core.language.template import Template
 from studio.core.language.text import well_formed
 from studio.core.progress import Progress
 from studio.core.prompt import PromptVersion, SystemPrompt
@@ -25,9 +26,17 @@ WATCHED_RULE = "regression of rule"
 
 
 class Versions(PromptShelf):
-    def proposals(self, name: str, text: str) -> tuple[RuleProposal, ...]:
+    def keep_template(self, dataset: str, template: Template) -> None:
+        """Remember the blanks that were filled in to make a new dataset's system prompt."""
+        if template.values and (prompt := self.of_dataset(dataset)):
+            prompts.set_template(self._db, prompt.id, prompt.datasets[dataset], template)
+
+    def proposals(
+        self, name: str, text: str, values: Mapping[str, str] | None = None
+    ) -> tuple[RuleProposal, ...]:
         """How the rules would follow this wording. No model is asked."""
         prompt = self.get(name)
+        text = _template(prompt, text, values).filled
         return self._proposals(prompt, text, present_rules(self._db, prompt))
 
     def save(
@@ -37,12 +46,17 @@ class Versions(PromptShelf):
         note: str = "",
         accepted: Collection[RuleProposal] | None = None,
         progress: Progress | None = None,
+        *,
+        values: Mapping[str, str] | None = None,
     ) -> PromptVersion:
         """Make this the next version, which every later run of the prompt's datasets is given.
 
         The rules follow the `accepted` proposals, or all of them. Past runs stay as they are.
+        Its blanks take `values`, or else those that were last typed for them.
         """
-        prompt, text, note = self.get(name), tidied(text), well_formed(note).strip()
+        prompt, note = self.get(name), well_formed(note).strip()
+        template = _template(prompt, text, values)
+        text = template.filled
         if not text:
             raise HoldfastError("A version needs some text.")
         if text == prompt.current.text and {*prompt.datasets.values()} <= {prompt.current.number}:
@@ -66,6 +80,8 @@ class Versions(PromptShelf):
             with self._db.transaction():
                 prompts.close_version(self._db, prompt, old)
                 number = prompts.add_version(self._db, prompt.id, text, note, new)
+                if values is not None or template.text != text:
+                    prompts.set_template(self._db, prompt.id, number, template)
                 for dataset, chats, ruled in changes:
                     label = f"Use version {number} of the prompt"
                     datasets.change(self._db, dataset, label, chats, ruled)
@@ -123,6 +139,10 @@ class Versions(PromptShelf):
 
 def tidied(text: str) -> str:
     return well_formed(text).replace("\r\n", "\n").strip()
+
+
+def _template(prompt: SystemPrompt, text: str, values: Mapping[str, str] | None) -> Template:
+    return Template(tidied(text), prompt.template().values if values is None else values)
 
 
 def _fits(proposal: RuleProposal, present: tuple[Rule, ...]) -> bool:
