@@ -42,6 +42,8 @@ class VerdictAction:
     text: str
     offered: Callable[[Focus], bool]
     start: Callable[[WindowContext, QWidget, Focus], object]
+    corrects: bool = False
+    """The first such button stands beside the verdict, where a short window still shows it."""
 
 
 def _readable(focus: Focus) -> bool:
@@ -162,9 +164,11 @@ VERDICT_ACTIONS = (
     VerdictAction("Why did it break?", _is_break, _diagnose),
     VerdictAction("Suggest a fix…", _can_fix, _fix),
     VerdictAction("Shrink the chat", _can_shrink, _shrink),
-    VerdictAction("Mark as kept", partial(_can_override, kept=True), partial(_override, kept=True)),
     VerdictAction(
-        "Mark as broken", partial(_can_override, kept=False), partial(_override, kept=False)
+        "Mark as kept", partial(_can_override, kept=True), partial(_override, kept=True), True
+    ),
+    VerdictAction(
+        "Mark as broken", partial(_can_override, kept=False), partial(_override, kept=False), True
     ),
     VerdictAction("Withdraw override", _by_person, _withdraw),
     VerdictAction("Attention", _can_look_into, _attend),
@@ -187,10 +191,16 @@ class Inspector(QWidget):
         self._past = Label("", "caption", wrap=True)
         self._fold = Fold("History", self._past)
         self._actions = column(spacing=Space.XS)
+        self._correction = row()
         self._usage = ElidedLabel("", "caption")
         self._sent = Button("What was sent", self._show_sent, kind="quiet")
         body = column(
-            *(row(self._verdict, (self._where, 1)), self._rule, self._reason, self._author),
+            *(
+                row(self._verdict, (self._where, 1), self._correction),
+                self._rule,
+                self._reason,
+                self._author,
+            ),
             *(self._actions, self._fold, STRETCH),
         )
         foot = row((self._usage, 1), self._sent)
@@ -225,11 +235,15 @@ class Inspector(QWidget):
             widget.setText(text[:4000])
             widget.setVisible(bool(text))
         clear(self._actions)
-        buttons = [
-            Button(action.text, partial(action.start, self._context, self, focus), kind="chip")
-            for action in VERDICT_ACTIONS
-            if action.offered(focus)
-        ]
+        clear(self._correction)
+        buttons = []
+        for action in (each for each in VERDICT_ACTIONS if each.offered(focus)):
+            start = partial(action.start, self._context, self, focus)
+            button = Button(action.text, start, kind="chip")
+            if action.corrects and not self._correction.count():
+                self._correction.addWidget(button)
+            else:
+                buttons.append(button)
         across = 3 if len(buttons) == 3 and not _by_person(focus) else 2
         for at in range(0, len(buttons), across):
             self._actions.addLayout(row(*buttons[at : at + across], STRETCH, spacing=Space.XS))

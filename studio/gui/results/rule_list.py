@@ -59,9 +59,11 @@ class RuleCard(ClickableCard):
         self.all = Button("List them", kind="quiet", tooltip="Every conversation under this rule.")
         self._counts, self._example = column(spacing=Space.XS), ElidedLabel("", "muted")
         self.body.setSpacing(Space.XS)
-        words = column(row((self._text, 1), column(self._star, STRETCH)), self._counts, STRETCH)
+        words = column(self._text, self._counts, STRETCH)
         words.setSpacing(Space.XS)
-        self.body.addLayout(row((words, 1), column(self.curve, STRETCH), spacing=Space.M))
+        self.body.addLayout(
+            row((words, 1), column(self._star, self.curve, STRETCH), spacing=Space.M)
+        )
         self.fix = Button("Suggest a fix…", kind="quiet")
         for button in (self.all, self.fix):
             button.setStyleSheet("padding: 0 4px; min-height: 18px; max-height: 20px")

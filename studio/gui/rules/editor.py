@@ -47,6 +47,7 @@ class RuleEditor(QWidget):
         """New rules, whose check follows their wording until the person sets it."""
         self._inspector = Loader(self)
         self._list, self._try = RuleList(), TryBox(workspace)
+        self.setFocusProxy(self._list)
         self._plugins, self._helper = PluginWatch(workspace, self), HelperReading(workspace, self)
         self._conflicts, self._detail = Banner("", "warning"), RuleDetail(self._reread)
         self._tools = RuleToolbar(

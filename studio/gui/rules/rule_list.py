@@ -12,7 +12,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
@@ -23,10 +23,10 @@ from PySide6.QtWidgets import (
 
 from studio.core.rule import Importance
 from studio.gui.theme import Space, Tone, Type, colors, font, icon
-from studio.gui.widgets.line import draw_line
+from studio.gui.widgets.line import draw_line, two_lines
 from studio.gui.widgets.text import tip
 
-_HEIGHT, _NUMBER, _VERDICT, _STAR = 50, 26, 84, 32
+_LINE, _PADDING, _NUMBER, _VERDICT, _STAR = 19, 6, 26, 84, 32
 _SAID = {"must_never_break": "Must never break. ", "off": "Switched off. "}
 _SIGNS = {
     "must_never_break": ("star-fill", "warning"),
@@ -57,7 +57,7 @@ class RuleList(QListWidget):
         self.setAccessibleName("Rules")
         self._sought: list[str] = []
         self.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
-        self.setUniformItemSizes(True)
+        self.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setItemDelegate(_Painter(self))
@@ -74,7 +74,7 @@ class RuleList(QListWidget):
             item.setData(Qt.ItemDataRole.AccessibleTextRole, spoken)
             item.setToolTip(tip(f"{line.text}\n{line.caption}"))
         self.blockSignals(False)
-        self.viewport().update()
+        self.scheduleDelayedItemsLayout()
         self._hide_rows()
 
     def selected_rows(self) -> list[int]:
@@ -134,15 +134,22 @@ class _Painter(QStyledItemDelegate):
         self._view = view
 
     def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
-        return QSize(200, _HEIGHT)
+        return QSize(200, _LINE * (len(self._wording(index)) + 1) + 2 * _PADDING)
+
+    def _wording(self, index: _Index) -> list[str]:
+        if index.row() >= len(self._view.lines):
+            return [""]
+        line = self._view.lines[index.row()]
+        beside = Space.S + _NUMBER + _STAR + _VERDICT * bool(line.verdict)
+        width = self._view.viewport().width() - beside
+        return two_lines(QFontMetrics(font(Type.BODY)), line.text or "New rule", width)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
         line, theme = self._view.lines[index.row()], colors()
         self._view.style().drawPrimitive(
             QStyle.PrimitiveElement.PE_PanelItemViewItem, option, painter, self._view
         )
-        area = option.rect.adjusted(Space.S, 6, -_STAR, -6)
-        half = area.height() // 2
+        area = option.rect.adjusted(Space.S, _PADDING, -_STAR, -_PADDING)
         width = area.width() - _NUMBER - (_VERDICT if line.verdict else 0)
 
         def write(text: str, box: QRect, color: str, size: int = Type.BODY) -> None:
@@ -152,11 +159,15 @@ class _Painter(QStyledItemDelegate):
 
         painter.save()
         left, top = area.left() + _NUMBER, area.top()
-        write(str(index.row() + 1), QRect(area.left(), top, _NUMBER, half), theme.muted)
+        write(str(index.row() + 1), QRect(area.left(), top, _NUMBER, _LINE), theme.muted)
         ink = theme.text if line.text and line.importance != "off" else theme.muted
-        write(line.text or "New rule", QRect(left, top, width, half), ink)
+        wording = self._wording(index)
+        for at, words in enumerate(wording):
+            write(words, QRect(left, top + at * _LINE, width, _LINE), ink)
         ink = theme.warning if line.faulty else theme.muted
-        write(line.caption, QRect(left, top + half, width, half), ink, Type.CAPTION)
+        write(
+            line.caption, QRect(left, top + len(wording) * _LINE, width, _LINE), ink, Type.CAPTION
+        )
         sign, ink = _SIGNS[line.importance]
         icon(sign, ink).paint(painter, QRect(area.right() + 6, area.center().y() - 8, 18, 18))
         if line.verdict:

@@ -25,6 +25,8 @@ from studio.gui.window.sidebar import Sidebar
 from studio.gui.window.toast import Toast
 from studio.workspace import Workspace
 
+_FRAME = QSize(8, 40)
+"""Room for the title bar and the borders, whose size is unknown until the window is shown."""
 _POLL_MS = 400
 _NARROW = 1150
 _BREATH = 0.005
@@ -58,7 +60,7 @@ class MainWindow(QMainWindow):
         self.sidebar.chosen.connect(lambda index: self._go(next(iter(SECTIONS[index].screens))()))
         self.navigator.arrived.connect(self._arrived)
 
-        self.resize(QSize(1280, 800).boundedTo(self.screen().availableSize()))
+        self.resize(QSize(1280, 800).boundedTo(self.screen().availableSize() - _FRAME))
         if isinstance(geometry := self._settings.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
 

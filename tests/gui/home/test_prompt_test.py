@@ -35,6 +35,14 @@ def click_words(drive, words):
     drive.settle()
 
 
+def test_the_rules_have_the_keyboard_and_a_long_one_has_a_second_line(drive, window):
+    to_rules(drive, window, f"- Never use emoji.\n- Never {'discuss prices or ' * 9}dates.")
+    rules = drive.find("Rules")
+    assert window.focusWidget() is rules
+    short, long = (rules.visualRect(rules.model().index(at, 0)).height() for at in (0, 1))
+    assert long - short >= rules.fontMetrics().height()
+
+
 def test_a_passage_leads_to_its_rule_and_one_left_out_becomes_a_rule(drive, window):
     editor = to_rules(drive, window)
     before, rules = editor.rules(), drive.find("Rules")
