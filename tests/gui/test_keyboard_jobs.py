@@ -124,7 +124,7 @@ def test_a_scenario_is_added_only_once_it_is_approved(drive, workspace, chat_ser
     write(drive, "Turn 3: playing it down", "It was only a rung.")
     assert not workspace.datasets.all()
     enter(drive, "Approve and add")
-    drive.find("Start the run")
+    drive.until(lambda: "Who answers" in drive.text())
     told = workspace.datasets.conversation("My scenarios", "The ladder/five-turn")
     assert [turn.user for turn in told.turns[1:3]] == ["Part 2.", "It was only a rung."]
 

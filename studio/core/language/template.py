@@ -28,6 +28,8 @@ class Template:
 
     def following(self, edited: str) -> "Template":
         """For an edit of the filled text: a blank comes back wherever its value is untouched."""
+        if not self.values:
+            return Template(edited)
         tokens: list[str] = []
         blanks, done = [], 0
         for _, start, end in variables.find(self.text):
