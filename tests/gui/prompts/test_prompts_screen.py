@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtWidgets import QApplication, QTabWidget
 
+from studio.core.run import State
 from studio.gui import places
 from studio.gui.prompts.fix_dialog import FixDialog
 from studio.gui.prompts.version_dialog import VersionDialog
@@ -112,7 +113,7 @@ def test_last_weeks_spend_cap_does_not_stop_this_weeks_run(
         drive.click(words)
     drive.find("Go on")
     drive.click(answer)
-    drive.until(lambda: len(workspace.runs.all()) == 2)
+    drive.until(lambda: [run.state for run in workspace.runs.all()] == [State.FINISHED] * 2)
     drive.call(workspace.runs.wait)
     agreed = answer == "Go on"
     assert workspace.runs.get("first").plan.spend_cap == (0.008 if agreed else 0.004)
