@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 
+from tests.fakes.exports import pdf_pages
 from tests.fakes.studies import run
 
 
@@ -30,6 +31,11 @@ def questions(text):
     return re.findall(r"Question (\d): (.*)", text)
 
 
+def stops_after_three(body):
+    asked = questions(body["messages"][0]["content"])
+    return "\n".join(f"Answer {n}: {solve(text)}" for n, text in asked[:3])
+
+
 def test_the_same_questions_are_asked_both_ways(workspace):
     workspace.studies.generate("bundling", quick=True)
     asked = {"one by one": Counter(), "in one prompt": Counter()}
@@ -42,9 +48,7 @@ def test_the_same_questions_are_asked_both_ways(workspace):
 def test_a_model_that_stops_after_three_answers_loses_a_quarter_in_one_prompt(
     workspace, chat_server
 ):
-    chat_server.reply = lambda body: "\n".join(
-        f"Answer {n}: {solve(text)}" for n, text in questions(body["messages"][0]["content"])[:3]
-    )
+    chat_server.reply = stops_after_three
     made = workspace.studies.generate("bundling", quick=True)
     name = run(workspace, chat_server, made.name)
     points = workspace.results.chart(name, made.about.views[0]).series[0].points
@@ -54,3 +58,16 @@ def test_a_model_that_stops_after_three_answers_loses_a_quarter_in_one_prompt(
     found = {each.kind: each.text for each in workspace.results.findings(name)}
     assert "100% for “one by one” and 75% for “in one prompt”: +25 points" in found["by_asked"]
     assert "times as long" in found["pace"]
+
+
+def test_page_one_of_its_report_has_the_studys_answer_and_pools_no_rules(
+    workspace, chat_server, tmp_path
+):
+    chat_server.reply = stops_after_three
+    name = run(workspace, chat_server, workspace.studies.generate("bundling", quick=True).name)
+    paper = pdf_pages(workspace.sharing.export(name, tmp_path / "r.pdf").path)[0]
+    web = workspace.sharing.export(name, tmp_path / "r.html").path.read_text(encoding="utf-8")
+    wanted = ("Asks the same", "75% for “in one prompt”", "Which is quicker", "48 of 64", "· plain")
+    for page in (paper, web.partition('id="answer"')[2].partition("<section")[0]):
+        assert [each for each in wanted if each not in page] == []
+        assert "broke" not in page.replace('data-find="', "")

@@ -21,6 +21,9 @@ from studio.sharing.report.prompts import ShownPrompt
 
 _USUAL = ("Rules kept, by turn", "Conversations still unbroken", "Rules kept, by rule")
 _MOST_TABLES = 12
+_MOST_LEADING = 4
+_MOST_BARS = 20
+"""More would crowd the verdict off page one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +32,8 @@ class ReportContent:
     facts: tuple[str, ...]
     """For the line under the title."""
     description: str
+    study: bool
+    """Page one then says what was asked, and has findings in place of the worst rules."""
     held_back: str
     omissions: tuple[str, ...]
     """The charts and tables that could not be put in."""
@@ -39,7 +44,7 @@ class ReportContent:
     charts: tuple[Chart, ...]
     """The others."""
     saved: tuple[Chart, ...]
-    """Those among them that the sender saved, and the dataset's headline."""
+    """Those among them that the sender saved, and a study's first, its curve and its headline."""
     tables: tuple[tuple[Series, Chart], ...]
     """Rule by turn, for each setup of `overall`."""
     methods: tuple[str, ...]
@@ -62,6 +67,13 @@ class ReportContent:
     def several(self) -> bool:
         """Whether a figure must say whose it is."""
         return len(self.settings) > 1
+
+    @property
+    def leading(self) -> tuple[Finding, ...]:
+        """A study's next findings, since its verdict may tell of only one model."""
+        rest = (each for each in self.findings if each.text != self.summary.verdict)
+        told = [each for each in rest if each.kind not in ("weakest", "unfinished")]
+        return tuple(told[:_MOST_LEADING]) if self.study else ()
 
     @property
     def overall_of(self) -> str:
@@ -109,7 +121,9 @@ def gather(leaving: Outgoing, progress: Progress) -> ReportContent:
     saved = leaving.saved_views()
     views = {view.title or view: view for view in (*given, *usual, *saved)}
     charts = tuple(filter(None, map(drawn, views.values())))
-    curve = next((each for each in charts if figures.form(each) == "plot"), None)
+    first = next((each for each in charts if each.view in given), None)
+    plot = next((each for each in charts if figures.form(each) == "plot"), None)
+    curve = first if first and _fits_page_one(first) else plot
     charts = tuple(each for each in charts if each is not curve)
     models = {line.setup.model for line in table.lines}
     noun = "version" if len(models) == 1 < len(table.lines) else "model"
@@ -117,9 +131,10 @@ def gather(leaving: Outgoing, progress: Progress) -> ReportContent:
     if len(overall.series) > _MOST_TABLES:
         omissions.append(f"Only the first {_MOST_TABLES} {noun}s have a rule-by-turn table.")
     found, summary = findings.find(table, replace(BY_TURN, findings=asked)), summarise(table)
-    if about.headline.headline and found:
-        # Such a dataset's rules must not be pooled, so its own first finding is the verdict.
-        summary = Summary(found[0].text, found[0].tone, (), ())
+    if study := bool(about.views and found):
+        # A rule's count pools the conditions that a study sets apart, so it is no verdict.
+        rules = () if about.headline.headline else summary.rules
+        summary = Summary(found[0].text, found[0].tone, (), rules)
     if not any("not finished" in each for each in summary.cautions):
         # A summary knows nothing of a run that has no score yet.
         summary = replace(summary, cautions=(*summary.cautions, *methods.unfinished(leaving)))
@@ -128,25 +143,27 @@ def gather(leaving: Outgoing, progress: Progress) -> ReportContent:
         title=" + ".join(run.name for run in released),
         facts=(
             *dict.fromkeys(run.dataset for run in released if run.dataset != run.name),
+            *(line.name for line in table.lines if len(table.lines) == 1 and line.setup.model.live),
             wording.many(offered.conversations, "conversation"),
             wording.many(methods.checks(leaving)[0], "check"),
             f"{f'from {leaving.sender}, ' if leaving.sender else ''}{methods.day(time.time())}",
         ),
         description=about.description,
+        study=study,
         held_back=" ".join(methods.held_back(leaving)),
         omissions=tuple(omissions),
         overall=overall,
         findings=tuple(each for each in found if not (change and change.tells(each))),
         curve=curve,
         charts=charts,
-        saved=tuple(each for each in charts if each.view in saved or each.view.headline),
+        saved=tuple(c for c in charts if c in (first, plot) or c.view in saved or c.view.headline),
         tables=tuple(
             (s, _worst_first(_unfiltered(chart), summary)) for s, chart in tables if chart
         ),
         methods=tuple(methods.paragraphs(leaving)),
         settings=tuple(_settings(leaving)),
         summary=summary,
-        worst=first_page.worst_rules(leaving, summary, leading),
+        worst=() if study else first_page.worst_rules(leaving, summary, leading),
         untested=first_page.untested(leading),
         change=change,
         checked=notes.coverage(select(table, BY_TURN)),
@@ -165,6 +182,10 @@ def unlisted(rules: Sequence[RuleResult]) -> str:
     unchecked = sum(any(each.missing and not each.times for each in r.setups) for r in rules)
     more = wording.many(len(rules), "more rule")
     return f"Not listed: {more}, of which {broke:,} broke and {unchecked:,} went unchecked."
+
+
+def _fits_page_one(chart: Chart) -> bool:
+    return figures.form(chart) == "plot" or len(chart.ticks) * len(chart.series) <= _MOST_BARS
 
 
 def _figures_of(view: View) -> View:

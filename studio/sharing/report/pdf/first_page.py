@@ -6,6 +6,7 @@ from functools import partial
 
 from studio.analysis import wording
 from studio.analysis.charts.chart import Series
+from studio.analysis.findings.contract import Finding
 from studio.analysis.summary import RuleCount
 from studio.core.colors import LIGHT
 from studio.sharing.report import figures
@@ -50,21 +51,22 @@ class FirstPage:
     cut_short: dict[str, str]
     """By title, the texts that the next page must give in full."""
     has_overall: bool
+    findings: tuple[Finding, ...]
 
 
 def fitted(sheet: PdfPage, content: ReportContent, caution: str) -> FirstPage:
     for room in _ROOMS:
         layout = _Layout(sheet, content, room)
         above, below = list(layout.above(caution)), list(layout.below())
-        middle = [layout.broken_rule(rule) for rule in content.worst] or overall(sheet, content)
-        title = "The rules that broke most" if content.worst else "Overall"
+        title, middle = layout.middle()
         heading, wanted = sheet.heading(title), len(middle)
         while middle and sum(b.height for b in (*above, heading, *middle, *below)) > sheet.room:
             middle.pop()
         if len(middle) >= min(wanted, _FEWEST_RULES):
             break
     boxes = [*above, *[heading] * bool(middle), *middle, *below]
-    return FirstPage(boxes, layout.cut_short, not content.worst and len(middle) == wanted)
+    has_overall = not (content.worst or content.leading) and len(middle) == wanted
+    return FirstPage(boxes, layout.cut_short, has_overall, content.leading[: len(middle)])
 
 
 class _Layout:
@@ -79,6 +81,8 @@ class _Layout:
         title = Style(room.verdict_size + 6, bold=True)
         yield sheet.box(content.title, title, lines=room.caption_lines)
         yield sheet.box(" · ".join(content.facts), Style(8.5, LIGHT.muted), lines=2)
+        if content.study:
+            yield sheet.box(content.description, _BODY, 4, lines=room.caption_lines + 1)
         style, summary = Style(room.verdict_size, bold=True), content.summary
         verdict = self._prose("The verdict", summary.verdict, style, WIDTH - 24, 7)
         cautions = " ".join(filter(None, (*summary.cautions, caution)))
@@ -92,6 +96,15 @@ class _Layout:
         if content.change:
             yield from self._change(content.change)
 
+    def middle(self) -> tuple[str, list[Box]]:
+        """Its heading, and boxes of which the last may be left out."""
+        content = self._content
+        if content.leading:
+            return "What else was found", [self._finding(each) for each in content.leading]
+        if content.worst:
+            return "The rules that broke most", [self._broken_rule(each) for each in content.worst]
+        return "Overall", overall(self._sheet, content)
+
     def below(self) -> Iterator[Box]:
         sheet, content, room = self._sheet, self._content, self._room
         yield sheet.box(content.untested, _WARNING, 8, lines=room.caption_lines + 1)
@@ -104,7 +117,18 @@ class _Layout:
             yield self._boxed(made, 2)
         yield sheet.box(content.held_back, _SMALL, 4, lines=2)
 
-    def broken_rule(self, broken: BrokenRule) -> Box:
+    def _finding(self, finding: Finding) -> Box:
+        sheet = self._sheet
+        title = sheet.set(finding.title, Style(9, TONES[finding.tone], bold=True))
+        text = sheet.set(finding.text, _BODY)
+
+        def paint() -> None:
+            title.draw(sheet.painter, 0, 5)
+            text.draw(sheet.painter, 0, 5 + title.height)
+
+        return Box(5 + title.height + text.height, paint)
+
+    def _broken_rule(self, broken: BrokenRule) -> Box:
         sheet, rule, example = self._sheet, broken.rule, broken.example
         several, room = self._content.several, self._room
         text = "Must never break: " * rule.must_never_break + " ".join(rule.text.split())
@@ -156,9 +180,8 @@ class _Layout:
             for at, side in enumerate(change.sides):
                 x = at * WIDTH / 2
                 figure = sheet.set(side.figure, Style(15, bold=True), 90, lines=1)
-                left, what = x + figure.width + 8, change.measure
+                left, said = x + figure.width + 8, change.caption(side)
                 figure.draw(sheet.painter, x, 4)
-                said = f"{side.role}: {what[:1].lower()}{what[1:]}"
                 room = WIDTH / 2 - figure.width - 26
                 sheet.set(said, _SMALL, room, lines=1).draw(sheet.painter, left, 3)
                 charts.dot(sheet.painter, left + 3, 19, side.line.colour, 2.8)

@@ -15,7 +15,7 @@ from studio.sharing.report.content import ReportContent
 from studio.sharing.report.glossary import HOW_TO_READ
 from studio.sharing.report.pdf import charts, first_page, rule_table
 from studio.sharing.report.pdf.charts import shortened
-from studio.sharing.report.pdf.first_page import TONES
+from studio.sharing.report.pdf.first_page import TONES, FirstPage
 from studio.sharing.report.pdf.sheet import PdfPage, Style
 from studio.sharing.report.prompts import ShownPrompt
 
@@ -56,7 +56,7 @@ def _set(content: ReportContent, author: str, caution: str) -> tuple[bytes, int]
         sheet.place(sheet.heading(f"{title}, in full"))
         sheet.write(text, _BODY, 3)
     rule_table.write(sheet, content)
-    _findings(sheet, content, with_overall=not page.has_overall)
+    _findings(sheet, content, page)
     _methods(sheet, content)
     sheet.finish()
     return bytes(buffer.data().data()), len(sheet.lacking)
@@ -68,10 +68,11 @@ def _told_already(finding: Finding, content: ReportContent) -> bool:
     return finding.text == summary.verdict or (counts_a_rule and bool(summary.rules))
 
 
-def _findings(sheet: PdfPage, content: ReportContent, *, with_overall: bool) -> None:
-    if with_overall and content.overall.series:
+def _findings(sheet: PdfPage, content: ReportContent, page: FirstPage) -> None:
+    if not page.has_overall and content.overall.series:
         sheet.place(sheet.heading("Overall"), *first_page.overall(sheet, content))
-    findings = (each for each in content.findings if not _told_already(each, content))
+    rest = (each for each in content.findings if each not in page.findings)
+    findings = (each for each in rest if not _told_already(each, content))
     for at, finding in enumerate(findings):
         title = sheet.box(finding.title, Style(9, TONES[finding.tone], bold=True), 6)
         sheet.need(70)
