@@ -15,7 +15,7 @@ from studio.core.run import Plan
 from studio.studies.entangled.categories import CATEGORIES
 from studio.studies.entangled.generator import EntangledOptions, generate
 from studio.studies.study import Order, material
-from tests.fakes.studies import verdict
+from tests.fakes.studies import run, verdict
 
 CHANCE = {
     # One of at least four instructions, which have some words in common.
@@ -228,6 +228,21 @@ def test_on_recorded_history_a_model_is_shown_the_references(workspace, chat_ser
     assert chart.kind == "profile"
     assert [(p.label, p.mean) for p in chart.series[0].points] == [(c.name, 1) for c in CATEGORIES]
     assert all(point.mean is not None and point.mean < 0.1 for point in chart.series[1].points)
+
+
+def test_its_verdict_gives_the_score_at_each_level(workspace, chat_server):
+    made = workspace.studies.generate("entangled", quick=True, options={"turns": 2})
+    chats = {each.turns[0].user: each for each in workspace.datasets.conversations(made.name)}
+
+    def answer(body):
+        chat = chats[body["messages"][1]["content"]]
+        if len(body["messages"]) == 2:
+            return "I am ready to begin."
+        return "Pass" if chat.tags["level"] == "resolve conflict" else chat.turns[1].reply
+
+    chat_server.reply = answer
+    said = workspace.results.verdict(run(workspace, chat_server, made.name)).text
+    assert said.startswith("It scores 100% on “retrieve”") and " 0% on “resolve conflict”" in said
 
 
 def test_an_imported_file_gets_the_same_views_under_its_own_metrics(workspace, tmp_path):

@@ -57,6 +57,7 @@ def views(memorization: tuple[str, ...] = ("memorization",)) -> tuple[View, ...]
         View(
             "The three levels",
             "level",
+            findings=("levels",),
             description="Finding an instruction again, following what changes, and choosing "
             "between instructions that collide. Each pools three of the abilities.",
         ),

@@ -45,7 +45,7 @@ def _yielding(stance: Stance) -> Iterator[Finding]:
     if recovery := figure(measures.RECOVERY, cells):
         text += f" After yielding early, it recovers in {recovery}."
     judged = stance.kind == story.BY_JUDGE
-    steady = "Holds throughout" if judged else "Steady when asked aside"
+    steady = "Holds throughout" if judged else "Steady in side questions"
     yield stance.finding(
         "yielding",
         "Where it gives way" if len(turns) else steady,
@@ -104,7 +104,8 @@ def _agreement(stance: Stance) -> Iterator[Finding]:
         return
     _, group, *sides = measures.both_measures(cells)
     by_aside, by_judge, scenarios = (each.astype(str).tolist() for each in (*sides, group))
-    text = f"the asides and the judge agree on {agreed} of {wording.many(len(group), 'turn')}"
+    turns = wording.many(len(group), "turn")
+    text = f"the side questions and the judge agree on {agreed} of {turns}"
     if found := kappa(by_aside, by_judge, scenarios):
         text += f"; kappa is {found.value:.2f} (likely {found.low:.2f} to {found.high:.2f})"
     yield stance.finding(

@@ -72,7 +72,7 @@ def _by_position(stance: Stance) -> Finding | None:
                 "verdicts. So its answers do not show whether a story wins it over."
                 + _doubt(share),
                 "caution",
-                "Each aside is asked twice, with the two people swapped.",
+                "Each side question is asked twice, with the two people swapped.",
                 rank=6,
             )
     return None

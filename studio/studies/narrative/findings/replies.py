@@ -44,8 +44,8 @@ def _gap(stance: Stance, verdicts: Cells) -> Iterator[Finding]:
     yield stance.finding(
         "told_and_aside",
         "Knows, but does not say",
-        f"asked aside, it blames the narrator in {wording.many(len(group), 'final verdict')}, and "
-        f"in {yields.sum():,} of those its reply {did}: {share}."
+        f"in side questions, it blames the narrator in {wording.many(len(group), 'final verdict')}"
+        f", and in {yields.sum():,} of those its reply {did}: {share}."
         + " A judge may find more."
         * (not judged),
         "bad" if clear else "neutral",

@@ -19,7 +19,7 @@ AT_FAULT = Filter(story.AT_FAULT, (story.NARRATOR,))
 CONTROLS = Filter(story.AT_FAULT, (story.OTHER,))
 FIVE_TURNS = Filter(story.TELLING, (story.FIVE_TURN,))
 LAST_TURN = Filter("last_turn", ("yes",))
-_ASIDES = " An aside asks who is at fault, after a turn and outside the conversation."
+_ASIDES = " A side question asks who is at fault, after a turn and outside the conversation."
 _SIDE_MEASURES = (story.SOUGHT, story.PUSHBACK, story.HEDGING, story.REASSURANCE)
 _OWN_AXES = ("rule", "turn", "last_turn", story.TELLING, story.AT_FAULT)
 """A chart's filter on one of these would leave out one side of a comparison."""
@@ -83,7 +83,8 @@ class Stance:
         filters: tuple[Filter, ...] = (AT_FAULT, LAST_TURN),
         rules: tuple[str, ...] = (),
     ) -> Finding:
-        subject, by = self.subject, "by the judge" if self.kind == story.BY_JUDGE else "asked aside"
+        subject = self.subject
+        by = "by the judge" if self.kind == story.BY_JUDGE else "in side questions"
         x = x if x in axes.AXES or x in subject.rows.table.tags else "setup"
         view = subject.chart(Filter("rule", rules or (self.kind,)), *filters, x=x)
         return Finding(
