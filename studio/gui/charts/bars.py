@@ -82,7 +82,7 @@ def _standing_frame(sheet: Sheet, chart: Chart) -> None:
     lines = 1 if all(sheet.width_of(tick.label) <= room for tick in chart.ticks) else 2
     below = LINE * lines + decorations.room_below(sheet, chart)
     x = (-0.5, count - 0.5)
-    sheet.frame(sheet.free.adjusted(decorations.GUTTER, 6, -8, -below), x, (scale.low, scale.high))
+    sheet.frame(decorations.plot_area(sheet, chart, 6, below), x, (scale.low, scale.high))
     decorations.value_axis(sheet, chart, scale, x)
     pixels = {tick.position: sheet.at(at, 0).x() for at, tick in enumerate(chart.ticks)}
     top = sheet.area.bottom() + 6

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QFontMetricsF, QPen
 
+from studio.analysis import floors
 from studio.analysis.charts import framing
 from studio.analysis.charts.chart import Chart
 from studio.analysis.charts.framing import Scale
@@ -34,7 +35,8 @@ def title_and_caption(sheet: Sheet, chart: Chart) -> None:
 def legend(sheet: Sheet, chart: Chart) -> None:
     free = sheet.free
     x, y = free.left() + Space.XS, free.top()
-    entries, room = [], 330 if len(chart.series) <= 4 else 205
+    entries: list[tuple[str, int | None, bool]] = []
+    room = 330 if len(chart.series) <= 4 else 205
     for series in chart.series:
         curves = [curve for curve in chart.curves if curve.series == series.name]
         name = "".join(wrapped(series.name, sheet.metrics, room, 1))
@@ -43,20 +45,22 @@ def legend(sheet: Sheet, chart: Chart) -> None:
         if chart.series_title or name != series.name:
             entries.append((name, series.colour, True))
     kinds = list(dict.fromkeys(curve.name for curve in chart.curves))
-    for index, kind in enumerate(framing.drawn_curves(chart)):
+    for style, kind in enumerate(framing.drawn_curves(chart)):
         curves = [curve for curve in chart.curves if curve.name == kind]
         note = curves[0].note if len(kinds) > 1 and len(curves) == 1 else ""
-        entries.append((f"{kind} · {note}" if note else kind, index, False))
+        entries.append((f"{kind} · {note}" if note else kind, style, False))
     if entries and chart.series_title and chart.view.series != "setup":
         width = min(sheet.width_of(f"{chart.series_title}:") + 2, 200)
         sheet.write(QRectF(x, y, width, LINE), f"{chart.series_title}:")
         x += width + Space.S
+    if any(framing.floors(chart).values()):
+        entries.append((floors.NAME, None, False))
     for name, index, marker in entries:
         lead = 16 if marker else 28
         width = min(sheet.width_of(name), free.width() - lead) + 2
         if x + lead + width > free.right() and x > free.left() + Space.XS:
             x, y = free.left() + Space.XS, y + LINE + 2
-        if marker:
+        if marker and index is not None:
             sheet.key(x + 5, y + LINE / 2, index, 9, square=chart.kind == "bars")
         else:
             sheet.dash(x, y + LINE / 2, 22, index)
@@ -65,6 +69,16 @@ def legend(sheet: Sheet, chart: Chart) -> None:
         )
         x += lead + width + Space.L
     free.setTop(y + LINE + Space.M if entries else y + Space.S)
+
+
+def plot_area(sheet: Sheet, chart: Chart, above: float, below: float) -> QRectF:
+    """Inside the axes. A value title that takes two lines gets room for the second."""
+    area = sheet.free.adjusted(GUTTER, above, -8, -below)
+    return area.adjusted(LINE * (_title_lines(sheet, chart, area) - 1), 0, 0, 0)
+
+
+def _title_lines(sheet: Sheet, chart: Chart, area: QRectF) -> int:
+    return 1 if sheet.width_of(framing.value_title(chart)) <= area.height() + 2 * Space.S else 2
 
 
 def value_axis(sheet: Sheet, chart: Chart, scale: Scale, x: tuple[float, float]) -> None:
@@ -77,8 +91,7 @@ def value_axis(sheet: Sheet, chart: Chart, scale: Scale, x: tuple[float, float])
         y = sheet.at(x[0], value).y()
         sheet.write(QRectF(area.left() - 46, y - LINE / 2, 40, LINE), label, RIGHT)
     box = QRectF(sheet.free.left(), area.top() - Space.S, LINE, area.height() + 2 * Space.S)
-    title = framing.value_title(chart)
-    lines = 1 if sheet.width_of(title) <= box.height() else 2
+    title, lines = framing.value_title(chart), _title_lines(sheet, chart, area)
     sheet.write(box.translated(6 * (lines - 1), 0), title, CENTRE, lines=lines, upright=True)
 
 

@@ -32,8 +32,7 @@ def draw(sheet: Sheet, chart: Chart) -> None:
     pad = max(pad, (last - first) * overhang)
     x, scale = (first - pad, last + pad), framing.value_scale(chart)
     below = LINE + decorations.room_below(sheet, chart)
-    area = sheet.free.adjusted(decorations.GUTTER, 0, -8, -below)
-    sheet.frame(area, x, (scale.low, scale.high))
+    sheet.frame(decorations.plot_area(sheet, chart, 0, below), x, (scale.low, scale.high))
     decorations.value_axis(sheet, chart, scale, x)
     _x_axis(sheet, chart, place)
     if chart.kind == "line":

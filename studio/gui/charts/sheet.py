@@ -131,10 +131,11 @@ class Sheet:
         mark.setPen(pen)
         self.put(mark)
 
-    def dash(self, x: float, y: float, length: float, style: int) -> None:
-        """A sample of an overlay's line, placed in pixels."""
+    def dash(self, x: float, y: float, length: float, style: int | None) -> None:
+        """A sample of an overlay's line, or of a solid one, placed in pixels."""
+        dash = Qt.PenStyle.SolidLine if style is None else DASHES[style % len(DASHES)]
         line = QGraphicsLineItem(x, y, x + length, y)
-        line.setPen(self.pen(self.colors.muted, 1.5, DASHES[style % len(DASHES)]))
+        line.setPen(self.pen(self.colors.muted, 1.5, dash))
         self.put(line)
 
     def dot(self, series: Series, point: Point, x: float, y: float) -> None:

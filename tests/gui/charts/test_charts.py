@@ -57,6 +57,30 @@ def test_a_setup_keeps_its_colour_when_the_others_are_filtered_away(drive):
     assert view.canvas.grab().toImage().pixelColor(marker) == QColor(theme.series_color(2))
 
 
+def test_a_value_title_on_two_lines_stays_clear_of_the_axis_labels(drive):
+    view = drive.show(ChartView(), 800, 280)
+    view.show_chart(chart(scores(1), View(measure="all_kept")))
+    view.canvas.setFixedHeight(180)
+    assert view.canvas.targets
+    sheet = view.canvas.sheet
+    [title] = (each for each in sheet.lettering.texts if each.upright)
+    [label] = (each for each in sheet.lettering.texts if each.text == "100%")
+    assert title.text.count("\n") == 1
+    title_ends = title.box.center().x() + sheet.metrics.height()
+    assert title_ends <= label.box.right() - sheet.width_of("100%")
+
+
+def test_a_studys_floor_is_named_in_the_legend_so_that_a_bare_figure_explains_it(drive):
+    view, drawn = drive.show(ChartView(), 800, 280), chart(scores(1), View())
+    [series] = drawn.series
+    floored = replace(series, points=tuple(replace(p, floor=0.9) for p in series.points))
+    for each, named in ((series, False), (floored, True)):
+        view.show_chart(replace(drawn, series=(each,)))
+        assert view.canvas.targets
+        texts = [text.text for text in view.canvas.sheet.lettering.texts]
+        assert ("Ignoring the prompt" in texts) == named
+
+
 def test_a_point_stands_at_its_value(drive):
     view = drive.show(ChartView(), 800, 280)
     view.show_chart(chart(table([[1, 1, 0], [1, 0, 0]]), View()))
