@@ -18,8 +18,8 @@ from studio.core.language import names
 from studio.core.progress import Progress
 from studio.core.system.paths import data_folder
 from studio.engines.local import machine
-from studio.engines.local.builds import BUILDS, SOURCE, Build, suitable
-from studio.engines.local.pip_runner import StepFailed, pip, python
+from studio.engines.local.builds import BUILDS, PLAIN, SOURCE, Build, suitable
+from studio.engines.local.pip_runner import UNREACHABLE, StepFailed, pip, python
 from studio.engines.worker import trial
 
 REQUIREMENTS = {
@@ -45,6 +45,19 @@ class Installation:
         if self.gpu:
             return f"Ready, on the {self.gpu}."
         return "Ready, but only on the CPU." if self.builds else "Ready, on the CPU."
+
+    @property
+    def plan(self) -> str:
+        """What setting up would do, with a last resort that costs much more than the first try."""
+        if not self.builds:
+            return self.sentence
+        first, *others = self.builds
+        said = f"Will download {first.title}."
+        if SOURCE in others:
+            return f"{said} If no download works, it compiles one, which takes about ten minutes."
+        if PLAIN in others and not first.for_gpu and sys.platform == "linux":
+            return f"{said} If that fails, it takes {PLAIN.title}, which is several GB."
+        return said
 
 
 def installation(kind: str) -> Installation:
@@ -83,6 +96,8 @@ def install(kind: str, progress: Progress, build: str = "") -> list[str]:
     if not said:
         return [f"{engine} is already set up. {before.sentence}"]
     lead = f"{engine} was left as it is." if before.installed else f"{engine} could not be set up."
+    if any(UNREACHABLE in each for each in said):
+        said.append("Setting up needs the internet, once. Check the connection and try again.")
     raise HoldfastError(" ".join([lead, *said]), "\n".join(logs))
 
 

@@ -18,6 +18,7 @@ _PIP = ("-m", "pip", "--disable-pip-version-check", "--no-input", "--retries", "
 _DOWNLOADING = re.compile(r"\s*Downloading (?:\S*/)?([\w.]+?)-\d")
 _BYTES = re.compile(r"Progress (\d+) of (\d+)")
 _SIGN_IN = re.compile(r"(?<=://)[^/\s]+@")
+UNREACHABLE = "it could not be downloaded"
 
 
 class StepFailed(HoldfastError):
@@ -99,8 +100,9 @@ def _cause(log: str) -> str:
         "No space left|not enough space": "the disk is full",
         "externally-managed": "this Python belongs to the system, so use a virtual environment",
         "Permission denied|Access is denied": "its files are in use, or not yours to change",
-        "Retrying|ConnectionError|timed out": "it could not be downloaded",
+        "Retrying|ConnectionError|timed out": UNREACHABLE,
         "No matching distribution": "it is not published for this system and Python",
+        "ResolutionImpossible": "no version was found that pip's settings allow",
         "Failed (to build|building)": "it did not compile",
         "Traceback": "it does not run on this computer",
     }

@@ -42,6 +42,8 @@ class LocalModelPage(QWidget):
 
         self.table = QTreeWidget()
         self.table.setRootIsDecorated(False)
+        # The files of one model differ at the ends of their names.
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.table.setAccessibleName("Models on this computer")
         self.table.setHeaderLabels(["Model", *wording.HEADINGS, "Where"])
         header = self.table.header()

@@ -45,8 +45,7 @@ class _EngineCard(Card):
             self._state.set("Not installed", "neutral")
         else:
             self._state.set(*(("CPU only", "warning") if found.builds else ("Ready", "good")))
-        plan = f"Will download {found.builds[0].title}." if found.builds else found.sentence
-        self._plan.setText(plan)
+        self._plan.setText(found.plan)
         self._button.setText("Use the GPU" if found.installed else "Install")
         self._button.setAccessibleName(f"{self._button.text()} for {_ENGINES[found.kind][0]}")
         self._button.setVisible(bool(found.builds))

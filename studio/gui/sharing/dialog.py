@@ -59,7 +59,7 @@ class ShareDialog(PromptDialog):
         self._run.addItems([" + ".join(each) for each in self._choices])
         self._formats, self._wordings = QButtonGroup(), QButtonGroup()
         self._secrets = named(QLineEdit(), "Also mask")
-        self._secrets.setPlaceholderText("Names or words to mask too, with commas between")
+        self._secrets.setPlaceholderText("More words to mask, comma-separated")
         self._sender = named(QLineEdit(), "Your name")
         self._sender.setPlaceholderText("Your name, to sign it and your labels (optional)")
         self._note = named(QLineEdit(), "Your note")

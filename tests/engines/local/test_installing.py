@@ -1,6 +1,7 @@
 """The real pip, in a scratch environment, against a loopback index."""
 
 import shutil
+import socket
 import sys
 import tomllib
 from pathlib import Path
@@ -94,6 +95,32 @@ def test_a_build_that_does_not_work_never_replaces_one_that_does(index, monkeypa
     with pytest.raises(HoldfastError, match=r"no C\+\+ compiler"):
         monkeypatch.setattr(sys, "platform", "linux")
         installing.install("gguf", Progress(), "source")
+
+
+def test_with_no_connection_it_says_to_get_one(index, monkeypatch):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("HOLDFAST_LLAMA_INDEX", f"http://127.0.0.1:{closed.getsockname()[1]}")
+        with pytest.raises(HoldfastError, match=r"could not be downloaded.*Check the connection"):
+            installing.install("gguf", Progress(), "cpu")
+
+
+def test_a_version_that_pips_settings_rule_out_is_told_as_such(index, monkeypatch, tmp_path):
+    index.publish_llama("cpu")
+    (pins := tmp_path / "pins.txt").write_text("llama-cpp-python==0.1")
+    monkeypatch.setenv("PIP_CONSTRAINT", str(pins))
+    with pytest.raises(HoldfastError, match="that pip's settings allow") as refused:
+        installing.install("gguf", Progress(), "cpu")
+    assert "connection" not in str(refused.value)
+
+
+def test_a_costly_last_resort_is_told_beforehand(monkeypatch):
+    def plan(kind, gpu):
+        return installing.Installation(kind, False, "", tuple(suitable(kind, gpu))).plan
+
+    monkeypatch.setattr(sys, "platform", "linux")
+    assert "compiles one" in plan("gguf", None) and "several GB" in plan("torch", None)
+    assert plan("torch", RTX) == "Will download the CUDA 13 build."
 
 
 def test_torch_comes_from_its_own_index_and_can_be_cancelled(index, monkeypatch):
