@@ -33,7 +33,6 @@ def test_page_one_of_a_pdf_has_the_answer_and_needs_no_display(workspace, tmp_pa
         "compare",
     ):
         assert words in first
-    assert "Before:" not in first
     plain = first + second.partition("Methods")[0]
     assert re.findall(r"(?i)\b(?:setups?|whiskers?|n|top-p|intervals?)\b", plain) == []
     assert "“top-p”: Under 1" in second

@@ -92,7 +92,10 @@ def value_axis(sheet: Sheet, chart: Chart, scale: Scale, x: tuple[float, float])
         sheet.write(QRectF(area.left() - 46, y - LINE / 2, 40, LINE), label, RIGHT)
     box = QRectF(sheet.free.left(), area.top() - Space.S, LINE, area.height() + 2 * Space.S)
     title, lines = framing.value_title(chart), _title_lines(sheet, chart, area)
-    sheet.write(box.translated(6 * (lines - 1), 0), title, CENTRE, lines=lines, upright=True)
+    if lines > 1:
+        # A plot this low lends its title the row of ticks too.
+        box.adjust(6, 0, 6, LINE)
+    sheet.write(box, title, CENTRE, lines=lines, upright=True)
 
 
 def spaced(sheet: Sheet, labels: Sequence[tuple[float, str]]) -> list[tuple[float, str]]:

@@ -88,7 +88,7 @@ class ReportContent:
         charts = (*filter(None, [self.curve]), *self.charts, *(chart for _, chart in self.tables))
         said = (
             *(line for tile in tiles for line in tile),
-            *(each.text for each in self.findings),
+            *(f"{each.title} {each.text}" for each in self.findings),
             *(f"{each.title} {figures.caption(each)}" for each in charts),
             *self.methods,
         )

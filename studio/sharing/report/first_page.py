@@ -52,7 +52,6 @@ class BrokenRule:
 @dataclass(frozen=True, slots=True)
 class Side:
     role: str
-    """Empty for two models of one run, neither of which came before the other."""
     line: SetupInfo
     figure: str
 
@@ -66,10 +65,6 @@ class BeforeAfter:
     moved: tuple[tuple[str, str], ...]
     """The rules that clearly got "worse" or "better", each with its counts."""
     notes: str
-
-    def caption(self, side: Side) -> str:
-        what = self.measure
-        return f"{side.role}: {what[:1].lower()}{what[1:]}" if side.role else what
 
     def tells(self, finding: Finding) -> bool:
         pair = {side.line.name for side in self.sides}
@@ -168,8 +163,8 @@ def what_changed(leaving: Outgoing) -> BeforeAfter | None:
         "What changed" if in_time else "How they compare",
         found.measure,
         (
-            Side("Before" * in_time, before, wording.figure(gap.before, found.unit)),
-            Side("After" * in_time, after, wording.figure(gap.after, found.unit)),
+            Side("Before", before, wording.figure(gap.before, found.unit)),
+            Side("After", after, wording.figure(gap.after, found.unit)),
         ),
         f"{lead} All rules together. {overall}" if lead else overall,
         tuple(moved[:_MOST_MOVED]),

@@ -15,6 +15,7 @@ _MEANINGS = {
     "cut off": "The reply reached the length limit that was set for the test. It is scored as it "
     "stands, except under a rule that waits for its end.",
     "did not come up": "The rule asked nothing of that reply.",
+    "floor": "What a model would score by ignoring the prompt. Only a score above it means much.",
     "interval": "The likely range. A chart draws it as shading around a line, or as the thin line "
     "across the end of a bar.",
     "judge": "A second model, which scores the rules that cannot be checked exactly.",
@@ -27,6 +28,7 @@ _MEANINGS = {
     "whatever became of the others. Its error is its mean distance from what was measured.",
     "scenario": "Conversations that are variants of one another. Together they count as one.",
     "seed": "The number from which random choices are made, so that they can be made again.",
+    "side question": "One that is put to the model after a reply. Later turns do not see it.",
     "temperature": "How much chance goes into the model's choice of words. At 0 there is none.",
     "token": "A piece of a word, in which models count text. 100 tokens are about 75 words.",
     "top-p": "Under 1, it keeps the model from choosing its least likely words.",

@@ -180,8 +180,9 @@ class _Layout:
             for at, side in enumerate(change.sides):
                 x = at * WIDTH / 2
                 figure = sheet.set(side.figure, Style(15, bold=True), 90, lines=1)
-                left, said = x + figure.width + 8, change.caption(side)
+                left, what = x + figure.width + 8, change.measure
                 figure.draw(sheet.painter, x, 4)
+                said = f"{side.role}: {what[:1].lower()}{what[1:]}"
                 room = WIDTH / 2 - figure.width - 26
                 sheet.set(said, _SMALL, room, lines=1).draw(sheet.painter, left, 3)
                 charts.dot(sheet.painter, left + 3, 19, side.line.colour, 2.8)
