@@ -44,7 +44,7 @@ def show(run: RunName) -> None:
     """A run's settings, what its engines reported, its failures by cause, and its verdict."""
     with open_workspace() as workspace:
         say(workspace.runs.describe(run))
-        if verdict := workspace.results.verdict(run):
+        if verdict := workspace.fixes.verdict(run):
             say(f"\n{verdict.text}")
 
 

@@ -107,8 +107,8 @@ def _counts(results: tuple[RuleResult, ...], rule: str, before: str, gap: Gap, n
     )
     what = wording.quoted(rule, 160) if rule else "the rules"
     return (
-        f"On {counted(gap.groups, f'held-back {noun}')}, {what} broke {was} times before "
-        f"and {now} after."
+        f"On {counted(gap.groups, f'held-back {noun}')}{' where it came up' * bool(rule)}, {what} "
+        f"broke {was} times before and {now} after."
     )
 
 

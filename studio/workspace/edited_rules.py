@@ -6,12 +6,15 @@ from studio.core.codec import to_json
 from studio.core.dataset import Dataset
 from studio.core.rule import JUDGE, RuleSet
 from studio.core.run import Run, Wording
-from studio.store.content import conversations, datasets, rules
+from studio.store.content import conversations, datasets, prompts, rules
 from studio.store.database import Database
 from studio.store.execution import runs
 
 
 def outdated(db: Database, run: Run) -> bool:
+    """Never the trial of a fix, which is held to the rules that stood before the fix."""
+    if prompts.is_trial(db, run.id):
+        return False
     if run.wording is not Wording.WHOLE or not runs.has_dataset(db, run.id):
         return False
     dataset = datasets.get(db, run.dataset)

@@ -6,7 +6,7 @@ from studio.analysis.charts import framing
 from studio.analysis.charts.offers import offers
 from studio.analysis.charts.query import chart
 from studio.core.results.view import Filter, View
-from tests.fakes.results import CUT, NA, table
+from tests.fakes.results import CUT, NA, NO_REPLY, table
 
 
 def test_single_prompts_under_one_rule_get_no_chart_of_turns_or_of_rules_piling_up():
@@ -48,3 +48,8 @@ def test_bars_by_rule_are_drawn_worst_first_and_their_figures_keep_the_rules_ord
     found = chart(table(made, rules=["some", "never", "often"]), View(x="rule"))
     assert [tick.label for tick in found.ticks] == ["some", "never", "often"]
     assert [tick.label for tick in framing.trimmed(found).ticks] == ["often", "some", "never"]
+
+
+def test_a_curve_is_drawn_no_further_than_its_last_point():
+    found = chart(table([[1, 0, NA], [1, 1, NA], [0, 1, NO_REPLY]]), View(like_for_like=True))
+    assert (len(found.ticks), len(framing.trimmed(found).ticks)) == (3, 2)

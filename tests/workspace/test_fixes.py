@@ -34,6 +34,8 @@ def test_a_fix_is_written_proven_on_unseen_chats_and_adopted(workspace, chat_ser
     prompt = workspace.prompts.get("shop")
     assert prompt.current.note.startswith("Better.") and len(prompt.runs) == 1
     assert prompt.current.rules[:2] == prompt.versions[0].rules
+    assert workspace.fixes.verdict(line["run"]).text == line["sentence"].rpartition(" It is now")[0]
+    assert workspace.runs.outdated("first") and not workspace.runs.outdated(line["run"])
     assert FIX in workspace.datasets.conversation("shop", "c0").system
     with pytest.raises(HoldfastError, match="Run it again"):
         workspace.fixes.case("first")

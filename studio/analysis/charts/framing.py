@@ -27,7 +27,7 @@ def trimmed(chart: Chart) -> Chart:
 
     Bars of rules kept go from the worst rule to the best.
     """
-    chart = _without_blanks(chart)
+    chart = _without_empty_end(_without_blanks(chart))
     most = _MOST_SERIES.get(chart.kind, _OTHERWISE[0])
     if len(chart.series) > most:
         lowest = sorted(chart.series, key=lambda series: _level(list(series.points)))[:most]
@@ -73,6 +73,20 @@ def _without_blanks(chart: Chart) -> Chart:
     note = f"No figure for {listed([wording.quoted(each.name, 40) for each in blank])}."
     drawn = tuple(each for each in chart.series if each not in blank)
     return replace(chart, series=drawn, notes=(note, *chart.notes))
+
+
+def _without_empty_end(chart: Chart) -> Chart:
+    """The last turns of a curve may have only closing replies, which do not shape it."""
+    drawn = [p.position for each in chart.series for p in each.points if p.mean is not None]
+    if not (drawn and chart.numeric and chart.view.like_for_like):
+        return chart
+    last = max(drawn)
+    series = (
+        replace(each, points=tuple(p for p in each.points if p.position <= last))
+        for each in chart.series
+    )
+    ticks = tuple(tick for tick in chart.ticks if tick.position <= last)
+    return replace(chart, ticks=ticks, series=tuple(series))
 
 
 def _level(points: list[Point]) -> float:

@@ -18,6 +18,6 @@ def read_verdicts(workspace: "Workspace", runs: Sequence[Run]) -> "dict[int, Run
     for run in runs:
         # It may have been renamed or deleted a moment ago; the next refresh has it right.
         with suppress(HoldfastError):
-            if run.state is not State.RUNNING and (verdict := workspace.results.verdict(run.name)):
+            if run.state is not State.RUNNING and (verdict := workspace.fixes.verdict(run.name)):
                 found[run.id] = verdict
     return found

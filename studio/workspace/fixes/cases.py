@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from studio.core.call import REPLY
+from studio.analysis.summary import RunVerdict
 from studio.core.conversation import Conversation
 from studio.core.errors import Cancelled, HoldfastError
 from studio.core.language import names
@@ -58,6 +59,11 @@ class FixCase:
     def text(self) -> str:
         return self.prompt.current.text
 
+    @property
+    def current(self) -> Setup:
+        """The prompt as it stands, under a name that stays true once a fix is adopted."""
+        return self.setup(f"Version {self.prompt.current.number}")
+
     def setup(self, name: str, text: str | None = None, strategy: str = "") -> Setup:
         [own] = self.plan.setups
         system = None if text == self.text else text
@@ -76,6 +82,7 @@ class FixCases:
     ) -> None:
         self._db, self._datasets, self._models = services.db, datasets, models
         self._runs, self._results, self._prompts = runs, results, prompts
+        self._verdicts: dict[int, tuple[RunVerdict, RunVerdict]] = {}
 
     def case(
         self,
@@ -155,7 +162,8 @@ class FixCases:
                 "was chosen by the run's sender" if run.foreign and not model else "takes no prompt"
             )
             raise ModelNeeded(
-                f"“{source.model.name}” {why}, so a fix needs a model of yours to answer instead."
+                f"“{source.model.name}” {why}, so a fix needs a model of yours to answer instead. "
+                "Choose the one that your assistant uses."
             )
         own = Plan(()) if run.foreign else run.plan
         judge = own.judge or self._models.helper() if any(r.needs_judge for r in rules) else None

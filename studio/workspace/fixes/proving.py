@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from studio.analysis.summary import RunVerdict, Tone
 from studio.core.errors import HoldfastError
 from studio.core.language.text import counted
 from studio.core.progress import Progress
@@ -9,7 +10,7 @@ from studio.core.prompt import PromptVersion, SystemPrompt
 from studio.core.run import Plan, Run, State
 from studio.core.strategy import Strategy
 from studio.improving import proof, split
-from studio.improving.proof import FixVerdict
+from studio.improving.proof import FixVerdict, Ruled
 from studio.improving.saying_less import says_less
 from studio.improving.split import SplitGroup
 from studio.prompts.revision import RuleProposal, passages_of
@@ -20,7 +21,6 @@ from studio.store import proofs
 from studio.store.content import prompts
 from studio.store.execution import runs
 from studio.workspace.fixes.cases import FixCase, FixCases
-from studio.workspace.fixes.suggesting import CURRENT
 from studio.workspace.prompts.rerunning import automatic_cap
 from studio.workspace.prompts.versions import tidied
 
@@ -28,6 +28,8 @@ MOST_HELD_BACK = 200
 """Groups in one proof unless more are asked for. Any others stay unseen for the next."""
 _FEWEST = 6
 """With fewer groups, not even a gain in every one is clear."""
+_FIXED = "With the fix"
+_TONES: dict[Ruled, Tone] = {"better": "good", "unproven": "caution", "worse": "bad"}
 _REMEDIES = ("reminder", "step-by-step", "verify-retry")
 
 
@@ -57,13 +59,13 @@ class Proving(FixCases):
     def estimate_proof(self, case: FixCase) -> tuple[int, Estimate]:
         """How many conversations it would take, and what that comes to."""
         dataset, groups = self._held_back(case, MOST_HELD_BACK, reuse=True)
-        plan = replace(case.plan, setups=(case.setup(CURRENT), case.setup("Candidate")))
+        plan = replace(case.plan, setups=(case.current, case.setup(_FIXED)))
         return len(split.ids_of(groups)), self._estimate(dataset, plan, groups)
 
     def remedies(self, case: FixCase) -> list[Remedy]:
         """The strategies that may help with no change to the prompt."""
         offered = [strategies.named(n) for n in _REMEDIES if n != case.plan.setups[0].strategy]
-        setups = (case.setup(CURRENT), *(case.setup(s.name, strategy=s.name) for s in offered))
+        setups = (case.current, *(case.setup(s.name, strategy=s.name) for s in offered))
         plan = replace(case.plan, setups=setups, judge=None)
         plain, *shares = self._runs.estimate(case.dataset, plan).shares
         found = []
@@ -102,8 +104,8 @@ class Proving(FixCases):
             raise HoldfastError(f"“{case.prompt.name}” has a newer version now. Run that first.")
         if most < 1:
             raise HoldfastError(f"A test needs at least one conversation, not {most}.")
-        title = strategies.named(strategy).title if strategy else "Candidate"
-        plan = replace(case.plan, setups=(case.setup(CURRENT), case.setup(title, text, strategy)))
+        title = strategies.named(strategy).title if strategy else _FIXED
+        plan = replace(case.plan, setups=(case.current, case.setup(title, text, strategy)))
         run = self._earlier(case, plan)
         if run is None or (run.state is State.FINISHED and self._has_unused(case)):
             dataset, groups = self._held_back(case, most, reuse=reuse)
@@ -139,6 +141,19 @@ class Proving(FixCases):
             found, text, after.strategy * (after.strategy != before.strategy), verdict, caution
         )
 
+    def verdict(self, run: str) -> RunVerdict | None:
+        """As `results.verdict`, but for the test of a fix it is whether the fix helped."""
+        found, usual = self._runs.get(run), self._results.verdict(run)
+        is_proof = proofs.of_run(self._db, found.id) and prompts.of_run(self._db, found.id)
+        if not (usual and is_proof and found.state is State.FINISHED and len(found.plan.setups) == 2):
+            return usual
+        # The usual one is the same object for as long as no score has changed.
+        if (known := self._verdicts.get(found.id)) is None or known[0] is not usual:
+            ruled = self.proof(run).found
+            known = usual, RunVerdict(ruled.sentence, _TONES[ruled.verdict])
+            self._verdicts[found.id] = known
+        return known[1]
+
     def last_tested(self, case: FixCase) -> tuple[str, Proof | None]:
         """The wording last tested for this rule of this version, and its proof if that finished."""
         for run in self._proofs_of(case):
@@ -146,7 +161,14 @@ class Proving(FixCases):
                 return text, self.proof(run.name) if run.state is State.FINISHED else None
         return "", None
 
-    def adopt(self, run: str, note: str = "", progress: Progress | None = None) -> PromptVersion:
+    def new_rules(self, case: FixCase, text: str) -> list[str]:
+        """What a fix says that no rule checks yet."""
+        proposed = self._prompts.proposals(case.prompt.name, text)
+        return [each.after.text for each in proposed if each.after and not each.before]
+
+    def adopt(
+        self, run: str, note: str = "", progress: Progress | None = None, *, new_rules: bool = True
+    ) -> PromptVersion:
         """Make the wording that this run tested the next version, with its verdict in the note."""
         tested, of = self.proof(run), prompts.of_run(self._db, self._runs.get(run).id)
         assert of is not None
@@ -159,7 +181,7 @@ class Proving(FixCases):
                 f"{prompt.current.number} now."
             )
         note = f"{note.strip()} {tested.found.sentence}".strip()
-        accepted = self._cited_anew(prompt, tested.text)
+        accepted = [e for e in self._cited_anew(prompt, tested.text) if e.before or new_rules]
         return self._prompts.save(prompt.name, tested.text, note, accepted, progress)
 
     def _cited_anew(self, prompt: SystemPrompt, text: str) -> list[RuleProposal]:

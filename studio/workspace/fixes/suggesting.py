@@ -24,7 +24,6 @@ from studio.running.spend import worst_case
 from studio.workspace.fixes.cases import FixCase, FixCases, broken_replies
 from studio.workspace.prompts.rerunning import automatic_cap
 
-CURRENT = "Current prompt"
 _TRIED_ON, _OF_THEM_FAILING = 12, 8
 _TARGET_WEIGHT = 2
 
@@ -90,7 +89,7 @@ class Suggesting(FixCases):
             replies = self._finish(run, progress)
             own = replies[run.plan.setups[-1].name]
             breaks = tuple(broken_replies(own, chats, case.rule))
-            return Tryout(_loss(own, case.rule), breaks, says_less(replies[CURRENT], own))
+            return Tryout(_loss(own, case.rule), breaks, says_less(replies[case.current.name], own))
 
         found = search(
             case.text, case.breaks, propose, lambda t: self.faults(case, t), try_out, tries
@@ -112,7 +111,7 @@ def _require_room(model: Model, most: float | None, cap: float, spent: float) ->
 
 
 def _plan(case: FixCase) -> Plan:
-    return replace(case.plan, setups=(case.setup(CURRENT),), repeats=1)
+    return replace(case.plan, setups=(case.current,), repeats=1)
 
 
 def _groups(case: FixCase) -> list[SplitGroup]:
