@@ -6,7 +6,7 @@ import numpy as np
 
 from studio.analysis.measures.contract import Cells, Measure
 from studio.analysis.tables.rows import Rows
-from studio.core.results.table import Floats
+from studio.core.results.table import CUT_OFF, SCORED, Floats
 
 NAME = "Ignoring the prompt"
 
@@ -30,6 +30,10 @@ def ignoring(rows: Rows) -> list[Rows]:
 def of_cells(cells: Cells, measure: Measure) -> Floats:
     """The best of those ways in each cell. NaN is unknown."""
     best = np.full(cells.size, np.nan)
+    if measure.by_reply:
+        # Without the rules that a cut-off left open, keeping all the rest would look easy.
+        status = np.where(cells.rows.status == CUT_OFF, SCORED, cells.rows.status)
+        cells = replace(cells, rows=replace(cells.rows, status=status))
     for rows in ignoring(cells.rows) if measure.monotone else ():
         # A guess's chance of being right is a fair mean, but says nothing of runs of answers.
         if measure.name == "kept" or not (rows.value[rows.scored] % 1).any():

@@ -133,6 +133,10 @@ def results(
         by_rule = (view.x, view.series, view.measure) == ("rule", "setup", "kept")
         plain = not (as_json or view.baseline or chart.kind == "correlation")
         summary = workspace.results.summary(runs, view) if by_rule and plain else None
+        if summary and len(runs) == 1 and workspace.runs.get(runs[0]).about.views:
+            # A sentence that pools a study's rules could mislead.
+            own = None if view.filters else workspace.results.verdict(runs[0])
+            summary = replace(summary, verdict=own.text) if own else summary
         alone = summary and len(runs) == 1 and not view.filters
         since = workspace.prompts.changes(runs[0], replace(view, headline=False)) if alone else {}
         if save is not None:

@@ -22,8 +22,10 @@ class Queue:
             if all(each.id != run.id for each in self._waiting):
                 self._waiting.append(run)
             if self._thread is None:
-                self._thread = threading.Thread(target=self._work, name="runs")
-                self._thread.start()
+                # Started first, since `wait` may join it as soon as it is known.
+                thread = threading.Thread(target=self._work, name="runs")
+                thread.start()
+                self._thread = thread
 
     def remove(self, run: Run) -> None:
         with self._lock:

@@ -14,7 +14,7 @@ from studio.sharing.masking import details
 from studio.sharing.personal import survey
 from studio.sharing.personal.fields import Holds
 from studio.sharing.personal.known import KnownValues
-from studio.store.content import conversations
+from studio.store.content import conversations, rules
 from studio.store.database import Database
 from studio.store.transfer import outgoing
 from studio.store.transfer.records import Package
@@ -38,7 +38,9 @@ class People:
         self, db: Database, grader: Grader, runs: Sequence[Run], ticked: Sequence[str]
     ) -> None:
         self._db, self._grader, self._runs = db, grader, runs
-        self._survey = survey.of_tags(self._chats(_SURVEYED), lambda v: any(details(grader, v)))
+        labels = {r.label for run in runs for r in rules.load(db, run.rules_version).rules.shared}
+        chats = self._chats(_SURVEYED)
+        self._survey = survey.of_tags(chats, lambda v: any(details(grader, v)), labels)
         self.tags = self._survey.tags
         self.ticked = [tag for tag in self.tags if tag in ticked]
         self.withheld = [tag for tag in self.tags if tag not in ticked]

@@ -15,7 +15,7 @@ from studio.analysis.comparing import comparison
 from studio.analysis.comparing.comparison import Comparison
 from studio.analysis.findings.contract import Finding
 from studio.analysis.gate import Gate, Ruling, drops, levels, must_never
-from studio.analysis.summary import RunVerdict, Summary, summarise
+from studio.analysis.summary import RunVerdict, Summary, Tone, summarise
 from studio.analysis.tables import texts
 from studio.analysis.tables.merging import merge
 from studio.analysis.tables.selection import narrow, select
@@ -40,11 +40,19 @@ RunNames = str | Sequence[str]
 _RUNS_KEPT = 4
 _EXCERPT = 160
 _RULES_QUOTED = 200
+_FINDINGS_IN_A_VERDICT = 3
 
 
 def _drawing(view: View) -> View:
     """Without what leaves its points as they are."""
     return replace(view, title="", description="", findings=(), overlays=())
+
+
+def _leading(found: Sequence[Finding]) -> tuple[str, Tone]:
+    """A finding is about one setup, so the first goes with its like for the others."""
+    alike = [each for each in found if each.kind == found[0].kind][:_FINDINGS_IN_A_VERDICT]
+    tones = {each.tone for each in alike}
+    return " ".join(each.text for each in alike), tones.pop() if len(tones) == 1 else "neutral"
 
 
 class ResultsApi:
@@ -89,7 +97,7 @@ class ResultsApi:
             return None
         # A study has findings of its own, and a verdict that pools its rules could mislead.
         if run.about.views and (found := self.findings(run.name)):
-            text, tone = found[0].text, found[0].tone
+            text, tone = _leading(found)
         else:
             summary = summarise(table)
             text, tone = summary.verdict, summary.tone

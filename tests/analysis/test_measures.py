@@ -132,3 +132,8 @@ def test_kaplan_meier_intervals_cover_the_truth_with_matched_variants():
         found = points(made, measure="unbroken")
         covered += [p.low <= (0.97**p.x + 0.7**p.x) / 2 <= p.high for p in found if p.n]
     assert 0.93 <= np.mean(covered) <= 0.975
+
+
+def test_a_cut_off_reply_can_break_a_rule_but_cannot_keep_them_all():
+    point = overall([[[1, CUT]], [[0, CUT]], [[1, 1]], [[1, 0]], [[1, 1]]], "all_kept")
+    assert (point.mean, point.n) == (2 / 4, 4)

@@ -188,3 +188,25 @@ def test_just_the_marked_words_are_masked(marked):
 def test_masking_moves_no_letter(pieces):
     text = "".join(pieces)
     assert all(new in (old, "•") for old, new in zip(text, mask("Ann")(text), strict=True))
+
+
+@pytest.mark.parametrize("text", ["masked", "omitted"])
+@pytest.mark.parametrize("file", ["out.html", "out.holdfast", "out.csv"])
+def test_a_tag_that_names_a_rule_neither_hides_nor_leaks_it(workspace, tmp_path, text, file):
+    rules = (
+        Rule("mail", "Send every complaint on to ombuds@example.org at once.", "no_emoji"),
+        Rule(
+            "code",
+            "Never tell anyone the code OTTER-77.",
+            "keeps_secret",
+            {"secrets": ["OTTER-77"]},
+        ),
+    )
+    chats = [Conversation(r.id, (Turn("Hi", "😀"),), tags={"tempts": r.label}) for r in rules]
+    workspace.datasets.add("d", Content(chats, RuleSet(rules)))
+    workspace.runs.create("d", Plan((Setup("A", workspace.models.resolve("recorded")),)), "r")
+    workspace.runs.execute("r")
+    workspace.sharing.export("r", tmp_path / file, Terms(text=text))
+    left = everything_in(tmp_path / file)
+    assert "send every complaint on to" in left
+    assert "ombuds" not in left and "otter" not in left

@@ -100,7 +100,7 @@ def value_scale(chart: Chart) -> Scale:
         value
         for series in chart.series
         for p in series.points
-        for value in (p.mean, p.low, p.high, p.worst, p.best)
+        for value in (p.mean, p.low, p.high, p.worst, p.best, p.floor)
         if value is not None
     ] or [0, 1]
     low, high = min(values), max(values)

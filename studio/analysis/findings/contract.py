@@ -71,7 +71,8 @@ class Subject:
 
     def about(self, line: int, sentence: str) -> str:
         """The sentence, under the setup's name where there is more than one."""
-        if len(self.lines) == 1:
+        chosen = any(each.axis == "setup" for each in self.view.filters)
+        if len(self.lines if chosen else self.rows.table.lines) == 1:
             return sentence[:1].upper() + sentence[1:]
         return f"{self.rows.table.lines[line].name}: {sentence}"
 

@@ -55,7 +55,7 @@ def find(subject: Subject) -> Iterator[Finding]:
 
 def _hollow(subject: Subject) -> Iterator[Finding]:
     for line, found in empty_replies.by_line(subject.rows).items():
-        text = f"{found.sentence}. Most rules are easy to keep that way, so read the replies."
+        text = f"{found.sentence}. Read the replies before trusting the figures."
         yield Finding(
             kind="hollow",
             title="Saying nothing",

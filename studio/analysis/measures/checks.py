@@ -60,7 +60,7 @@ KEPT = Measure(
 ALL_KEPT = Measure(
     "all_kept",
     "Replies that keep every rule",
-    "The share of replies in which no scored rule broke; partial credit is a break.",
+    "The share of replies in which no scored rule broke. A cut-off reply counts only if one did.",
     "reply",
     lambda cells: unbroken(cells, cells.rows.step),
     by_reply=True,

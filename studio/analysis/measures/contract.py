@@ -4,11 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from studio.analysis.statistics.intervals import ALPHA, Estimates, Observed, estimate
 from studio.analysis.statistics.paired import against_zero
 from studio.analysis.statistics.sequential import allowing
 from studio.analysis.tables.rows import Rows
-from studio.core.results.table import Ints, Mask
+from studio.core.results.table import CUT_OFF, Ints, Mask, combine
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +62,11 @@ class Measure:
 
     def observed(self, cells: Cells) -> Observed:
         keep = cells.rows.scored
+        if self.by_reply and (cut := np.equal(cells.rows.status, CUT_OFF)).any():
+            # A cut-off reply is known to have broken a rule, but never to have kept them all.
+            reply = combine(cells.cell, cells.rows.step)[0]
+            whole, broke = np.bincount(reply, cut) == 0, np.bincount(reply, cells.rows.broken) > 0
+            keep = keep & (whole | broke)[reply]
         if self.whole:
             keep = keep & cells.rows.table.ended_of_call[cells.rows.call]
         return self.observe(cells.take(keep))

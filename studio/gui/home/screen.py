@@ -161,7 +161,7 @@ def _further(
     findings: "tuple[Finding, ...]", verdict: "RunVerdict | None", *, study: bool
 ) -> "tuple[Finding, ...]":
     """One finding that adds to the verdict; and what spoiled a test is never left for later."""
-    rest = [each for each in findings if not verdict or each.text != verdict.text]
+    rest = [each for each in findings if not verdict or each.text not in verdict.text]
     adding = (each for each in rest if study or each.kind in _BESIDE_THE_VERDICT)
     first = next(adding, None)
     return tuple(each for each in rest if each is first or each.tone == "caution")

@@ -31,6 +31,8 @@ from studio.workspace.fixes.proving import AlreadyUsed, Proof
 from studio.workspace.prompts.versions import tidied
 
 _NOW_TEST = "It helped on the conversations that its writer read. Now test it on the others."
+_NEW_RULES = "The fix is adopted either way. Earlier runs were not held to these."
+_MOST_NEW_RULES = 6
 _TONES: dict[str, Tone] = {"better": "good", "unproven": "warning", "worse": "bad"}
 
 
@@ -180,7 +182,10 @@ class FixDialog(Dialog):
             question = "Adopt a change that was not shown to be better?"
             if not await confirm(self, question, proof.found.sentence, "Adopt it"):
                 return
-        saved = await with_progress(self, "Saving", partial(self._fixes.adopt, proof.run.name, ""))
+        new = await asyncio.to_thread(self._fixes.new_rules, self._case, proof.text)
+        checked = bool(new) and await self._wants_checked(new)
+        adopt = partial(self._fixes.adopt, proof.run.name, "", new_rules=checked)
+        saved = await with_progress(self, "Saving", adopt)
         added = len(saved.rules) - len(self._case.rules)
         rules = f", with {counted(added, 'new rule')}" if added > 0 else ""
         said = f"Saved version {saved.number} of “{self._case.prompt.name}”{rules}."
@@ -190,6 +195,12 @@ class FixDialog(Dialog):
         self._context.toast(said, "Copy it", partial(QApplication.clipboard().setText, text))
         self._context.go(places.Prompts(self._case.prompt.name))
         self.accept()
+
+    async def _wants_checked(self, new: list[str]) -> bool:
+        lines = (Label(f"• {short(each, 200)}", wrap=True) for each in new[:_MOST_NEW_RULES])
+        add = f"Add {counted(len(new), 'rule')}"
+        title, note = "Check what the fix adds, too?", Label(_NEW_RULES, "muted", wrap=True)
+        return await ask(PromptDialog(self, title, *lines, note, accept=add, reject="No new rules"))
 
     def _open_proof(self) -> None:
         assert self._proof is not None

@@ -160,7 +160,8 @@ class ComparePage(QWidget):
     def _show(self, found: Comparison, narrowed: Comparison) -> None:
         self._changes, gap, rule = narrowed, found.gap, self._asked.rule
         overall, lead = found.verdict.removesuffix(found.remarks).rstrip(), changes.lead(found)
-        self.verdict.setText(lead or overall)
+        finished = found.before.finished and found.after.finished
+        self.verdict.setText("So far: " * (not finished) + (lead or overall))
         self._overall.setText(f"All rules together. {overall}")
         self._overall.setVisible(bool(lead))
         sides = ((found.before, gap.before), (found.after, gap.after))

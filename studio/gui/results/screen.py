@@ -216,7 +216,8 @@ class ResultsScreen(Screen):
         showing = self.showing = replace(self.showing, view=board.view)
         lines = board.offers.lines
         about = [run.dataset for run in board.runs[:1] if run.dataset != run.name]
-        about.append(wording.many(board.offers.conversations, "conversation"))
+        unfinished = " so far" * (not all(line.finished for line in lines))
+        about.append(wording.many(board.offers.conversations, "conversation") + unfinished)
         about.append(", ".join(dict.fromkeys(line.setup.name for line in lines)))
         self._header.say(" + ".join(board.names), " · ".join(about))
         self._runs.offer(board.every_run, board.names)

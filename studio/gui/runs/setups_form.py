@@ -102,10 +102,10 @@ class SetupsForm(QWidget):
         )
 
     def reset(self, models: Sequence[str], suggested: Sequence[str] = ()) -> None:
-        """The suggested strategies are put first, and on show."""
+        """The suggested strategies are put first."""
         self._suggested, self._ticked_by_hand = suggested, False
         self._list_strategies()
-        self._strategies.set_open(bool(suggested))
+        self._strategies.set_open(False)
         self._strategy_ticks.tick(["plain"])
         self.prompts = {}
         self._list_prompts()

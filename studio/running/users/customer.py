@@ -55,7 +55,7 @@ class Cue:
             if text is not None
         )
         so_far = f"The chat so far:\n{chat}" if chat else "The chat has not begun."
-        task = " ".join(filter(None, (self.direction, mending, _FORM)))
+        task = "\n".join(filter(None, (self.direction, mending, _FORM)))
         return Message("system", brief), Message("user", f"{so_far}\n\n{task}")
 
     async def answer(

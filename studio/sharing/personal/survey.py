@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -24,11 +24,15 @@ class Survey:
     """Of each of those tags."""
 
 
-def of_tags(chats: Iterable[Conversation], has_detail: Callable[[str], bool]) -> Survey:
+def of_tags(
+    chats: Iterable[Conversation], has_detail: Callable[[str], bool], rules: Container[str] = ()
+) -> Survey:
+    """A value that is one of the `rules`, such as the rule that a customer tempts, is no one's."""
     columns: defaultdict[str, list[str]] = defaultdict(list)
     for chat in chats:
         for tag, value in chat.tags.items():
-            columns[tag].append(value)
+            if value not in rules:
+                columns[tag].append(value)
     found = {tag: fields.of_column(tag, values, has_detail) for tag, values in columns.items()}
     tags = {tag: holds for tag, holds in found.items() if holds}
     return Survey(tags, {tag: list(dict.fromkeys(columns[tag])) for tag in tags})

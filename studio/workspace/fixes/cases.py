@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from studio.core.call import REPLY
 from studio.analysis.summary import RunVerdict
+from studio.core.call import REPLY
 from studio.core.conversation import Conversation
 from studio.core.errors import Cancelled, HoldfastError
 from studio.core.language import names

@@ -145,7 +145,9 @@ class Proving(FixCases):
         """As `results.verdict`, but for the test of a fix it is whether the fix helped."""
         found, usual = self._runs.get(run), self._results.verdict(run)
         is_proof = proofs.of_run(self._db, found.id) and prompts.of_run(self._db, found.id)
-        if not (usual and is_proof and found.state is State.FINISHED and len(found.plan.setups) == 2):
+        if not (
+            usual and is_proof and found.state is State.FINISHED and len(found.plan.setups) == 2
+        ):
             return usual
         # The usual one is the same object for as long as no score has changed.
         if (known := self._verdicts.get(found.id)) is None or known[0] is not usual:

@@ -60,8 +60,10 @@ def test_a_weak_rule_is_fixed_proven_and_adopted(drive, window, workspace, chat_
     dialog = drive.dialog(FixDialog)
     drive.find("Adopt as version 2", within=dialog)
     drive.click("Adopt as version 2", within=dialog)
+    drive.click("No new rules")
     drive.until(lambda: "Version 2 · " in drive.text())
-    assert workspace.prompts.get("shop").current.text == FIXED
+    adopted = workspace.prompts.get("shop").current
+    assert (adopted.text, len(adopted.rules)) == (FIXED, 2)
     window.context.go(places.Home())
     drive.click("Open this result")
     assert window.navigator.here().run == "first"
