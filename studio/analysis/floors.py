@@ -30,7 +30,7 @@ def ignoring(rows: Rows) -> list[Rows]:
 def of_cells(cells: Cells, measure: Measure) -> Floats:
     """The best of those ways in each cell. NaN is unknown."""
     best = np.full(cells.size, np.nan)
-    if measure.by_reply:
+    if measure.every_rule:
         # Without the rules that a cut-off left open, keeping all the rest would look easy.
         status = np.where(cells.rows.status == CUT_OFF, SCORED, cells.rows.status)
         cells = replace(cells, rows=replace(cells.rows, status=status))

@@ -64,6 +64,7 @@ ALL_KEPT = Measure(
     "reply",
     lambda cells: unbroken(cells, cells.rows.step),
     by_reply=True,
+    every_rule=True,
 )
 AGREEMENT = Measure(
     "agreement",

@@ -57,13 +57,14 @@ class Measure:
     """Its values are themselves paired differences of shares, and are shown in points."""
     by_reply: bool = False
     """It asks only whether any of a reply's checks broke, so thinned cells serve as well."""
+    every_rule: bool = False
+    """It says that a reply kept all its rules, which is never known of one that was cut off."""
     tag: str = ""
     """The window offers it only for conversations that have this tag."""
 
     def observed(self, cells: Cells) -> Observed:
         keep = cells.rows.scored
-        if self.by_reply and (cut := np.equal(cells.rows.status, CUT_OFF)).any():
-            # A cut-off reply is known to have broken a rule, but never to have kept them all.
+        if self.every_rule and (cut := np.equal(cells.rows.status, CUT_OFF)).any():
             reply = combine(cells.cell, cells.rows.step)[0]
             whole, broke = np.bincount(reply, cut) == 0, np.bincount(reply, cells.rows.broken) > 0
             keep = keep & (whole | broke)[reply]
