@@ -16,7 +16,7 @@ from studio.core.progress import Progress
 from studio.core.results.view import Filter, View
 from studio.core.rule import Rule, RuleSet, Scope, Trigger
 from studio.core.run import Plan, Run
-from studio.core.system.paths import default_workspace, shipped, user_plugin_folders
+from studio.core.system.paths import default_workspace, user_plugin_folders
 from studio.datasets.layout import Layout
 from studio.engines.keys import Keys
 from studio.scoring.catalog import Catalog
@@ -40,6 +40,7 @@ from studio.workspace.results import ResultsApi
 from studio.workspace.review import ReviewApi
 from studio.workspace.rules import RulesApi
 from studio.workspace.runs import RunsApi
+from studio.workspace.sample import add_sample
 from studio.workspace.services import Services
 from studio.workspace.sharing import SharingApi
 from studio.workspace.studies import StudiesApi
@@ -121,8 +122,8 @@ class Workspace:
         return self._services.db.is_new
 
     def add_sample(self) -> Run:
-        """Add the sample dataset and its recorded result, unless they are here already."""
-        return self.sharing.open_bundle(shipped("resources") / "sample" / "result.holdfast").runs[0]
+        """Add the sample's prompt, chats and two runs, unless they are here. Returns the later."""
+        return add_sample(self.sharing, self.prompts)
 
     def revision(self) -> int:
         """A number that changes whenever anything is saved, by any thread or process. Cheap."""

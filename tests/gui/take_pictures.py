@@ -87,7 +87,7 @@ def take_add_model(drive, snap):
 
 
 def take_rules_import_and_new_run(drive, model, snap):
-    QApplication.clipboard().setText((SAMPLE / "prompt.txt").read_text(encoding="utf-8"))
+    QApplication.clipboard().setText((SAMPLE / "version-1.md").read_text(encoding="utf-8"))
     for words in ("Test my prompt", "Paste", "Next"):
         drive.click(words)
     drive.click_item(drive.find("Rules"), 0)

@@ -30,11 +30,12 @@ def test_the_first_launch_shows_the_sample_and_a_later_one_does_not_bring_it_bac
     drive, window, workspace
 ):
     window.welcome()
-    drive.find("Open this result", seconds=120)
+    drive.until(lambda: len(workspace.runs.all()) == 2, seconds=120)
+    drive.find("Open this result")
     chart = window.navigator.current.preview.chart
-    assert [len(series.points) for series in chart.series] == [8, 8]
-    [sample] = workspace.runs.all()
-    workspace.runs.delete(sample.name)
+    assert [len(series.points) for series in chart.series] == [8]
+    for sample in workspace.runs.all():
+        workspace.runs.delete(sample.name)
     with Workspace() as reopened:
         later = drive.show(MainWindow(reopened))
         later.welcome()

@@ -12,18 +12,21 @@ from studio.gui.app import open_workspace
 from studio.gui.results.showing import Showing
 from studio.gui.sharing.handover import Handover
 from studio.sharing.outgoing import Terms
-from studio.workspace import Content, Conversation, Plan, Setup, Turn, Workspace
+from studio.workspace import Content, Conversation, Plan, Sampling, Setup, Turn, Workspace
 from tests.fakes import results
 from tests.fakes.exports import pdf_pages
+from tests.fakes.replay import live_setup, make_run
 
 
 @pytest.fixture
-def received(drive, tmp_path):
-    """Makes a bundle of the sample result, as a colleague would send it."""
+def received(drive, tmp_path, chat_server):
+    """Makes a bundle of a run, as a colleague would send it."""
 
     def make(wording=Wording.WHOLE):
         with Workspace(tmp_path / "theirs.db") as theirs:
-            run, terms = theirs.add_sample(), Terms(wording, sender="The tester")
+            live = live_setup(theirs, chat_server, sampling=Sampling(max_tokens=320))
+            run = drive.call(lambda: make_run(theirs, live))
+            terms = Terms(wording, sender="The tester")
             return run, theirs.sharing.export(run.name, tmp_path / "sent.holdfast", terms).path
 
     return make
@@ -38,18 +41,18 @@ def shown(drive, words):
 
 
 def test_the_dialog_shows_what_will_leave_and_saves_just_that(window, drive, workspace, tmp_path):
-    window.context.go(places.Results(workspace.add_sample().name))
+    window.context.go(places.Results(make_run(workspace).name))
     drive.click("Share…")
     shown(drive, "with their replies, as many as fit")
     drive.click("CSV table")
     drive.click("Mask secrets and personal details")
-    drive.paste("Also mask", "tent, order")
+    drive.paste("Also mask", "tent, runs")
     shown(drive, "“tent”")
     drive.click("Save…")
     drive.pick_file(tmp_path / "out.csv")
     shown(drive, "Saved out.csv")
     text = (tmp_path / "out.csv").read_text()
-    assert "••••" in text and " order " not in text
+    assert "••••" in text and " runs " not in text
 
 
 @pytest.mark.parametrize(("answer", "leaves"), [("Mask them", False), ("Include them", True)])
@@ -114,7 +117,7 @@ def test_a_workspace_too_damaged_to_open_is_restored_before_the_window(
 ):
     monkeypatch.setenv("HOLDFAST_WORKSPACE", str(path := tmp_path / "own.db"))
     with Workspace() as own:
-        name = own.add_sample().name
+        name = make_run(own).name
     path.write_bytes(bytes(4096) + path.read_bytes()[4096:])
     opening = asyncio.ensure_future(open_workspace())
     shown(drive, "The automatic backup of")
@@ -126,7 +129,7 @@ def test_a_workspace_too_damaged_to_open_is_restored_before_the_window(
 
 
 def test_another_suffix_cannot_send_more_than_was_shown(window, drive, workspace, tmp_path):
-    workspace.add_sample()
+    make_run(workspace)
     menu(window, "Share a result…")
     drive.click("PDF summary")
     drive.click("Save…")
@@ -173,7 +176,7 @@ def test_one_click_sets_up_the_same_run_for_my_model(
 
 
 def test_the_menu_backs_up_and_restores(window, drive, workspace, tmp_path):
-    name = workspace.add_sample().name
+    name = make_run(workspace).name
     menu(window, "Back up the workspace…")
     drive.pick_file(tmp_path / "copy.db")
     shown(drive, "Backed up")
