@@ -6,7 +6,7 @@ from studio.workspace.prompts import PromptsApi
 from studio.workspace.sharing import SharingApi
 
 FOLDER = shipped("resources") / "sample"
-_NOTE = "It kept saying sorry to unhappy customers, so tell it what to say instead."
+_NOTE = "Thank them, instead of sorry."
 
 
 def add_sample(sharing: SharingApi, prompts: PromptsApi) -> Run:
