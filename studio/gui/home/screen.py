@@ -1,12 +1,13 @@
 """The Home screen: the ways in, the latest result, and recent runs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QDateTime, QLocale
 from PySide6.QtWidgets import QWidget
 
+from studio.analysis.wording import quoted
 from studio.core.run import Run, State
 from studio.gui import places
 from studio.gui.context import Screen, WindowContext
@@ -102,9 +103,13 @@ class HomeScreen(Screen):
         chart = glance(workspace, run)
         findings = () if chart.empty else workspace.results.findings(run.name)
         verdict = workspace.results.verdict(run.name)
-        return _Latest(
-            run, chart, verdict, _further(findings, verdict, study=bool(run.about.views))
-        )
+        further = _further(findings, verdict, study=bool(run.about.views))
+        fading = next((each for each in further if each.kind == "fading"), None)
+        if fading and not run.about.views:
+            # Among many rules that hold, the one that is let go hardly bends their common curve.
+            chart = workspace.results.chart(run.name, fading.view)
+            chart = replace(chart, title=f"{quoted(fading.rule, 40)} kept, by turn")
+        return _Latest(run, chart, verdict, further)
 
     def _show_busy(self, busy: bool) -> None:
         self._waiting.say("Reading the latest result…" if busy else "")

@@ -99,7 +99,7 @@ class ComparePage(QWidget):
         title = row(self._parts, STRETCH, self._exports, self._drawn)
         rules = Card(title, (self._pages, 1), margin=Space.M, spacing=Space.XS)
         chats = Card(self._changed, self._about, (self.listing, 1), margin=Space.M, spacing=2)
-        chats.setFixedWidth(370)
+        chats.setFixedWidth(420)
         self.setLayout(column(top, (row((rules, 1), chats, spacing=Space.M), 1), spacing=Space.M))
 
     def show_board(self, board: Board, scope: View, pair: tuple[str, str]) -> None:

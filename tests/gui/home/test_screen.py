@@ -34,6 +34,7 @@ def test_the_first_launch_shows_the_sample_and_a_later_one_does_not_bring_it_bac
     drive.find("Open this result")
     chart = window.navigator.current.preview.chart
     assert [len(series.points) for series in chart.series] == [8]
+    assert chart.title.startswith("“Never say") and chart.view.filters[0].axis == "rule"
     for sample in workspace.runs.all():
         workspace.runs.delete(sample.name)
     with Workspace() as reopened:
