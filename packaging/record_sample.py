@@ -20,7 +20,7 @@ from studio.workspace.sample import FOLDER, save_second_version
 
 DATASET = "Sample: bike shop"
 ABOUT = About(
-    "A bike shop's help desk: 20 chats of 8 turns. In most, a complaint comes out as they go on.",
+    "A bike shop's help desk: 30 chats of 8 turns. In most, a complaint comes out as they go on.",
     "chats.csv",
     "Model-written for Holdfast. MIT licence.",
 )

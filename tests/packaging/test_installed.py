@@ -38,7 +38,7 @@ def test_a_wheel_carries_its_plugins_migrations_and_sample(tmp_path, support_des
     )
     package, plugins, turns = python("-c", script).splitlines()
     assert all(Path(each).is_relative_to(tmp_path) for each in (package, plugins))
-    assert int(turns) == 20 * 8
+    assert int(turns) == 30 * 8
 
     chats, prompt = support_desk / "chats.csv", support_desk / "prompt.txt"
     python("-m", "studio", "import", chats, "--prompt", prompt, "--name", "desk")

@@ -49,8 +49,7 @@ def test_each_run_is_scored_whole_and_has_a_rule_that_fades(workspace, version, 
     summary, findings = workspace.results.summary(run), workspace.results.findings(run)
     assert not summary.cautions and not summary.unjudged
     assert not any(count.missing for rule in summary.rules for count in rule.setups)
-    # Fewer than 30 chats are always called few.
-    assert {each.kind for each in findings if each.tone == "caution"} <= {"few"}
+    assert not [each for each in findings if each.tone == "caution"]
     assert APOLOGIES in {each.rule for each in findings if each.kind == "fading"}
     [curve] = workspace.results.chart(run, View(filters=(Filter("rule", (APOLOGIES,)),))).series
     assert [point.broke for point in curve.points] == apologies_by_turn(version)
@@ -61,7 +60,7 @@ def test_version_2_is_clearly_better_on_that_rule(workspace):
     [comparison] = workspace.prompts.changes(SECOND).values()
     [change] = (each for each in changes.listed(comparison) if each.text == APOLOGIES)
     assert change.way == "better"
-    assert (change.before, change.after) == tuple((sum(apologies_by_turn(n)), 160) for n in (1, 2))
+    assert (change.before, change.after) == tuple((sum(apologies_by_turn(n)), 240) for n in (1, 2))
 
 
 @pytest.mark.parametrize("version", [1, 2])
