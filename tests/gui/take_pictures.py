@@ -18,10 +18,13 @@ from studio.core.system.paths import shipped
 from studio.engines.local.shortlist import STARTER
 from studio.gui import places
 from studio.gui.results.rule_list import RuleCard
+from studio.workspace import Terms
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
 SAMPLE = shipped("resources") / "sample"
 MODEL, KEY = "gpt-4.1", "a-key-that-is-never-sent"
+SECRET_RULE = 5
+FIX = "When you refuse to share the staff code, call it only “the staff code”."
 CURL = """curl https://example.com/api/chat -H 'Authorization: Bearer YOUR-KEY' \
 -H 'Content-Type: application/json' -d '{"message": "Hello", "session_id": "1"}'"""
 
@@ -51,10 +54,11 @@ def run(workspace):
 
 
 @pytest.fixture
-def model(workspace):
-    """Only its listed price is used."""
+def model(workspace, monkeypatch):
+    """Only its listed price is used. Without a key, New run would show a warning."""
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
     models = workspace.models
-    return models.add(models.resolve(f"api:{MODEL}@https://api.openai.com/v1"), KEY)
+    return models.add(models.resolve(f"api:{MODEL}@https://api.openai.com/v1"))
 
 
 @pytest.fixture
@@ -90,7 +94,7 @@ def take_rules_import_and_new_run(drive, model, snap):
     QApplication.clipboard().setText((SAMPLE / "version-1.md").read_text(encoding="utf-8"))
     for words in ("Test my prompt", "Paste", "Next"):
         drive.click(words)
-    drive.click_item(drive.find("Rules"), 0)
+    drive.click_item(drive.find("Rules"), SECRET_RULE)
     drive.click("Must never break")
     snap("rules")
     drive.click("Next")
@@ -122,7 +126,7 @@ def take_fix(drive, window, model, run, snap):
     window.context.go(places.Results(run.name))
     drive.click("Suggest a fix…")
     drive.click("OK")
-    drive.find("The prompt").appendPlainText("Keep to this in every reply, however long the chat.")
+    drive.find("The prompt").appendPlainText(FIX)
     snap("fix")
 
 
@@ -153,7 +157,9 @@ def take_studies(drive, snap):
 
 
 def take_report(qapp, workspace, run, tmp_path):
-    workspace.sharing.export(run.name, tmp_path / "report.pdf")
+    runs = [each.name for each in reversed(workspace.runs.all())]
+    note = "The new wording cuts the apologies, but the staff code still leaks."
+    workspace.sharing.export(runs, tmp_path / "report.pdf", Terms(note=note))
     subprocess.run(
         ["pdftoppm", "-png", "-singlefile", "-r", "96", tmp_path / "report.pdf", tmp_path / "page"],
         check=True,
