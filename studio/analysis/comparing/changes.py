@@ -48,7 +48,7 @@ def tally(counts: tuple[int, int]) -> str:
 
 def listed(found: Comparison) -> tuple[Change, ...]:
     """What got worse comes first, and what stayed the same last. Only for a breakdown by rule."""
-    by_size = sorted(found.rules, key=lambda each: -abs(each.gap.difference or 0))
+    by_size = sorted(found.rules, key=lambda e: (-abs(e.gap.difference or 0), -e.after[0]))
     every = (*map(_of_shared, by_size), *map(_of_edit, found.edits))
     return tuple(sorted(every, key=lambda each: _ORDER.index(each.way)))
 
