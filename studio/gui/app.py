@@ -11,8 +11,6 @@ from qasync import QEventLoop
 
 from studio.core.errors import Damaged, HoldfastError
 from studio.gui.dialogs import ErrorDialog, ask, explain, show_error
-from studio.gui.heap import share_one_heap
-from studio.gui.pacing import favour_the_window
 from studio.gui.sharing.handover import Handover
 from studio.gui.sharing.restoring import offer_recovery
 from studio.gui.theme import appearance
@@ -31,12 +29,10 @@ def main(file: str | None = None) -> int:
             file=sys.stderr,
         )
         return 1
-    share_one_heap()
     app = QApplication(sys.argv[:1])
     app.setApplicationName("Holdfast")
     app.setDesktopFileName("holdfast")
     app.setQuitOnLastWindowClosed(False)
-    favour_the_window(app)
     with asyncio.Runner(loop_factory=lambda: QEventLoop(app)) as runner:
         return runner.run(_live(Handover(app, file)))
 

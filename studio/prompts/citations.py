@@ -12,7 +12,7 @@ from studio.prompts.leads import Lead
 from studio.prompts.passages import Passage, passages
 
 _TRAILING = ".!?。！？\"”’')]}*_`"
-_LEADING = "\"“‘'([{*_`"
+_LEADING = "\"“‘'([{*_`$£€¥"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,9 +1,9 @@
 """Blotting out secrets, credentials and personal details."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from itertools import count
 from typing import Any
 
 from studio.core.engine import Outcome
@@ -64,7 +64,7 @@ class Mask:
         self._grader, self._known = grader, known
         self._secret = Rule("secret", "", _SECRET, {"secrets": list(self.secrets)})
         self._pseudonyms: dict[str, str] = {}
-        self._numbers = count(1)
+        self._uses: Counter[str] = Counter()
         self.text = lru_cache(maxsize=4096)(self._text)
 
     def _text(self, text: str) -> str:
@@ -85,7 +85,10 @@ class Mask:
         """For what figures are grouped by: two names that differ still differ when masked."""
         if name not in self._pseudonyms:
             masked = self.title(name) if title else self.text(name)
-            self._pseudonyms[name] = name if masked == name else f"{masked} #{next(self._numbers)}"
+            if masked != name:
+                self._uses[masked] += 1
+                masked += f" #{self._uses[masked]}" * (self._uses[masked] > 1)
+            self._pseudonyms[name] = masked
         return self._pseudonyms[name]
 
     def deep(self, value: Any) -> Any:

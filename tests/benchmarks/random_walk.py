@@ -13,7 +13,6 @@ import tempfile
 import time
 from pathlib import Path
 
-from studio.gui.heap import share_one_heap
 from tests.fakes.chat_server import ChatServer
 from tests.walk.fence import Fence
 
@@ -36,7 +35,7 @@ def _plant(walk):
     from PySide6.QtCore import QObject, QTimer, qWarning
 
     def stall():
-        end = time.thread_time() + 0.15
+        end = time.thread_time() + 0.3
         while time.thread_time() < end:
             pass
 
@@ -116,8 +115,6 @@ def main(arguments):
         if code := subprocess.run(command, cwd=Path(__file__).parents[2]).returncode:
             sys.exit(code)
         return
-    # The app does this before it has threads. Here the server and the first run come before it.
-    share_one_heap()
     with tempfile.TemporaryDirectory() as folder, ChatServer(log=False) as server:
         fence = Fence(folder, server.url).put_up()
         walk = _take(given, fence.folder, server)

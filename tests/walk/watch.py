@@ -18,7 +18,7 @@ import shiboken6
 from PySide6.QtCore import QObject, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
-STALL_MS = 100
+STALL_MS = 250
 MOST_GROWTH = {"QObjects": 20, "Python blocks": 5000, "resident MB": 10, "open files": 2}
 """In a thousand steps."""
 

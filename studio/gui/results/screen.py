@@ -186,7 +186,7 @@ class ResultsScreen(Screen):
             self._alone = showing.runs[:1] if showing.pair else ()
         if self.board and showing.runs != self.board.names:
             self._pages.setCurrentIndex(0)
-            self._header.say(" + ".join(showing.runs) or "Results")
+            self._header.say(next(iter(showing.runs), "Results"))
         elif self.board:
             self.explorer.expect(showing)
         self.showing, self._started, self._progress = showing, time.monotonic(), Progress()
@@ -219,7 +219,9 @@ class ResultsScreen(Screen):
         unfinished = " so far" * (not all(line.finished for line in lines))
         about.append(wording.many(board.offers.conversations, "conversation") + unfinished)
         about.append(", ".join(dict.fromkeys(line.setup.name for line in lines)))
-        self._header.say(" + ".join(board.names), " · ".join(about))
+        if others := board.names[1:]:
+            about.insert(0, f"Together with {', '.join(others)}")
+        self._header.say(board.names[0], " · ".join(about))
         self._runs.offer(board.every_run, board.names)
         pair = showing.pair if len(lines) > 1 else None
         comparable = len(lines) > 1 or bool(board.changes)

@@ -229,6 +229,8 @@ def test_the_settings_of_the_run_on_show_are_a_click_away(drive, context, worksp
     record = drive.find("Settings and notes", QPlainTextEdit).toPlainText()
     for fact in ("Study entangled, quick, seed 7", "the first 2 of 27", "bleu v2"):
         assert fact in record
+    drive.click("Copy")
+    assert QApplication.clipboard().text() == record
 
 
 def test_compare_and_home_go_by_the_headline(drive, window, workspace, chat_server):

@@ -84,7 +84,7 @@ def test_the_file_menu_shares_all_the_runs_on_show_with_the_note_on_page_one(
     for name, kept in (("old", 0), ("new", 1)):
         results.store(workspace, name, results.table(np.full((10, 2), kept)))
     window.context.go(places.Results("new", state=Showing(("new", "old"))))
-    shown(drive, "new + old")
+    shown(drive, "Together with old")
     menu(window, "Share a result…")
     drive.click("PDF summary")
     drive.paste("Your note", "Ready for Monday.")
