@@ -112,7 +112,9 @@ def main(arguments):
     # The fence cannot be taken down, so the walk has a process to itself.
     if __name__ != "__main__":
         command = [sys.executable, "-m", __name__, *arguments]
-        if code := subprocess.run(command, cwd=Path(__file__).parents[2]).returncode:
+        # glibc keeps what each thread's largest job freed, which would pass for a leak.
+        settings = os.environ | {"MALLOC_ARENA_MAX": "1"}
+        if code := subprocess.run(command, cwd=Path(__file__).parents[2], env=settings).returncode:
             sys.exit(code)
         return
     with tempfile.TemporaryDirectory() as folder, ChatServer(log=False) as server:

@@ -112,7 +112,7 @@ class Walk(QObject):
             assert time.monotonic() < end, f"{top} will not close"
             # One that asks before it discards an edit is answered yes.
             asks = isinstance(top, QDialog) and isinstance(top.parent(), QDialog)
-            yield top.accept if asks and type(top).__name__ == "Prompt" else top.close
+            yield top.accept if asks and type(top).__name__ == "PromptDialog" else top.close
             yield from self._settle(1)
         with ThreadPoolExecutor(1) as thread:
             reset = thread.submit(self.world.reset)

@@ -109,7 +109,7 @@ def test_sharing_from_compare_puts_that_pair_on_page_one(window, drive, workspac
     drive.pick_file(tmp_path / "out.pdf")
     shown(drive, "Saved out.pdf")
     first = pdf_pages(tmp_path / "out.pdf")[0]
-    assert f"From {'•' * 14} #1 to Cedar, 1 rule got worse" in first and "bo@" not in first
+    assert f"From {'•' * 14} to Cedar, 1 rule got worse" in first and "bo@" not in first
 
 
 def test_a_workspace_too_damaged_to_open_is_restored_before_the_window(
