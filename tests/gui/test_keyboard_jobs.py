@@ -247,10 +247,10 @@ def test_runs_are_renamed_capped_deleted_and_shown_together(drive, window, works
     press(drive, Key.Key_Return)
     for entries, title in (
         (["best"], "best"),
-        (["Show together with", "fourth"], "best + fourth"),
+        (["Show together with", "fourth"], "Together with fourth"),
     ):
         pick(drive, "Choose runs", *entries)
-        drive.until(lambda title=title: title in drive.text().splitlines())
+        drive.until(lambda title=title: title in drive.text().replace(" · ", "\n").splitlines())
         comes_to(drive, "Choose runs")
 
 
